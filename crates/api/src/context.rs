@@ -1,0 +1,159 @@
+//! What a segment can see and do.
+
+use std::any::{Any, TypeId};
+use std::path::Path;
+use std::process::Command;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
+
+use crate::host::{Folders, Mode, Setup};
+use crate::process::{Finished, Limits};
+use crate::{Glyphs, Job, Payload, Result, Store, job};
+
+type Fact = Arc<OnceLock<Arc<dyn Any + Send + Sync>>>;
+
+/// One render's view of the world, shared by all its segments.
+///
+/// Go through it for the clock, the environment and commands, and the
+/// [`Harness`](crate::testing::Harness) can fake them.
+pub struct Context {
+    setup: Setup,
+    payload: Payload,
+    folders: OnceLock<Folders>,
+    facts: Mutex<Vec<(TypeId, Fact)>>,
+}
+
+impl From<Setup> for Context {
+    fn from(setup: Setup) -> Self {
+        let payload = Payload::from(&setup.json);
+        Self { setup, payload, folders: OnceLock::new(), facts: Mutex::default() }
+    }
+}
+
+impl Context {
+    /// The session, as Claude Code described it.
+    pub fn payload(&self) -> &Payload {
+        &self.payload
+    }
+
+    /// The same as it came, for fields that [`Payload`] does not know.
+    pub fn json(&self) -> &serde_json::Value {
+        &self.setup.json
+    }
+
+    /// The value at a dotted path such as `prompt_cache.misses`, unless it is missing or null.
+    /// A number picks an item of a list.
+    pub fn field(&self, path: &str) -> Option<&serde_json::Value> {
+        let found = path.split('.').try_fold(self.json(), |json, key| {
+            json.get(key).or_else(|| json.get(key.parse::<usize>().ok()?))
+        });
+        found.filter(|json| !json.is_null())
+    }
+
+    /// The session's current folder. The process's own may be another.
+    pub fn dir(&self) -> Option<&Path> {
+        let payload = &self.payload;
+        payload.workspace.current_dir.as_ref().or(payload.cwd.as_ref()).map(Path::new)
+    }
+
+    /// The time of this render, the same for every segment.
+    pub fn now(&self) -> SystemTime {
+        self.setup.now
+    }
+
+    /// How long until a time from the payload, or `None` once it has come.
+    pub fn until(&self, epoch_seconds: u64) -> Option<Duration> {
+        let then = SystemTime::UNIX_EPOCH.checked_add(Duration::from_secs(epoch_seconds))?;
+        then.duration_since(self.now()).ok().filter(|left| !left.is_zero())
+    }
+
+    /// When to have returned, in order to be shown.
+    pub fn deadline(&self) -> Instant {
+        self.setup.deadline
+    }
+
+    /// Whether Claude Code sent this payload just now. In a preview or a replay it did not, and
+    /// nothing should be recorded from it.
+    pub fn is_live(&self) -> bool {
+        self.setup.mode == Mode::Live
+    }
+
+    pub(crate) fn is_sample(&self) -> bool {
+        self.setup.mode == Mode::Sample
+    }
+
+    /// An environment variable, unless it is unset or empty.
+    pub fn env(&self, name: &str) -> Option<String> {
+        let value = self.setup.system.env(name).filter(|value| !value.is_empty())?;
+        Some(value.to_string_lossy().into_owned())
+    }
+
+    /// The glyph set that the theme chose.
+    pub fn glyphs(&self) -> Glyphs {
+        self.setup.glyphs
+    }
+
+    /// The user's home folder.
+    pub fn home(&self) -> Option<&Path> {
+        self.folders().home.as_deref()
+    }
+
+    /// Claude Code's configuration folder: `CLAUDE_CONFIG_DIR`, else `~/.claude`.
+    pub fn claude_dir(&self) -> Option<&Path> {
+        self.folders().claude.as_deref()
+    }
+
+    /// Files that may be dropped at any time, apart for each [`claude_dir`](Self::claude_dir).
+    /// Start their names with the segment's.
+    pub fn cache(&self) -> Store {
+        self.folders().profile_cache()
+    }
+
+    /// A cache for what does not depend on the Claude Code profile, such as a repository's state.
+    pub fn common_cache(&self) -> Store {
+        self.folders().common_cache()
+    }
+
+    /// Files that are the user's data and are never dropped, apart for each profile.
+    pub fn state(&self) -> Store {
+        self.folders().profile_state()
+    }
+
+    /// Runs a program in the session's folder, unless it names another, and ends it and its
+    /// children at the deadline. For anything slower, [`start`](Self::start) a job.
+    pub fn run(&self, command: &mut Command) -> Result<Finished> {
+        if let (None, Some(dir)) = (command.get_current_dir(), self.dir()) {
+            command.current_dir(dir);
+        }
+        let time_left = self.deadline().saturating_duration_since(Instant::now());
+        self.setup.system.run(command, &Limits::new(time_left))
+    }
+
+    /// Starts a job in the background, unless one with its key is running. It outlives this
+    /// render, even a cancelled one.
+    pub fn start<J: Job>(&self, job: &J) -> Result<()> {
+        self.setup.system.start(job::Order::new(job, self.folders())?)
+    }
+
+    /// A fact that several segments need, computed once a render. Its type is its name.
+    ///
+    /// Others wait while `compute` runs, so it must not put work on the render's own rayon pool.
+    pub fn shared<T: Send + Sync + 'static>(&self, compute: impl FnOnce() -> T) -> Arc<T> {
+        let fact = {
+            let mut facts = self.facts.lock().unwrap_or_else(PoisonError::into_inner);
+            let known = facts.iter().position(|(id, _)| *id == TypeId::of::<T>());
+            let index = known.unwrap_or_else(|| {
+                facts.push((TypeId::of::<T>(), Fact::default()));
+                facts.len() - 1
+            });
+            Arc::clone(&facts[index].1)
+        };
+        let value = Arc::clone(fact.get_or_init(|| Arc::new(compute())));
+        value.downcast().expect("facts are filed under their type")
+    }
+
+    fn folders(&self) -> &Folders {
+        self.folders
+            .get_or_init(|| Folders::locate(|name| self.setup.system.env(name).map(Into::into)))
+    }
+}

@@ -1,0 +1,65 @@
+//! A segment with its type erased.
+
+use schemars::{Schema, generate::SchemaSettings};
+use serde_json::Value as Json;
+
+use super::options::{self, OptionError, Setting};
+use crate::{Context, Output, Result, Segment};
+
+type Configure = fn(&[Setting]) -> (Result<Box<dyn Configured>>, Vec<OptionError>);
+
+/// What a `Segment` declares; see there for the meaning of each field.
+#[derive(Clone, Copy)]
+pub struct SegmentKind {
+    pub name: &'static str,
+    pub format: &'static [&'static str],
+    pub values: &'static [(&'static str, &'static str)],
+    pub priority: u8,
+    pub may_block: bool,
+    pub project_may_configure: bool,
+    pub attach: bool,
+    pub icon: &'static str,
+    /// The schema of the options, with no references in it.
+    pub schema: fn() -> Schema,
+    /// Every option, with its default.
+    pub defaults: fn() -> Json,
+    /// Builds the segment from those of the options that are right, unless it refuses them.
+    pub configure: Configure,
+}
+
+/// A segment that has its options.
+pub trait Configured: Send + Sync {
+    fn output(&self, cx: &Context) -> Result<Option<Output>>;
+}
+
+impl<S: Segment> Configured for S {
+    fn output(&self, cx: &Context) -> Result<Option<Output>> {
+        if cx.is_sample() { self.sample(cx) } else { self.render(cx) }
+    }
+}
+
+impl SegmentKind {
+    pub fn of<S: Segment>() -> Self {
+        Self {
+            name: S::NAME,
+            format: S::FORMAT,
+            values: S::VALUES,
+            priority: S::PRIORITY,
+            may_block: S::MAY_BLOCK,
+            project_may_configure: S::PROJECT_MAY_CONFIGURE,
+            attach: S::ATTACH,
+            icon: S::ICON,
+            schema: || {
+                let settings = SchemaSettings::draft07().with(|s| s.inline_subschemas = true);
+                settings.into_generator().into_root_schema_for::<S>()
+            },
+            defaults: || serde_json::to_value(S::default()).unwrap_or_default(),
+            configure: configure::<S>,
+        }
+    }
+}
+
+fn configure<S: Segment>(settings: &[Setting]) -> (Result<Box<dyn Configured>>, Vec<OptionError>) {
+    let (segment, errors) = options::apply::<S>(settings);
+    (segment.validate().map(|()| Box::new(segment) as _), errors)
+}

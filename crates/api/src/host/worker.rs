@@ -1,0 +1,52 @@
+//! Both ends of background work: starting a worker, and being one.
+
+use std::io::{self, Write};
+use std::process::{self, Command, Stdio};
+use std::{env, thread};
+
+use anyhow::Context as _;
+
+use super::Folders;
+use crate::job::{Order, Ticket};
+use crate::{Registry, Result, platform};
+
+/// The argument that makes the binary a worker, reading its ticket from standard input.
+pub const WORKER_ARGUMENT: &str = "--worker";
+
+/// Variables that say where things are, and hold no secret.
+fn is_harmless(name: &str) -> bool {
+    let named = ["PATH", "HOME", "CLAUDE_CONFIG_DIR", "LANG", "TZ", "USERPROFILE", "SYSTEMROOT"];
+    named.iter().any(|harmless| harmless.eq_ignore_ascii_case(name))
+        || name.starts_with("XDG_")
+        || name.starts_with("LC_")
+}
+
+pub(crate) fn start(order: &Order) -> Result<()> {
+    // This only saves starting a process; the worker takes the lock for itself.
+    if order.cache.try_lock(&order.ticket.lock)?.is_none() {
+        return Ok(());
+    }
+    let kept = env::vars_os().filter(|(name, _)| {
+        name.to_str().is_some_and(|name| is_harmless(name) || (order.needs_variable)(name))
+    });
+    let mut worker = Command::new(env::current_exe()?);
+    worker.arg(WORKER_ARGUMENT).env_clear().envs(kept).current_dir(order.cache.dir()?);
+    worker.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    let mut pipe = platform::detach(&mut worker)?.context("the worker has no standard input")?;
+    Ok(pipe.write_all(&serde_json::to_vec(&order.ticket)?)?)
+}
+
+/// Runs the job whose ticket is on standard input, unless another worker has it.
+pub fn work(registry: &Registry) -> Result<()> {
+    let ticket: Ticket = serde_json::from_str(&io::read_to_string(io::stdin())?)?;
+    let run = registry.find_job(&ticket.name).context("the job is not registered")?;
+    let cache = ticket.cache(&Folders::from_env());
+    let Some(_lock) = cache.try_lock(&ticket.lock)? else { return Ok(()) };
+    if let Some(limit) = ticket.time_limit {
+        thread::spawn(move || {
+            thread::sleep(limit);
+            process::exit(1);
+        });
+    }
+    run(ticket.job, &cache)
+}

@@ -1,0 +1,77 @@
+//! What a segment of the Plimsoll status line is written against.
+//!
+//! A segment is a struct of options that implements [`Segment`]. It reads a [`Context`] and
+//! returns an [`Output`]: named values of plain text. Plimsoll turns those into forms, styles
+//! them by the user's theme and fits them into the terminal.
+//!
+//! ```
+//! use plimsoll_api::prelude::*;
+//! use plimsoll_api::testing::{Harness, json};
+//!
+//! /// How many lines the session has added.
+//! #[derive(Default, Serialize, Deserialize, JsonSchema)]
+//! #[serde(crate = "plimsoll_api::serde")]
+//! #[schemars(crate = "plimsoll_api::schemars")]
+//! struct Added {
+//!     /// Stay hidden below this many lines.
+//!     minimum: u64,
+//! }
+//!
+//! impl Segment for Added {
+//!     const NAME: &str = "added";
+//!     const FORMAT: &[&str] = &["$count lines added", "+$count"];
+//!     const VALUES: &[(&str, &str)] = &[("count", "Lines added so far")];
+//!
+//!     fn render(&self, cx: &Context) -> Result<Option<Output>> {
+//!         let lines = cx.payload().cost.total_lines_added.filter(|&n| n >= self.minimum);
+//!         Ok(lines.map(|n| Output::new().set("count", Span::ok(n.to_string()))))
+//!     }
+//! }
+//!
+//! /// What `plimsoll add` calls.
+//! pub fn register(registry: &mut Registry) {
+//!     registry.segment::<Added>();
+//! }
+//!
+//! let harness = Harness::new().payload(json!({"cost": {"total_lines_added": 12}}));
+//! assert_eq!(harness.forms(&Added::default()), ["12 lines added", "+12"]);
+//! ```
+
+mod context;
+mod glyphs;
+pub mod host;
+mod job;
+mod output;
+pub mod payload;
+mod platform;
+pub mod process;
+mod registry;
+mod segment;
+mod span;
+mod store;
+mod style;
+pub mod testing;
+pub mod units;
+
+pub use anyhow::{self, Error, Result, bail};
+pub use context::Context;
+pub use glyphs::Glyphs;
+pub use job::Job;
+pub use output::{Output, Value};
+pub use payload::Payload;
+pub use registry::Registry;
+pub use segment::Segment;
+pub use span::{Cut, Role, Span};
+pub use store::{Lock, Store};
+pub use style::{Color, Style};
+pub use {schemars, serde, serde_json};
+
+/// Everything that a typical segment needs.
+pub mod prelude {
+    pub use schemars::JsonSchema;
+    pub use serde::{Deserialize, Serialize};
+
+    pub use crate::{
+        Context, Cut, Glyphs, Output, Registry, Result, Role, Segment, Span, Value, bail, units,
+    };
+}

@@ -1,0 +1,133 @@
+//! What a segment returns.
+
+use crate::Span;
+
+/// Spans that a format shows as one `$name`, perhaps with narrower ways to say the same.
+///
+/// ```
+/// # use plimsoll_api::{Span, Value};
+/// let path = Value::from(Span::accent("app/src/ui")).or(Span::accent("ui"));
+/// let count = Value::from([Span::ok("3"), Span::muted("/5")]);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Value {
+    /// Widest first, and none of them empty.
+    wordings: Vec<Vec<Span>>,
+}
+
+impl Value {
+    /// Adds a narrower wording. Each format gives a form for each wording of the values in it.
+    #[must_use]
+    pub fn or(mut self, narrower: impl Into<Self>) -> Self {
+        self.wordings.extend(narrower.into().wordings);
+        self
+    }
+
+    /// Puts `separator` between those of `parts` that have text, wording by wording.
+    pub fn join(parts: impl IntoIterator<Item = impl Into<Self>>, separator: &str) -> Self {
+        let parts: Vec<Self> =
+            parts.into_iter().map(Into::into).filter(|part| part.wordings() > 0).collect();
+        let wording = |level| {
+            let spans: Vec<&[Span]> = parts.iter().map(|part| part.wording(level)).collect();
+            spans.join(&Span::text(separator))
+        };
+        let levels = parts.iter().map(Self::wordings).max().unwrap_or(0);
+        Self { wordings: (0..levels).map(wording).collect() }
+    }
+
+    pub(crate) fn wordings(&self) -> usize {
+        self.wordings.len()
+    }
+
+    /// The wording at `level`, or the narrowest if there are fewer.
+    pub(crate) fn wording(&self, level: usize) -> &[Span] {
+        self.wordings.get(level).or(self.wordings.last()).map_or(&[], Vec::as_slice)
+    }
+}
+
+impl From<Vec<Span>> for Value {
+    fn from(mut spans: Vec<Span>) -> Self {
+        spans.retain(|span| !span.as_str().is_empty());
+        Self { wordings: if spans.is_empty() { Vec::new() } else { vec![spans] } }
+    }
+}
+
+impl<const N: usize> From<[Span; N]> for Value {
+    fn from(spans: [Span; N]) -> Self {
+        Vec::from(spans).into()
+    }
+}
+
+impl From<Span> for Value {
+    fn from(span: Span) -> Self {
+        vec![span].into()
+    }
+}
+
+impl From<String> for Value {
+    fn from(text: String) -> Self {
+        Span::text(text).into()
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Span::text(text).into()
+    }
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map(Into::into).unwrap_or_default()
+    }
+}
+
+/// A segment's named values, and whether they are out of date.
+///
+/// ```
+/// # use plimsoll_api::{Output, Span};
+/// let wind: Option<String> = None;
+/// let output = Output::new().set("temperature", Span::accent("21°")).set("wind", wind);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Output {
+    values: Vec<(&'static str, Value)>,
+    stale: bool,
+}
+
+impl Output {
+    /// An output with no values yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets a value. `None` or empty text leaves it out, which hides the `(…)` around it.
+    #[must_use]
+    pub fn set(mut self, name: &'static str, value: impl Into<Value>) -> Self {
+        self.values.retain(|(other, _)| *other != name);
+        let value = value.into();
+        if value.wordings() > 0 {
+            self.values.push((name, value));
+        }
+        self
+    }
+
+    /// Says whether the values may be out of date. If so, the line marks them with `~`.
+    #[must_use]
+    pub fn stale(mut self, stale: bool) -> Self {
+        self.stale = stale;
+        self
+    }
+
+    pub(crate) fn is_stale(&self) -> bool {
+        self.stale
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<&Value> {
+        self.values.iter().find(|(other, _)| *other == name).map(|(_, value)| value)
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.values.iter().map(|(name, _)| *name)
+    }
+}

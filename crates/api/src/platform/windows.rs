@@ -1,0 +1,32 @@
+use std::fs::{self, File, OpenOptions};
+use std::io;
+use std::os::windows::process::CommandExt;
+use std::path::Path;
+use std::process::{ChildStdin, Command, Stdio};
+
+const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+const CREATE_NO_WINDOW: u32 = 0x800_0000;
+
+/// What is made under the user's profile inherits its access list.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)
+}
+
+pub fn private_file() -> OpenOptions {
+    File::options()
+}
+
+pub fn lead_own_group(command: &mut Command) {
+    command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
+}
+
+pub fn kill_group(leader: u32) {
+    let mut taskkill = Command::new("taskkill");
+    taskkill.args(["/F", "/T", "/PID", &leader.to_string()]);
+    let _ = taskkill.stdout(Stdio::null()).stderr(Stdio::null()).status();
+}
+
+pub fn detach(command: &mut Command) -> io::Result<Option<ChildStdin>> {
+    lead_own_group(command);
+    Ok(command.spawn()?.stdin.take())
+}

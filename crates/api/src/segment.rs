@@ -1,0 +1,62 @@
+//! The trait that every segment implements.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Context, Output, Result};
+
+/// One piece of the status line.
+///
+/// The implementing struct holds the options: its fields are the keys of `[segments.NAME]` in a
+/// theme, [`Default`] gives their defaults, and its doc comments are what users read in
+/// `plimsoll segments`. The keys `type`, `format`, `priority`, `icon`, `attach`, `style` and
+/// `when` belong to the framework.
+pub trait Segment:
+    Default + Serialize + DeserializeOwned + JsonSchema + Send + Sync + 'static
+{
+    /// The name that themes use. A later registration shadows an earlier one of the same name.
+    const NAME: &'static str;
+
+    /// How the values become text, widest form first: `$name`, `${name}`, `[text](style)`,
+    /// `(shown only if a value inside is there)` and `\` to escape. Keep these ASCII, and put
+    /// symbols in values, where they can follow [`Context::glyphs`].
+    const FORMAT: &'static [&'static str];
+
+    /// The name and meaning of every value that [`render`](Self::render) can set.
+    const VALUES: &'static [(&'static str, &'static str)];
+
+    /// When room runs out, lower priorities are shortened and dropped first.
+    const PRIORITY: u8 = 50;
+
+    /// Whether rendering may wait on files or programs. Such a segment gets its own thread.
+    const MAY_BLOCK: bool = true;
+
+    /// Whether a project's `.claude/plimsoll.toml` may set the options. Say no if an option can
+    /// name a program, a file or an environment variable.
+    const PROJECT_MAY_CONFIGURE: bool = !Self::MAY_BLOCK;
+
+    /// Whether to join the segment before this one with a space instead of a separator.
+    const ATTACH: bool = false;
+
+    /// A Nerd Font glyph, shown by themes that use that glyph set.
+    const ICON: &'static str = "";
+
+    /// Works out the values, or `None` when there is nothing to show.
+    ///
+    /// An error, a panic or a missed deadline hides this segment and no other;
+    /// `plimsoll explain` shows the reason.
+    fn render(&self, cx: &Context) -> Result<Option<Output>>;
+
+    /// What previews and the reference show. The context holds a made-up session, so a segment
+    /// that reads the real world should make up its values too.
+    fn sample(&self, cx: &Context) -> Result<Option<Output>> {
+        self.render(cx)
+    }
+
+    /// Refuses options that have the right types but make no sense. The error is reported as a
+    /// mistake in the theme.
+    fn validate(&self) -> Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,92 @@
+//! Numbers as the status line writes them, so that all segments agree.
+
+use std::time::Duration;
+
+use crate::{Glyphs, Role, Span, Value};
+
+/// A count in at most four characters.
+///
+/// ```
+/// # use plimsoll_api::units::count;
+/// assert_eq!([950, 1_240, 18_012, 999_700].map(count), ["950", "1.2k", "18k", "1M"]);
+/// ```
+pub fn count(count: u64) -> String {
+    let mut scaled = count as f64;
+    let mut unit = "";
+    for larger in ["k", "M", "B", "T"] {
+        if scaled < 999.5 {
+            break;
+        }
+        (scaled, unit) = (scaled / 1000.0, larger);
+    }
+    let tenths = (scaled * 10.0).round() as u64;
+    if tenths < 100 && !tenths.is_multiple_of(10) {
+        format!("{}.{}{unit}", tenths / 10, tenths % 10)
+    } else {
+        format!("{}{unit}", scaled.round() as u64)
+    }
+}
+
+/// The whole number that [`percent`] shows. Compare this with thresholds, so that the colour
+/// agrees with the text. Only a full 100 counts as 100.
+pub fn whole_percent(percent: f64) -> f64 {
+    if percent < 100.0 { percent.round().min(99.0) } else { percent.round() }
+}
+
+/// A percentage, as a whole number.
+///
+/// ```
+/// # use plimsoll_api::units::percent;
+/// assert_eq!([23.5, 99.7, 104.5].map(percent), ["24%", "99%", "105%"]);
+/// ```
+pub fn percent(percent: f64) -> String {
+    format!("{}%", whole_percent(percent) as i64)
+}
+
+/// An amount of money, to the cent. A small amount is not passed off as nothing.
+///
+/// ```
+/// # use plimsoll_api::units::money;
+/// assert_eq!([0.4349, 0.001, 0.0].map(|usd| money("$", usd)), ["$0.43", "<$0.01", "$0.00"]);
+/// ```
+pub fn money(symbol: &str, amount: f64) -> String {
+    let cents = (amount.abs() * 100.0).round() as u64;
+    if cents == 0 && amount > 0.0 {
+        return format!("<{symbol}0.01");
+    }
+    let sign = if amount < 0.0 && cents > 0 { "-" } else { "" };
+    format!("{sign}{symbol}{}.{:02}", cents / 100, cents % 100)
+}
+
+/// A length of time: seconds, minutes, or the two largest units from an hour on.
+///
+/// ```
+/// # use {plimsoll_api::units::duration, std::time::Duration};
+/// let shown = [42, 299, 9_000, 7_200, 300_000].map(|s| duration(Duration::from_secs(s)));
+/// assert_eq!(shown, ["42s", "4m", "2h30m", "2h", "3d11h"]);
+/// ```
+pub fn duration(duration: Duration) -> String {
+    let seconds = duration.as_secs();
+    let (days, hours, minutes) = (seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60);
+    match (days, hours, minutes) {
+        (0, 0, 0) => format!("{seconds}s"),
+        (0, 0, _) => format!("{minutes}m"),
+        (0, _, 0) => format!("{hours}h"),
+        (0, _, _) => format!("{hours}h{minutes}m"),
+        (_, 0, _) => format!("{days}d"),
+        _ => format!("{days}d{hours}h"),
+    }
+}
+
+/// A bar of `width` cells, filled to `percent` in the given role. It is empty only at 0 and full
+/// only at 100.
+pub fn bar(percent: f64, width: u8, role: Role, glyphs: Glyphs) -> Value {
+    let width = usize::from(width);
+    let mut filled = (percent / 100.0 * width as f64).round() as usize;
+    if percent > 0.0 && percent < 100.0 && width > 1 {
+        filled = filled.clamp(1, width - 1);
+    }
+    let filled = filled.min(width);
+    let (full, empty) = glyphs.pick(("█", "░"), ("#", "-"));
+    [Span::new(full.repeat(filled), role), Span::muted(empty.repeat(width - filled))].into()
+}

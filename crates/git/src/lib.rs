@@ -1,0 +1,1 @@
+//! Repository state for Plimsoll: exact, fast and read-only.

@@ -1,0 +1,209 @@
+//! Draws the joins and writes the escapes.
+
+use std::fmt::Write;
+
+use plimsoll_api::host::Form;
+use plimsoll_api::{Color, Span, Style};
+
+use crate::color::{Depth, mix};
+use crate::fit::{Cell, Fitted, Joint};
+use crate::shape::{Joins, Shape};
+
+const RESET: &str = "\x1b[0m";
+const DEFAULT_BLOCK: Color = Color::Indexed(236);
+
+/// What the screen can show.
+#[derive(Clone, Copy, Debug)]
+pub struct Painter {
+    /// How many colours.
+    pub depth: Depth,
+    /// Whether to write links.
+    pub links: bool,
+}
+
+/// Each line as spans in their final colours, with its joins and padding.
+pub fn paint(fitted: &Fitted, joins: &Joins, depth: Depth) -> Vec<Form> {
+    let line = |cells: &Vec<Cell>| {
+        let mut line = Line { spans: Form::new(), joins, depth, open: None };
+        cells.iter().for_each(|cell| line.push(cell));
+        line.close();
+        line.spans
+    };
+    fitted.lines.iter().map(line).collect()
+}
+
+struct Line<'a> {
+    spans: Form,
+    joins: &'a Joins,
+    depth: Depth,
+    open: Option<Block>,
+}
+
+#[derive(Clone, Copy)]
+struct Block {
+    background: Color,
+    /// With a foreground of its own, all of a block's text takes it.
+    style: Style,
+    is_right: bool,
+}
+
+impl Line<'_> {
+    fn push(&mut self, cell: &Cell) {
+        let background = self.depth.reduce(cell.block.background.unwrap_or(DEFAULT_BLOCK));
+        let block = Block { background, style: cell.block, is_right: cell.is_right };
+        match (cell.before, self.joins.shape) {
+            (Joint::Attached, _) => self.text(&Span::text(" ")),
+            (Joint::Separated, Shape::Plain) => self.text(&self.joins.separator),
+            (Joint::Separated, Shape::Powerline) => self.arrow_to(block),
+            (Joint::Separated, Shape::Capsule) => self.open_after(1, block),
+            (Joint::Gap(cells), _) => self.open_after(cells, block),
+        }
+        cell.form.iter().for_each(|span| self.text(span));
+    }
+
+    fn open_after(&mut self, gap: usize, block: Block) {
+        self.close();
+        self.text(&Span::text(" ".repeat(gap)));
+        match self.joins.shape {
+            Shape::Plain => return,
+            Shape::Capsule => self.glyph("\u{e0b6}", block.background, None),
+            Shape::Powerline if block.is_right => self.glyph("\u{e0b2}", block.background, None),
+            Shape::Powerline => {}
+        }
+        self.open = Some(block);
+        self.pad();
+    }
+
+    fn arrow_to(&mut self, next: Block) {
+        self.pad();
+        let previous = self.open.map_or(DEFAULT_BLOCK, |block| block.background);
+        if previous == next.background {
+            let mut faint = Style::default();
+            faint.dimmed = true;
+            let thin = if next.is_right { "\u{e0b3}" } else { "\u{e0b1}" };
+            self.text(&Span::text(thin).with_style(faint));
+        } else if next.is_right {
+            self.glyph("\u{e0b2}", next.background, Some(previous));
+        } else {
+            self.glyph("\u{e0b0}", previous, Some(next.background));
+        }
+        self.open = Some(next);
+        self.pad();
+    }
+
+    fn close(&mut self) {
+        self.pad();
+        let Some(block) = self.open.take() else { return };
+        if self.joins.shape == Shape::Capsule {
+            self.glyph("\u{e0b4}", block.background, None);
+        } else if !block.is_right {
+            self.glyph("\u{e0b0}", block.background, None);
+        }
+    }
+
+    fn pad(&mut self) {
+        if self.joins.shape == Shape::Powerline && self.open.is_some() {
+            self.text(&Span::text(" "));
+        }
+    }
+
+    fn glyph(&mut self, glyph: &str, foreground: Color, background: Option<Color>) {
+        let mut style = Style::default();
+        (style.foreground, style.background) = (Some(foreground), background);
+        self.spans.push(Span::text(glyph).with_style(style));
+    }
+
+    fn text(&mut self, span: &Span) {
+        if span.as_str().is_empty() {
+            return;
+        }
+        let mut style = span.style();
+        if let Some(block) = self.open {
+            style = self.on_block(style, block);
+        }
+        style.foreground = style.foreground.map(|color| self.depth.reduce(color));
+        style.background = style.background.map(|color| self.depth.reduce(color));
+        self.spans.push(span.clone().with_style(style));
+    }
+
+    /// The shape chose the background, so the painter answers for the contrast.
+    fn on_block(&self, own: Style, block: Block) -> Style {
+        let mut style = own.under(block.style);
+        let background = own.background.map_or(block.background, |own| self.depth.reduce(own));
+        let mut text = style.foreground.unwrap_or(Color::Indexed(252));
+        if std::mem::take(&mut style.dimmed) {
+            text = mix(text, background, 0.3);
+        }
+        style.foreground = Some(self.depth.readable(text, background));
+        style.background = Some(background);
+        style
+    }
+}
+
+/// A painted line as text for a terminal. It closes every style and link that it opens.
+pub fn escapes(line: &[Span], painter: Painter) -> String {
+    let mut out = String::new();
+    let mut style = Style::default();
+    let mut link = None;
+    for span in line {
+        let next_link = span.link().filter(|_| painter.links);
+        if next_link != link {
+            link = next_link;
+            let _ = write!(out, "\x1b]8;;{}\x1b\\", link.unwrap_or_default());
+        }
+        if painter.depth != Depth::None && span.style() != style {
+            if style != Style::default() {
+                out.push_str(RESET);
+            }
+            style = span.style();
+            let _ = write!(out, "{}", ansi_style(style).prefix());
+        }
+        out.push_str(span.as_str());
+    }
+    if link.is_some() {
+        out.push_str("\x1b]8;;\x1b\\");
+    }
+    // The host trims white space from a row's ends unless an escape shields it.
+    if style != Style::default() || out.ends_with(char::is_whitespace) {
+        out.push_str(RESET);
+    }
+    if out.starts_with(char::is_whitespace) {
+        out.insert_str(0, RESET);
+    }
+    out
+}
+
+fn ansi_style(style: Style) -> ansi_term::Style {
+    ansi_term::Style {
+        foreground: style.foreground.map(ansi_color),
+        background: style.background.map(ansi_color),
+        is_bold: style.bold,
+        is_dimmed: style.dimmed,
+        is_italic: style.italic,
+        is_underline: style.underline,
+        is_strikethrough: style.strikethrough,
+        is_reverse: style.inverted,
+        ..ansi_term::Style::default()
+    }
+}
+
+fn ansi_color(color: Color) -> ansi_term::Color {
+    use ansi_term::Color::*;
+    let normal = [Black, Red, Green, Yellow, Blue, Magenta, Cyan, White];
+    let bright = [
+        DarkGray,
+        LightRed,
+        LightGreen,
+        LightYellow,
+        LightBlue,
+        LightMagenta,
+        LightCyan,
+        LightGray,
+    ];
+    match color {
+        Color::Indexed(index @ 0..8) => normal[usize::from(index)],
+        Color::Indexed(index @ 8..16) => bright[usize::from(index - 8)],
+        Color::Indexed(index) => Fixed(index),
+        Color::Rgb(r, g, b) => Rgb(r, g, b),
+    }
+}

@@ -1,0 +1,6 @@
+//! Claude Code's own files.
+
+pub mod command;
+pub mod edit;
+pub mod previous;
+pub mod settings;

@@ -1,0 +1,106 @@
+//! Reads Claude Code's settings as it reads them.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use plimsoll_api::host::{Folders, read_text};
+use serde_json::Value as Json;
+
+use crate::platform;
+use crate::render::input;
+
+const MAX_BYTES: u64 = 16 << 20;
+
+/// Which settings file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    Managed,
+    Local,
+    Project,
+    User,
+}
+
+impl Scope {
+    /// The one that wins comes first.
+    pub const ALL: [Self; 4] = [Self::Managed, Self::Local, Self::Project, Self::User];
+
+    pub fn path(self, folders: &Folders, project: Option<&Path>) -> Option<PathBuf> {
+        Some(match self {
+            Self::Managed => platform::managed_settings_dir().join("managed-settings.json"),
+            Self::Local => project?.join(".claude/settings.local.json"),
+            Self::Project => project?.join(".claude/settings.json"),
+            Self::User => folders.claude.as_ref()?.join("settings.json"),
+        })
+    }
+}
+
+/// A settings file that exists.
+pub struct File {
+    pub scope: Scope,
+    pub path: PathBuf,
+    /// What it holds, or why Claude Code skips all of it.
+    pub content: Result<Json>,
+}
+
+/// The settings files that apply in a project, the one that wins first.
+#[derive(Default)]
+pub struct Settings(pub Vec<File>);
+
+impl Settings {
+    pub fn read(folders: &Folders, project: Option<&Path>) -> Self {
+        let file = |scope: Scope| {
+            let path = scope.path(folders, project)?;
+            let content = read(&path).transpose()?.and_then(|text| check_types(parse(&text)?));
+            Some(File { scope, path, content })
+        };
+        Self(Scope::ALL.into_iter().filter_map(file).collect())
+    }
+
+    /// The value that wins at a JSON pointer, and its file. Objects merge key by key.
+    pub fn get(&self, pointer: &str) -> Option<(&Json, &File)> {
+        self.0.iter().find_map(|file| Some((file.content.as_ref().ok()?.pointer(pointer)?, file)))
+    }
+
+    /// The cells added on each side of the line.
+    pub fn padding(&self) -> usize {
+        let padding = self.get("/statusLine/padding").and_then(|(padding, _)| padding.as_f64());
+        usize::from(padding.unwrap_or(0.0).ceil() as u16)
+    }
+
+    pub fn is_fullscreen(&self) -> bool {
+        self.get("/tui").is_none_or(|(tui, _)| tui != "default")
+    }
+}
+
+/// The file's text, or `None` if there is no such file.
+pub fn read(path: &Path) -> Result<Option<String>> {
+    match read_text(path, MAX_BYTES) {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        other => Ok(Some(other?)),
+    }
+}
+
+/// Parses strictly, as Claude Code does. The error names the line.
+pub fn parse(text: &str) -> Result<Json> {
+    let json = input::lenient_value(if text.trim().is_empty() { "{}" } else { text })?;
+    ensure!(json.is_object(), "it is not a JSON object");
+    Ok(json)
+}
+
+/// One value of the wrong type makes Claude Code skip the whole file.
+pub fn check_types(json: Json) -> Result<Json> {
+    let expect = |pointer: &str, is_right: fn(&Json) -> bool, wanted: &str| {
+        let key = pointer[1..].replace('/', ".");
+        ensure!(json.pointer(pointer).is_none_or(is_right), "`{key}` must be {wanted}");
+        Ok(())
+    };
+    expect("/statusLine", Json::is_object, "an object")?;
+    expect("/statusLine/type", |kind| kind == "command", "\"command\"")?;
+    expect("/statusLine/command", Json::is_string, "a string")?;
+    expect("/statusLine/padding", Json::is_number, "a number")?;
+    expect("/disableAllHooks", Json::is_boolean, "true or false")?;
+    Ok(json)
+}

@@ -1,0 +1,68 @@
+//! One file for each subcommand.
+
+pub mod explain;
+pub mod install;
+pub mod preview;
+mod status_line;
+pub mod uninstall;
+
+use std::io::{self, IsTerminal, Write};
+
+use plimsoll_api::host::Form;
+use plimsoll_layout::{Depth, Painter, escapes, width};
+use plimsoll_theme::{Source, Theme};
+pub use status_line::status_line;
+
+use crate::App;
+use crate::claude::command::theme_argument;
+use crate::claude::settings::Settings;
+use crate::render::screen;
+
+/// What every subcommand is given.
+pub struct Call<'a> {
+    pub app: &'a App,
+    /// The `--theme` argument.
+    pub theme: Option<&'a str>,
+    pub out: &'a mut dyn Write,
+}
+
+impl Call<'_> {
+    pub fn theme_source(&self) -> Source {
+        self.app.theme_source(self.theme)
+    }
+
+    /// The same, unless the command in Claude Code's settings names a theme.
+    pub fn installed_theme_source(&self) -> Source {
+        let settings = Settings::read(&self.app.folders, std::env::current_dir().ok().as_deref());
+        let text = |pointer| settings.get(pointer)?.0.as_str();
+        let installed = text("/statusLine/command").and_then(theme_argument);
+        self.app.theme_source(self.theme.or(installed.as_deref()).or(text("/env/PLIMSOLL_THEME")))
+    }
+
+    /// Lines within a report, which has colours only on a terminal.
+    pub fn paint(&self, lines: &[Form], theme: &Theme) -> String {
+        let plain = Painter { depth: Depth::None, links: false };
+        let painter = if io::stdout().is_terminal() { screen::painter(theme) } else { plain };
+        lines.iter().map(|line| escapes(line, painter) + "\n").collect()
+    }
+
+    /// The user's theme, as the project in the working folder refines it.
+    pub fn load_theme(&self) -> Theme {
+        self.app.load_theme(self.installed_theme_source(), std::env::current_dir().ok().as_deref())
+    }
+}
+
+/// Rows of cells, in columns that line up.
+pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> String {
+    let rows: Vec<_> = rows.into_iter().collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|i| rows.iter().map(|row| width(&row[i])).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, to)| format!("{cell}{}", " ".repeat(to - width(cell) + 2)));
+        cells.collect::<String>().trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}

@@ -1,0 +1,67 @@
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::Call;
+use crate::render::Render;
+use crate::render::screen::Terminal;
+use crate::render::session::Session;
+
+const WIDTHS: [u16; 4] = [140, 100, 80, 40];
+
+/// Draw a sample session at several widths
+#[derive(clap::Args, Default)]
+pub struct Args {
+    /// Draw only for a terminal this wide
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    columns: Option<u16>,
+
+    /// Draw this saved payload instead of the sample
+    #[arg(long, value_name = "FILE")]
+    payload: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, call: &mut Call) -> Result<ExitCode> {
+        let session = match &self.payload {
+            Some(path) => Session::from_file(path)?,
+            None => Session::sample(call.app),
+        };
+        let project = session.project_dir().or_else(|| std::env::current_dir().ok());
+        let theme = call.app.load_theme(call.theme_source(), project.as_deref());
+        let render = Render::new(call.app, theme, session);
+        let draw = |columns| {
+            render.draw(&Terminal::with_columns(columns).default_screen(&render.theme)).text()
+        };
+
+        if let Some(columns) = self.columns {
+            write!(call.out, "{}", draw(columns))?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        let widest = own_columns().unwrap_or(WIDTHS[0]);
+        let widths = [widest].into_iter().chain(WIDTHS.into_iter().filter(|&width| width < widest));
+        let previews: Vec<_> =
+            widths.map(|width| format!("{width} columns\n{}", draw(width))).collect();
+        write!(call.out, "{}", previews.join("\n"))?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// The width of the terminal that a person is reading this in.
+pub fn own_columns() -> Option<u16> {
+    let size = io::stdout().is_terminal().then(ratatui::crossterm::terminal::size)?;
+    size.ok().map(|(columns, _)| columns).filter(|&columns| columns > 0)
+}
+
+/// What a person sees who runs `plimsoll` by hand.
+pub fn welcome(call: &mut Call) -> Result<ExitCode> {
+    writeln!(call.out, "Plimsoll is a status line for Claude Code. It will look like this:\n")?;
+    Args::default().run(call)?;
+    writeln!(
+        call.out,
+        "\nTo use it, run `plimsoll install`. For the rest, see `plimsoll --help`."
+    )?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,101 @@
+//! Plimsoll, a modular status line for Claude Code.
+//!
+//! The `plimsoll` binary is `App::new().run()`. A binary of your own can add segments first, and
+//! has every subcommand:
+//!
+//! ```no_run
+//! # mod weather { pub fn register(_: &mut plimsoll::api::Registry) {} }
+//! fn main() -> std::process::ExitCode {
+//!     plimsoll::App::new().with(weather::register).run()
+//! }
+//! ```
+
+mod claude;
+mod cli;
+mod commands;
+mod files;
+mod platform;
+mod presets;
+mod render;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+pub use plimsoll_api as api;
+use plimsoll_api::host::{self, Folders};
+use plimsoll_api::{Job, Registry, Segment};
+use plimsoll_theme::{Source, Sources, Theme};
+
+/// The program, with the segments that it has.
+pub struct App {
+    registry: Registry,
+    folders: Folders,
+}
+
+impl Default for App {
+    fn default() -> Self {
+        Self { registry: Registry::default(), folders: Folders::from_env() }
+            .with(plimsoll_segments_session::register)
+            .with(plimsoll_segments_git::register)
+            .with(plimsoll_segments_activity::register)
+            .with(plimsoll_segments_spend::register)
+            .with(plimsoll_segments_custom::register)
+    }
+}
+
+impl App {
+    /// The program with the built-in segments.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a segment, in place of any other of its name.
+    #[must_use]
+    pub fn segment<S: Segment>(mut self) -> Self {
+        self.registry.segment::<S>();
+        self
+    }
+
+    /// Adds a job that a segment starts.
+    #[must_use]
+    pub fn job<J: Job>(mut self) -> Self {
+        self.registry.job::<J>();
+        self
+    }
+
+    /// Adds all that a segment crate has, through its `register` function.
+    #[must_use]
+    pub fn with(mut self, register: impl FnOnce(&mut Registry)) -> Self {
+        register(&mut self.registry);
+        self
+    }
+
+    /// Does what the command line asks.
+    pub fn run(self) -> ExitCode {
+        // A plain render does not pay for building the command-line parser.
+        match std::env::args_os().nth(1) {
+            None => commands::status_line(&self, None),
+            Some(argument) if argument == host::WORKER_ARGUMENT => {
+                cli::report(host::work(&self.registry).map(|()| ExitCode::SUCCESS))
+            }
+            Some(_) => cli::run(&self),
+        }
+    }
+
+    /// Where the user's theme is: `--theme`, else `PLIMSOLL_THEME`, else the config folder.
+    fn theme_source(&self, named: Option<&str>) -> Source {
+        let from_env = || std::env::var("PLIMSOLL_THEME").ok().filter(|name| !name.is_empty());
+        let in_config = || Some(Source::File(self.folders.config.as_ref()?.join("theme.toml")));
+        named
+            .map(str::to_owned)
+            .or_else(from_env)
+            .map(Source::Named)
+            .or_else(in_config)
+            .unwrap_or_default()
+    }
+
+    fn load_theme(&self, user: Source, project: Option<&Path>) -> Theme {
+        let home = self.folders.home.as_deref();
+        Theme::load(&Sources { presets: presets::ALL, user, project, home }, &self.registry)
+    }
+}

@@ -1,0 +1,7 @@
+//! What differs between Unix and Windows.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+pub use system::{managed_settings_dir, read_stdin, shell_word};

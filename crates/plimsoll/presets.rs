@@ -1,0 +1,19 @@
+//! The theme files that are built into the binary.
+
+use plimsoll_theme::{Preset, PresetKind};
+
+macro_rules! presets {
+    ($($kind:ident in $folder:literal: $($name:literal),+;)+) => {
+        &[$($(Preset {
+            name: $name,
+            kind: PresetKind::$kind,
+            text: include_str!(concat!("../../themes/", $folder, "/", $name, ".toml")),
+        },)+)+]
+    };
+}
+
+pub const ALL: &[Preset] = presets! {
+    Base in ".": "default";
+    Colors in "colors": "terminal";
+    Layout in "layouts": "one-line";
+};

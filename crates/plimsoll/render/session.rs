@@ -1,0 +1,75 @@
+//! A payload, with where and when it came from.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use anyhow::{Context, Result, anyhow};
+use plimsoll_api::host::{Mode, read_text};
+use serde_json::{Value as Json, json};
+
+use super::input;
+use crate::App;
+
+/// The moment for which `sample.json` is written.
+const SAMPLE_TIME: u64 = 1_800_014_400;
+
+#[derive(Clone)]
+pub struct Session {
+    pub json: Json,
+    pub mode: Mode,
+    pub now: SystemTime,
+    /// Why there is no payload.
+    pub problem: Option<String>,
+}
+
+impl Session {
+    /// What Claude Code is sending now.
+    pub fn live() -> Self {
+        let (json, problem) = match input::from_stdin() {
+            Ok(json) => (json, None),
+            Err(problem) => (json!({}), Some(problem)),
+        };
+        Self { json, mode: Mode::Live, now: now(), problem }
+    }
+
+    /// A payload that was saved earlier.
+    pub fn replay(json: Json) -> Self {
+        Self { json, mode: Mode::Replay, now: now(), problem: None }
+    }
+
+    pub fn from_file(path: &Path) -> Result<Self> {
+        let read = || {
+            let text = read_text(path, input::MAX_BYTES as u64)?;
+            input::parse(text.as_bytes()).map_err(|problem| anyhow!(problem))
+        };
+        read().map(Self::replay).with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    /// A made-up session in which every segment has something to show.
+    pub fn sample(app: &App) -> Self {
+        let mut json: Json =
+            serde_json::from_str(include_str!("sample.json")).expect("the sample is JSON");
+        let project = app.folders.home.as_deref().unwrap_or(Path::new("/")).join("harbour");
+        json["workspace"]["project_dir"] = project.to_string_lossy().into();
+        json["workspace"]["current_dir"] = project.join("src").to_string_lossy().into();
+        Self { json, mode: Mode::Sample, now: at(SAMPLE_TIME), problem: None }
+    }
+
+    /// The folder whose `.claude` applies.
+    pub fn project_dir(&self) -> Option<PathBuf> {
+        let workspace = &self.json["workspace"];
+        let folders = [&workspace["project_dir"], &workspace["current_dir"], &self.json["cwd"]];
+        let folder = folders.into_iter().filter_map(Json::as_str).find(|text| !text.is_empty());
+        folder.filter(|_| self.mode != Mode::Sample).map(PathBuf::from)
+    }
+}
+
+/// `PLIMSOLL_NOW` stops the clock, to replay a recording as it was.
+pub fn now() -> SystemTime {
+    let fixed = std::env::var("PLIMSOLL_NOW").ok().and_then(|text| text.parse::<u32>().ok());
+    fixed.map_or_else(SystemTime::now, |seconds| at(seconds.into()))
+}
+
+fn at(epoch_seconds: u64) -> SystemTime {
+    SystemTime::UNIX_EPOCH + Duration::from_secs(epoch_seconds)
+}

@@ -1,0 +1,108 @@
+//! The keys of a theme file. Their doc comments are what users read in the schema and reference.
+
+use plimsoll_api::Glyphs;
+use plimsoll_layout::{Overflow, Shape};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::When;
+
+/// The keys that can stand at the top of a theme file.
+pub const TOP_LEVEL: &[&str] =
+    &["version", "extends", "rows", "layout", "palette", "styles", "segments"];
+
+/// How segments are joined, fitted and coloured.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Layout {
+    /// What to do first with a row that is too wide.
+    pub overflow: Overflow,
+    /// The most rows to take, wrapped ones included. Unset, it is 3, or the number of `rows`.
+    pub max_rows: Option<std::num::NonZeroU8>,
+    /// How segments are set apart.
+    pub shape: Shape,
+    /// What stands between segments in the plain shape. Unset, it is a thin bar.
+    pub separator: Option<String>,
+    /// Which characters the font has.
+    pub glyphs: Glyphs,
+    /// How many colours to use.
+    pub colors: ColorMode,
+    /// Whether to write clickable links.
+    pub links: bool,
+    /// Claude Code's `statusLine.padding`. Unset, it is read from the settings files.
+    pub padding: Option<u8>,
+    /// How long to wait for segments, in milliseconds.
+    pub deadline_ms: u16,
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        Self {
+            overflow: Overflow::default(),
+            max_rows: None,
+            shape: Shape::default(),
+            separator: None,
+            glyphs: Glyphs::default(),
+            colors: ColorMode::Auto,
+            links: true,
+            padding: None,
+            deadline_ms: 250,
+        }
+    }
+}
+
+/// How many colours to use.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum ColorMode {
+    /// As many as Claude Code passes on in this terminal.
+    Auto,
+    /// No colour or other style.
+    None,
+    /// The terminal's own palette.
+    #[serde(rename = "16")]
+    Ansi16,
+    /// The indexed colours.
+    #[serde(rename = "256")]
+    Ansi256,
+    /// 24-bit colour.
+    Truecolor,
+}
+
+/// The keys that every segment has.
+#[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Common {
+    /// The segment that this one is a copy of, under its own name.
+    pub r#type: Option<String>,
+    /// How the values become text: one format, or a list with the widest first.
+    #[schemars(with = "Option<OneOrMany>")]
+    pub format: Option<serde_json::Value>,
+    /// From 0 to 255. Lower ones are shortened and dropped first.
+    pub priority: Option<u8>,
+    /// Text before the segment. `""` removes the icon that the `nerd` glyphs give it.
+    pub icon: Option<String>,
+    /// Whether to join the segment before with a space instead of a separator.
+    pub attach: Option<bool>,
+    /// Style words laid over the whole segment.
+    pub style: Option<String>,
+    /// Show the segment only if this holds.
+    pub when: Option<When>,
+}
+
+impl Common {
+    pub(crate) fn has(key: &str) -> bool {
+        Self::KEYS.contains(&key)
+    }
+
+    pub(crate) const KEYS: &[&str] =
+        &["type", "format", "priority", "icon", "attach", "style", "when"];
+}
+
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[expect(dead_code, reason = "it only describes a schema")]
+enum OneOrMany {
+    One(String),
+    Many(Vec<String>),
+}

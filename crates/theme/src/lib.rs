@@ -1,0 +1,19 @@
+//! Reads Plimsoll theme files into a resolved [`Theme`].
+//!
+//! Loading never fails. A mistake costs the key that it is in and becomes a [`Diagnostic`].
+
+mod diagnostic;
+mod keys;
+mod layers;
+mod segments;
+mod styles;
+mod theme;
+mod when;
+
+pub use diagnostic::{Diagnostic, Position, did_you_mean};
+pub use keys::{ColorMode, Common, Layout, TOP_LEVEL};
+pub use layers::{Preset, PresetKind, Source, Sources};
+pub use segments::Placed;
+pub use styles::{Look, Palette};
+pub use theme::{Row, Theme};
+pub use when::When;

@@ -1,0 +1,255 @@
+//! Builds each segment from the `[segments.NAME]` tables of all the files.
+
+use plimsoll_api::host::options::{self, Setting};
+use plimsoll_api::host::{self, Configured, Form, Format, SegmentKind};
+use plimsoll_api::{Glyphs, Output, Registry, Role, Span};
+
+use crate::diagnostic::{At, Mistake, Mistakes, unknown};
+use crate::layers::{Entry, Layers, entries, strings};
+use crate::styles::{Look, Palette, Styles};
+use crate::{Common, When};
+
+/// The name in `rows` that pushes the rest to the right.
+pub(crate) const FILL: &str = "fill";
+
+/// A segment, ready to run.
+pub struct Placed {
+    /// Its name in the theme.
+    pub name: String,
+    /// Its type.
+    pub kind: SegmentKind,
+    /// The segment itself, with its options.
+    pub segment: Box<dyn Configured>,
+    /// Lower ones give way first.
+    pub priority: u8,
+    /// Whether it joins the one before with a space.
+    pub attach: bool,
+    /// When it is shown.
+    pub when: Option<When>,
+    /// Its styles.
+    pub look: Look,
+    formats: Vec<Format>,
+    icon: String,
+}
+
+impl Placed {
+    /// Whether it may wait on files or programs.
+    pub fn may_block(&self) -> bool {
+        self.kind.may_block || self.when.as_ref().is_some_and(|when| when.file.is_some())
+    }
+
+    /// The forms of its output, widest first, in their final styles.
+    pub fn forms(&self, output: &Output) -> Vec<Form> {
+        let finish = |form: Form| {
+            let icon = (!self.icon.is_empty()).then(|| {
+                let coloured = |role: &Role| !matches!(role, Role::Text | Role::Muted);
+                let role = form.iter().map(Span::role).find(coloured).unwrap_or_default();
+                Span::new(format!("{} ", self.icon), role)
+            });
+            icon.into_iter().chain(form).map(|span| self.look.apply(span)).collect()
+        };
+        host::forms(&self.formats, output).into_iter().map(finish).collect()
+    }
+}
+
+/// What the files say about one name.
+struct Definition<'a> {
+    name: &'a str,
+    /// The last table of that name.
+    at: At,
+    kind: Option<&'a SegmentKind>,
+    entries: Vec<Entry<'a>>,
+    /// Whether the user gave it options that a project may not give.
+    is_privileged: bool,
+}
+
+/// The segments that a theme can place.
+pub(crate) struct Catalog<'a> {
+    registry: &'a Registry,
+    layers: &'a Layers,
+    palette: &'a Palette,
+    styles: &'a Styles<'a>,
+    glyphs: Glyphs,
+    definitions: Vec<Definition<'a>>,
+}
+
+impl<'a> Catalog<'a> {
+    const MAX_DEFINITIONS: usize = 500;
+
+    pub fn read(
+        (registry, layers, palette, styles): (&'a Registry, &'a Layers, &'a Palette, &'a Styles),
+        glyphs: Glyphs,
+        mistakes: &mut Mistakes,
+    ) -> Self {
+        let definitions = Vec::new();
+        let mut catalog = Self { registry, layers, palette, styles, glyphs, definitions };
+        let tables = layers.entries("segments", mistakes);
+        if let Some(surplus) = tables.get(Self::MAX_DEFINITIONS) {
+            let message = format!("a theme can define at most {} segments", Self::MAX_DEFINITIONS);
+            mistakes.add(surplus.at().key(), message);
+        }
+        for table in tables.iter().take(Self::MAX_DEFINITIONS) {
+            catalog.define(table, mistakes);
+        }
+        for (name, entry) in styles.segments().filter(|(name, _)| !catalog.knows(name)) {
+            mistakes.push(catalog.unknown(entry.at().key(), name));
+        }
+        catalog
+    }
+
+    fn define(&mut self, table: &Entry<'a>, mistakes: &mut Mistakes) {
+        let (name, at) = (table.key, table.at());
+        let entries = entries(&at, table.value, mistakes);
+        let earlier = self.definitions.iter().position(|definition| definition.name == name);
+        let mut definition =
+            earlier.map(|index| self.definitions.remove(index)).unwrap_or_else(|| {
+                let kind = self.registry.kind(name);
+                Definition { name, at: at.clone(), kind, entries: Vec::new(), is_privileged: false }
+            });
+
+        if let Some(type_name) = table.value["type"].as_str() {
+            let kind = self.registry.kind(type_name);
+            if kind.is_none() {
+                mistakes.push(self.unknown(at.value("type"), type_name));
+            }
+            if kind.map(|kind| kind.name) != definition.kind.map(|kind| kind.name) {
+                (definition.kind, definition.is_privileged) = (kind, false);
+                definition.entries.clear();
+            }
+        } else if definition.kind.is_none() && earlier.is_none() {
+            let mut mistake = self.unknown(at.key(), name);
+            if !mistake.message.ends_with('?') {
+                mistake.message.push_str(": a new name needs a `type`");
+            }
+            mistakes.push(mistake);
+        }
+
+        let is_guarded = definition.kind.is_some_and(|kind| !kind.project_may_configure);
+        for entry in entries {
+            let is_when = entry.key == "when";
+            let is_privileged = is_guarded && (is_when || !Common::has(entry.key));
+            let looks_outside = |entry: &Entry| {
+                entry.key == "when" && ["env", "file"].iter().any(|k| entry.value.get(k).is_some())
+            };
+            let probes = is_when && definition.entries.iter().chain([&entry]).any(looks_outside);
+            if self.layers.is_projects(&at) && (is_privileged || probes) {
+                let message = format!("only your own theme can set `{}` of `{name}`", entry.key);
+                mistakes.add(entry.at().key(), message);
+            } else {
+                definition.is_privileged |= is_privileged;
+                definition.entries.push(entry);
+            }
+        }
+        self.definitions.push(Definition { at, ..definition });
+    }
+
+    fn definition(&self, name: &str) -> Option<&Definition<'a>> {
+        self.definitions.iter().find(|definition| definition.name == name)
+    }
+
+    pub fn knows(&self, name: &str) -> bool {
+        self.definition(name).is_some() || self.registry.kind(name).is_some()
+    }
+
+    /// Whether showing it runs or reads something that the user chose.
+    pub fn is_privileged(&self, name: &str) -> bool {
+        self.definition(name).is_some_and(|definition| definition.is_privileged)
+    }
+
+    /// The names that the files define.
+    pub fn defined(&self) -> impl Iterator<Item = (&'a str, &At)> {
+        self.definitions.iter().map(|definition| (definition.name, &definition.at))
+    }
+
+    pub fn unknown(&self, at: At, name: &str) -> Mistake {
+        let built_in = self.registry.kinds().iter().map(|kind| kind.name);
+        let defined = self.definitions.iter().filter(|d| d.kind.is_some()).map(|d| d.name);
+        let message = unknown("segment", name, built_in.chain(defined).chain([FILL]));
+        Mistake { at, message, missing_segment: Some(name.to_owned()) }
+    }
+
+    /// Builds a segment that the catalog knows, and that `used_at` asks for.
+    pub fn build(&self, name: &str, used_at: &At, mistakes: &mut Mistakes) -> Option<Placed> {
+        let definition = self.definition(name);
+        let kind = *definition.map_or(self.registry.kind(name), |definition| definition.kind)?;
+        let entries = definition.iter().flat_map(|definition| &definition.entries);
+        let (shared, own): (Vec<_>, Vec<_>) = entries.partition(|entry| Common::has(entry.key));
+
+        let (common, errors) = options::apply::<Common>(&settings(&shared));
+        report(&shared, errors, &[], mistakes);
+        let (segment, errors) = (kind.configure)(&settings(&own));
+        report(&own, errors, Common::KEYS, mistakes);
+        let at = || definition.map_or(used_at, |definition| &definition.at).key();
+        let segment = mistakes.check(at, segment.map_err(|error| format!("`{name}`: {error:#}")));
+
+        let mut look = self.styles.look(name, kind.name);
+        let mut formats = None;
+        for entry in shared {
+            match (entry.key, entry.value.as_str()) {
+                ("format", _) => formats = self.formats(&kind, entry, mistakes).or(formats),
+                ("style", Some(words)) => {
+                    let style = mistakes.check(|| entry.at(), self.palette.style(words));
+                    look.whole = style.unwrap_or(look.whole);
+                }
+                _ => {}
+            }
+        }
+        let formats = formats.unwrap_or_else(|| {
+            let parse = |text: &&str| mistakes.check(at, self.format(&kind, text));
+            kind.format.iter().filter_map(parse).collect()
+        });
+        let when = common.when.filter(|when| {
+            when.flaw().inspect(|flaw| mistakes.add(at().value("when"), *flaw)).is_none()
+        });
+        let default_icon = if self.glyphs == Glyphs::Nerd { kind.icon } else { "" };
+        Some(Placed {
+            name: name.to_owned(),
+            segment: segment?,
+            priority: common.priority.unwrap_or(kind.priority),
+            attach: common.attach.unwrap_or(kind.attach),
+            icon: common.icon.unwrap_or_else(|| default_icon.to_owned()),
+            kind,
+            when,
+            look,
+            formats,
+        })
+    }
+
+    /// The formats of a `format` key, unless any of them is wrong.
+    fn formats(
+        &self,
+        kind: &SegmentKind,
+        entry: &Entry,
+        mistakes: &mut Mistakes,
+    ) -> Option<Vec<Format>> {
+        let texts = strings(&entry.at(), entry.value, mistakes);
+        let parse = |(at, text): (At, &str)| mistakes.check(|| at, self.format(kind, text));
+        let formats: Vec<_> = texts.into_iter().map(parse).collect();
+        formats.into_iter().collect::<Option<Vec<_>>>().filter(|formats| !formats.is_empty())
+    }
+
+    fn format(&self, kind: &SegmentKind, text: &str) -> Result<Format, String> {
+        let format = Format::parse(text, &|words| self.palette.style(words))?;
+        let known = kind.values.iter().map(|(name, _)| *name);
+        match format.names().into_iter().find(|name| known.clone().all(|known| known != *name)) {
+            Some(name) => Err(unknown("value", name, known)),
+            None => Ok(format),
+        }
+    }
+}
+
+pub(crate) fn settings<'a>(entries: &[&Entry<'a>]) -> Vec<Setting<'a>> {
+    entries.iter().map(|entry| (entry.key, entry.value)).collect()
+}
+
+pub(crate) fn report(
+    entries: &[&Entry],
+    errors: Vec<options::OptionError>,
+    also_known: &[&str],
+    mistakes: &mut Mistakes,
+) {
+    for error in errors {
+        let entry = entries[error.index];
+        mistakes.option(entry.at(), entry.key, error.problem, also_known);
+    }
+}

@@ -1,0 +1,154 @@
+//! A theme, resolved from its files.
+
+use std::sync::Arc;
+
+use plimsoll_api::host::options;
+use plimsoll_api::{Glyphs, Registry, Span};
+use plimsoll_layout::{Joins, Shape};
+use serde_json::Value as Json;
+
+use crate::Layout;
+use crate::diagnostic::{At, Diagnostic, Mistakes};
+use crate::layers::{Layers, Sources, strings};
+use crate::segments::{Catalog, FILL, Placed, report, settings};
+use crate::styles::{Palette, Styles};
+
+const DEFAULT_MAX_ROWS: usize = 3;
+const MAX_PLACED: usize = 100;
+
+/// Everything that a render needs from the theme files.
+pub struct Theme {
+    /// The segments, row by row.
+    pub rows: Vec<Row>,
+    /// The `[layout]` table.
+    pub layout: Layout,
+    /// What stands between segments.
+    pub joins: Joins,
+    /// The named colours.
+    pub palette: Palette,
+    /// The styles of text that belongs to no segment, such as a notice.
+    pub look: crate::Look,
+    /// What was wrong in the files.
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// One of the theme's `rows`.
+#[derive(Clone, Default)]
+pub struct Row {
+    /// Its segments.
+    pub segments: Vec<Arc<Placed>>,
+    /// For each `fill`, how many segments stand before it.
+    pub fills: Vec<usize>,
+}
+
+/// A row as a file gives it.
+type Names<'a> = Vec<(At, &'a str)>;
+
+impl Theme {
+    /// Lays the user's theme over the default preset, and the project's over that.
+    pub fn load(sources: &Sources, registry: &Registry) -> Self {
+        let mistakes = &mut Mistakes::default();
+        let layers = Layers::load(sources, mistakes);
+        let layout = read_layout(&layers, mistakes);
+        let palette = Palette::read(&layers, mistakes);
+        let styles = Styles::read(&layers, &palette, mistakes);
+        let catalog =
+            Catalog::read((registry, &layers, &palette, &styles), layout.glyphs, mistakes);
+
+        let names = read_rows(&layers, &catalog, mistakes);
+        let rows = names.iter().map(|row| build_row(row, &catalog, mistakes)).collect();
+        // A segment that is defined but not placed is built only to find its mistakes.
+        for (name, at) in catalog.defined() {
+            if names.iter().flatten().all(|(_, placed)| *placed != name) {
+                catalog.build(name, at, mistakes);
+            }
+        }
+
+        let separator = layout.separator.as_deref().unwrap_or(layout.glyphs.pick(" │ ", " | "));
+        let joins = Joins {
+            shape: if layout.glyphs == Glyphs::Ascii { Shape::Plain } else { layout.shape },
+            separator: Span::text(separator).with_style(styles.separator()),
+            glyphs: layout.glyphs,
+        };
+        let look = styles.look("", "");
+        let diagnostics = layers.diagnose(std::mem::take(mistakes));
+        Self { rows, layout, joins, palette, look, diagnostics }
+    }
+
+    /// Every placed segment, in order.
+    pub fn segments(&self) -> impl Iterator<Item = &Arc<Placed>> {
+        self.rows.iter().flat_map(|row| &row.segments)
+    }
+
+    /// The most rows that the line may take.
+    pub fn max_rows(&self) -> usize {
+        let default = self.rows.len().max(DEFAULT_MAX_ROWS);
+        self.layout.max_rows.map_or(default, |rows| rows.get().into())
+    }
+}
+
+fn read_layout(layers: &Layers, mistakes: &mut Mistakes) -> Layout {
+    let all = layers.entries("layout", mistakes);
+    let (refused, entries): (Vec<_>, Vec<_>) = all
+        .iter()
+        .partition(|entry| entry.key == "deadline_ms" && layers.is_projects(&entry.table));
+    for entry in refused {
+        mistakes.add(entry.at().key(), "only your own theme can set `deadline_ms`");
+    }
+    let (layout, errors) = options::apply(&settings(&entries));
+    report(&entries, errors, &[], mistakes);
+    layout
+}
+
+/// The last usable `rows`. A list of names alone is one row.
+fn read_rows<'a>(layers: &'a Layers, catalog: &Catalog, mistakes: &mut Mistakes) -> Vec<Names<'a>> {
+    let mut rows: Vec<Names> = Vec::new();
+    let mut users_own: Vec<&str> = Vec::new();
+    for (at, value) in layers.values("rows") {
+        let mut read = match value {
+            Json::Array(list) if list.iter().any(Json::is_array) => {
+                let row = |(index, row)| strings(&at.value(index), row, mistakes);
+                list.iter().enumerate().map(row).collect()
+            }
+            names => vec![strings(&at, names, mistakes)],
+        };
+        if read.iter().map(Vec::len).sum::<usize>() > MAX_PLACED {
+            mistakes.add(at.key(), format!("`rows` can hold at most {MAX_PLACED} names"));
+            continue;
+        }
+        let mut is_allowed = |(at, name): &(At, &str)| {
+            if *name != FILL && !catalog.knows(name) {
+                mistakes.push(catalog.unknown(at.clone(), name));
+            } else if layers.is_projects(at)
+                && catalog.is_privileged(name)
+                && !users_own.contains(name)
+            {
+                mistakes
+                    .add(at.clone(), format!("only your own theme can add `{name}` to the rows"));
+            } else {
+                return true;
+            }
+            false
+        };
+        read.iter_mut().for_each(|row| row.retain(&mut is_allowed));
+        read.retain(|row| !row.is_empty());
+        if !read.is_empty() {
+            rows = read;
+        }
+        if !layers.is_projects(&at) {
+            users_own = rows.iter().flatten().map(|(_, name)| *name).collect();
+        }
+    }
+    rows
+}
+
+fn build_row(names: &Names, catalog: &Catalog, mistakes: &mut Mistakes) -> Row {
+    let mut row = Row::default();
+    for (at, name) in names {
+        match *name {
+            FILL => row.fills.push(row.segments.len()),
+            name => row.segments.extend(catalog.build(name, at, mistakes).map(Arc::new)),
+        }
+    }
+    row
+}

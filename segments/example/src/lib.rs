@@ -1,0 +1,1 @@
+//! A third party's Plimsoll segment, as the guide builds it.

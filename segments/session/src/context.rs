@@ -1,0 +1,130 @@
+use plimsoll_api::payload::ContextWindow;
+use plimsoll_api::prelude::*;
+
+/// How full the context window is, by Claude Code's own percentage.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct ContextBar {
+    /// Width of the bar, in cells.
+    pub bar_width: u8,
+    /// The percentage from which to warn.
+    pub warn_at: f64,
+    /// The percentage from which it is critical.
+    pub critical_at: f64,
+}
+
+impl Default for ContextBar {
+    fn default() -> Self {
+        Self { bar_width: 10, warn_at: 50.0, critical_at: 80.0 }
+    }
+}
+
+impl Segment for ContextBar {
+    const NAME: &str = "context";
+    const PRIORITY: u8 = 90;
+    const MAY_BLOCK: bool = false;
+    const ICON: &str = "\u{f035b}";
+    const FORMAT: &[&str] =
+        &["ctx ($bar )$percent( $tokens)", "ctx ($bar )$percent", "ctx $percent"];
+    const VALUES: &[(&str, &str)] = &[
+        ("percent", "How much is used; a dash before the first reply and after compaction"),
+        ("bar", "The same as a bar"),
+        ("tokens", "Input tokens in the context"),
+        ("remaining", "The percentage that is left"),
+        ("over_200k", "`>200k`, when the last response passed 200,000 tokens"),
+    ];
+
+    fn render(&self, cx: &Context) -> Result<Option<Output>> {
+        let window = &cx.payload().context_window;
+        let tokens = input_tokens(window);
+        let over_200k = cx.payload().exceeds_200k_tokens == Some(true);
+        let output = Output::new()
+            .set("tokens", tokens.filter(|&n| n > 0).map(|n| Span::muted(units::count(n))))
+            .set("over_200k", over_200k.then(|| Span::warn(">200k")));
+
+        let Some(percent) = used_percent(cx, tokens) else {
+            let unknown = Span::muted(cx.glyphs().unknown());
+            return Ok(Some(output.set("percent", unknown.clone()).set("remaining", unknown)));
+        };
+        let whole = units::whole_percent(percent);
+        let role = Role::at_level(whole, self.warn_at, self.critical_at);
+        let output = output
+            .set("percent", Span::new(units::percent(whole), role))
+            .set("remaining", Span::new(units::percent(100.0 - whole), role))
+            .set("bar", units::bar(percent, self.bar_width, role, cx.glyphs()));
+        Ok(Some(output))
+    }
+}
+
+/// `total_input_tokens` will not do: older clients put the whole session's total there.
+fn input_tokens(window: &ContextWindow) -> Option<u64> {
+    let usage = &window.current_usage;
+    Some(usage.input_tokens? + usage.cache_creation_input_tokens? + usage.cache_read_input_tokens?)
+}
+
+fn used_percent(cx: &Context, tokens: Option<u64>) -> Option<f64> {
+    let window = &cx.payload().context_window;
+    let reported = window.used_percentage.or(window.remaining_percentage.map(|left| 100.0 - left));
+    // Just after compaction the client reports zeros, though the summary takes room.
+    if tokens == Some(0) && reported.is_none_or(|percent| percent == 0.0) {
+        return None;
+    }
+    // A client that sends a percentage measures it against a window that it does not send, so
+    // only for one that has no such field can it be worked out.
+    if cx.field("context_window.used_percentage").is_some() {
+        return reported;
+    }
+    let computed = || Some(tokens? as f64 * 100.0 / window.context_window_size? as f64);
+    reported.or_else(computed).filter(|percent| *percent <= 100.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use plimsoll_api::serde_json::Value as Json;
+    use plimsoll_api::testing::{Harness, json};
+
+    use super::*;
+
+    fn harness(percent: Json, tokens: u64) -> Harness {
+        let usage = json!({
+            "input_tokens": 0, "cache_creation_input_tokens": 0, "cache_read_input_tokens": tokens,
+        });
+        Harness::new().payload(json!({"exceeds_200k_tokens": tokens > 200_000, "context_window": {
+            "used_percentage": percent, "current_usage": usage,
+            "context_window_size": 200_000, "total_input_tokens": 3_702_900,
+        }}))
+    }
+
+    fn forms(percent: Json, tokens: u64) -> Vec<String> {
+        harness(percent, tokens).forms(&ContextBar::default())
+    }
+
+    #[test]
+    fn the_hosts_percentage_is_the_authority() {
+        let expected = ["ctx ██████░░░░ 63% 250k", "ctx ██████░░░░ 63%", "ctx 63%"];
+        assert_eq!(forms(json!(63), 250_000), expected);
+        let rest =
+            harness(json!(63), 250_000).format(&ContextBar::default(), &["$remaining $over_200k"]);
+        assert_eq!(rest, ["37% >200k"]);
+    }
+
+    #[test]
+    fn an_old_client_is_measured_by_its_last_response() {
+        assert_eq!(forms(json!(null), 41_000)[2], "ctx 21%");
+    }
+
+    #[test]
+    fn unknown_is_a_dash() {
+        assert_eq!(forms(json!(0), 0), ["ctx –"]);
+        assert_eq!(forms(json!(1_776_950_400), 41_000), ["ctx – 41k", "ctx –"]);
+        assert_eq!(forms(json!(null), 900_000), ["ctx – 900k", "ctx –"]);
+        assert_eq!(Harness::new().forms(&ContextBar::default()), ["ctx –"]);
+    }
+
+    #[test]
+    fn levels_follow_the_number_that_is_shown() {
+        let roles = [49.4, 49.5, 79.0, 80.0]
+            .map(|percent| harness(json!(percent), 1).role(&ContextBar::default(), "percent"));
+        assert_eq!(roles, [Role::Ok, Role::Warn, Role::Warn, Role::Critical].map(Some));
+    }
+}

@@ -1,0 +1,127 @@
+use std::path::Path;
+
+use plimsoll_api::prelude::*;
+
+/// The project and the path within it.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Dir {
+    /// Whether to make the path a link to the folder.
+    pub link: bool,
+}
+
+impl Segment for Dir {
+    const NAME: &str = "dir";
+    const PRIORITY: u8 = 70;
+    const MAY_BLOCK: bool = false;
+    const ICON: &str = "\u{f07b}";
+    const FORMAT: &[&str] = &["$path"];
+    const VALUES: &[(&str, &str)] = &[
+        ("path", "From the project's name on, or outside it the full path; loses its middle first"),
+        ("full_path", "From `~` or the root; shortens likewise"),
+        ("name", "The current folder's name"),
+        ("project", "The project folder's name"),
+        ("added", "How many folders were added to the session: `+2`"),
+    ];
+
+    fn render(&self, cx: &Context) -> Result<Option<Output>> {
+        let Some(dir) = cx.dir() else { return Ok(None) };
+        let workspace = &cx.payload().workspace;
+        let project = workspace.project_dir.as_deref().map(Path::new);
+        let from_home = |path| match cx.home().and_then(|home| parts_below(home, path)) {
+            Some(below) => [vec!["~"], below].concat(),
+            None => parts(path),
+        };
+        let full_path = from_home(dir);
+        let project_name = project.and_then(|project| from_home(project).pop());
+        let in_project = project.and_then(|project| parts_below(project, dir));
+        let path = project_name.zip(in_project).map(|(name, below)| [vec![name], below].concat());
+
+        let url = if self.link { file_url(dir) } else { String::new() };
+        let span = |text: String| {
+            Span::accent(if text.is_empty() { "/".into() } else { text }).with_link(&url)
+        };
+        let name = |part: &str| span(part.to_owned()).with_cut(Cut::Middle);
+        let shortening = |parts: &[&str]| {
+            let wordings = shortenings(parts, cx.glyphs()).into_iter().map(span);
+            wordings.fold(Value::default(), Value::or).or(parts.last().map(|last| name(last)))
+        };
+        let added = workspace.added_dirs.len();
+        let output = Output::new()
+            .set("path", shortening(path.as_ref().unwrap_or(&full_path)))
+            .set("full_path", shortening(&full_path))
+            .set("name", full_path.last().map(|last| name(last)))
+            .set("project", project_name.map(name))
+            .set("added", (added > 0).then(|| Span::muted(format!("+{added}"))));
+        Ok(Some(output))
+    }
+}
+
+/// The names along a path. One that starts at the root begins with an empty name.
+fn parts(path: &Path) -> Vec<&str> {
+    let names = path.to_str().unwrap_or_default().split(std::path::is_separator).enumerate();
+    names.filter(|(index, name)| *index == 0 || !name.is_empty()).map(|(_, name)| name).collect()
+}
+
+fn parts_below<'a>(ancestor: &Path, path: &'a Path) -> Option<Vec<&'a str>> {
+    let below = path.strip_prefix(ancestor).ok()?;
+    Some(below.iter().filter_map(|name| name.to_str()).collect())
+}
+
+/// The whole path, and then with more and more of its middle left out.
+fn shortenings(parts: &[&str], glyphs: Glyphs) -> Vec<String> {
+    const MOST_STEPS: usize = 8;
+    let [first, rest @ ..] = parts else { return Vec::new() };
+    // `..` in a path would mean the parent.
+    let gap = glyphs.pick("…", "...");
+    let elided = (1..rest.len().min(MOST_STEPS))
+        .rev()
+        .map(|kept| format!("{first}/{gap}/{}", rest[rest.len() - kept..].join("/")));
+    (!rest.is_empty()).then(|| parts.join("/")).into_iter().chain(elided).collect()
+}
+
+fn file_url(dir: &Path) -> String {
+    let path = parts(dir).join("/").replace('%', "%25").replace('#', "%23").replace('?', "%3F");
+    format!("file:///{}", path.trim_start_matches('/'))
+}
+
+#[cfg(test)]
+mod tests {
+    use plimsoll_api::testing::{Harness, json};
+
+    use super::*;
+
+    fn harness(project: &str, dir: &str) -> Harness {
+        let payload = json!({"workspace": {"project_dir": project, "current_dir": dir}});
+        Harness::new().env("HOME", "/home/dev").env("USERPROFILE", "/home/dev").payload(payload)
+    }
+
+    fn forms(project: &str, dir: &str) -> Vec<String> {
+        harness(project, dir).forms(&Dir::default())
+    }
+
+    #[test]
+    fn shortens_from_the_middle_and_keeps_the_last_part() {
+        assert_eq!(
+            forms("/home/dev/app", "/home/dev/app/crates/core/src/"),
+            ["app/crates/core/src", "app/…/core/src", "app/…/src", "src"]
+        );
+        assert_eq!(forms("/home/dev/app", "/home/dev/app"), ["app"]);
+    }
+
+    #[test]
+    fn outside_the_project_it_starts_from_home_or_the_root() {
+        assert_eq!(forms("/home/dev/app", "/home/dev/app2"), ["~/app2", "app2"]);
+        assert_eq!(forms("/home/dev", "/home/dev"), ["~"]);
+        assert_eq!(forms("/home/dev/app", "/home/devon"), ["/home/devon", "/…/devon", "devon"]);
+        assert_eq!(forms("/", "/"), ["/"]);
+        assert_eq!(forms("/", "/etc"), ["/etc", "etc"]);
+        assert!(Harness::new().forms(&Dir::default()).is_empty());
+    }
+
+    #[test]
+    fn the_link_names_the_folder() {
+        let link = harness("/a", "/a/c# 100%").link(&Dir { link: true }, "path");
+        assert_eq!(link.unwrap(), "file:///a/c%23%20100%25");
+    }
+}

@@ -1,0 +1,123 @@
+use plimsoll_api::payload;
+use plimsoll_api::prelude::*;
+
+/// How well the prompt cache works, and how long until it goes cold.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct PromptCache {
+    /// The hit ratio, in percent, below which to warn. The first request never hits, and is let off.
+    pub warn_below: f64,
+    /// Warn when the cache goes cold within this many seconds.
+    pub warn_seconds: u64,
+    /// For how many seconds to show the cause of a miss.
+    pub miss_seconds: u64,
+}
+
+impl Default for PromptCache {
+    fn default() -> Self {
+        Self { warn_below: 50.0, warn_seconds: 60, miss_seconds: 120 }
+    }
+}
+
+impl Segment for PromptCache {
+    const NAME: &str = "prompt_cache";
+    const PRIORITY: u8 = 30;
+    const MAY_BLOCK: bool = false;
+    const ICON: &str = "\u{f01bc}";
+    const FORMAT: &[&str] =
+        &["cache $state( $expires)( $rewrite)( $miss)", "cache $state( $expires)", "cache $state"];
+    const VALUES: &[(&str, &str)] = &[
+        ("state", "The hit ratio, or `cold`"),
+        ("ratio", "The share of the session's input that was read from the cache"),
+        ("expires", "How long until it goes cold"),
+        ("rewrite", "When cold, how many tokens the next message will write again"),
+        ("miss", "The cause of a recent miss"),
+    ];
+
+    fn render(&self, cx: &Context) -> Result<Option<Output>> {
+        let cache = &cx.payload().prompt_cache;
+        if cache.caching_observed == Some(false) {
+            return Ok(None);
+        }
+        let ratio = cache.hit_ratio.map(|ratio| {
+            let percent = units::whole_percent(ratio * 100.0);
+            let role = match (percent < self.warn_below, cache.requests) {
+                (false, _) => Role::Ok,
+                (true, Some(..=1)) => Role::Text,
+                (true, _) => Role::Warn,
+            };
+            Span::new(units::percent(percent), role)
+        });
+        let output = Output::new().set("ratio", ratio.clone());
+
+        let time_left = cache.expires_at.map(|time| cx.until(time));
+        if cache.warm == Some(false) || time_left == Some(None) {
+            let rewrite = cache.recache_tokens_if_cold.map(units::count).map(|tokens| {
+                Value::from(Span::muted(format!("rewrites {tokens}"))).or(Span::muted(tokens))
+            });
+            return Ok(Some(output.set("state", Span::warn("cold")).set("rewrite", rewrite)));
+        }
+        let Some(state) = ratio.or_else(|| cache.warm.map(|_| Span::ok("warm"))) else {
+            return Ok(None);
+        };
+        let expires =
+            time_left.flatten().filter(|left| left.as_secs() <= MAX_TTL_SECONDS).map(|left| {
+                let role =
+                    if left.as_secs() < self.warn_seconds { Role::Warn } else { Role::Muted };
+                Span::new(units::duration(left), role)
+            });
+        Ok(Some(
+            output.set("state", state).set("expires", expires).set("miss", self.miss(cx, cache)),
+        ))
+    }
+}
+
+/// The longest lifetime is an hour; a day leaves room for longer ones and still catches nonsense.
+const MAX_TTL_SECONDS: u64 = 86_400;
+
+impl PromptCache {
+    fn miss(&self, cx: &Context, cache: &payload::PromptCache) -> Option<Value> {
+        cx.until(cache.last_miss_at?.saturating_add(self.miss_seconds))?;
+        let causes = cache.last_miss_cause.causes.iter().map(|cause| match cause.as_str() {
+            "likely_server_side" => "likely server".to_owned(),
+            other => other.replace('_', " "),
+        });
+        let causes = causes.collect::<Vec<_>>().join(", ");
+        let with_cause = (!causes.is_empty()).then(|| Span::warn(format!("miss: {causes}")));
+        Some(Value::from(with_cause).or(Span::warn("miss")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use plimsoll_api::testing::{Harness, NOW, json};
+
+    use super::*;
+
+    fn at(now: u64) -> Harness {
+        Harness::new().now(now).payload(json!({"prompt_cache": {
+            "warm": true, "hit_ratio": 0.9628, "expires_at": NOW + 299, "last_miss_at": NOW - 1,
+            "last_miss_cause": {"causes": ["tools_changed"]}, "recache_tokens_if_cold": 67_512,
+        }}))
+    }
+
+    #[test]
+    fn counts_down_and_goes_cold_by_the_clock() {
+        let forms = |now| at(now).forms(&PromptCache::default());
+        assert_eq!(
+            forms(NOW),
+            ["cache 96% 4m miss: tools changed", "cache 96% 4m miss", "cache 96% 4m", "cache 96%"]
+        );
+        assert_eq!(forms(NOW + 260), ["cache 96% 39s", "cache 96%"]);
+        assert_eq!(at(NOW + 260).role(&PromptCache::default(), "expires"), Some(Role::Warn));
+        assert_eq!(forms(NOW + 299), ["cache cold rewrites 68k", "cache cold 68k", "cache cold"]);
+    }
+
+    #[test]
+    fn is_hidden_until_there_is_a_cache() {
+        for cache in [json!(null), json!({"caching_observed": false, "warm": false})] {
+            let harness = Harness::new().payload(json!({"prompt_cache": cache}));
+            assert!(harness.forms(&PromptCache::default()).is_empty());
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! `install` and `uninstall`.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+
+use insta::assert_snapshot;
+use serde_json::{Value as Json, json};
+
+use crate::support::{BINARY, Sandbox};
+
+const SETTINGS: &str = ".claude/settings.json";
+
+const THEIRS: &str = "\u{feff}{\r\n\t\"zebra\": 1.50,\r\n\t\"statusLine\": {\r\n\t\t\"type\": \"command\",\r\n\t\t\
+    \"command\": \"old.sh\",\r\n\t\t\"padding\": 2\r\n\t},\r\n\t\"apple\": [\"\\u00e9\", 12345678901234567890123]\r\n}";
+
+fn entry(sandbox: &Sandbox, file: &str) -> Json {
+    let json: Json =
+        serde_json::from_str(sandbox.read(file).trim_start_matches('\u{feff}')).unwrap();
+    json["statusLine"].clone()
+}
+
+#[test]
+fn installs_into_an_empty_home_and_twice_is_harmless() {
+    let sandbox = Sandbox::new();
+    assert_snapshot!(sandbox.run(&["install"]), @"Installed in ~/.claude/settings.json. Running sessions pick it up.");
+    let command = shlex::try_quote(BINARY).unwrap();
+    let expected = json!({"type": "command", "command": command, "refreshInterval": 2});
+    assert_eq!(entry(&sandbox, SETTINGS), expected);
+    assert_snapshot!(sandbox.run(&["install"]), @"Already installed in ~/.claude/settings.json.");
+    assert_snapshot!(sandbox.run(&["uninstall"]), @"Removed from ~/.claude/settings.json.");
+    assert_eq!(sandbox.read(SETTINGS).trim(), "{}");
+}
+
+#[test]
+fn every_other_byte_survives_and_uninstall_brings_back_the_previous_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write(SETTINGS, THEIRS);
+    let said = sandbox.run(&["install"]).stdout;
+    let backup = said.lines().find_map(|line| line.strip_prefix("The file as it was is in ~/"));
+    assert_eq!(sandbox.read(backup.unwrap().trim_end_matches('.')), THEIRS);
+    assert_eq!(entry(&sandbox, SETTINGS)["padding"], 2);
+
+    sandbox.run(&["install"]);
+    assert_snapshot!(sandbox.run(&["uninstall"]), @"Removed from ~/.claude/settings.json. Your previous status line is back.");
+    assert_eq!(sandbox.read(SETTINGS), THEIRS);
+    assert_snapshot!(sandbox.run(&["uninstall"]), @"Plimsoll is not installed in ~/.claude/settings.json.");
+    assert_eq!(sandbox.read(SETTINGS), THEIRS);
+}
+
+#[test]
+fn a_version_1_record_of_the_previous_line_is_read() {
+    let sandbox = Sandbox::new();
+    let path = sandbox.write(SETTINGS, r#"{"statusLine": {"command": "plimsoll"}}"#);
+    let key = plimsoll_api::Store::key(path.to_str().unwrap());
+    sandbox.write(
+        &format!(".local/state/plimsoll/common/settings-{key}.previous.json"),
+        r#"{"version":1,"settings":"","values":{"statusLine":{"command":"old"}},"hid_vim_indicator":false}"#,
+    );
+    sandbox.run(&["uninstall"]);
+    assert_eq!(entry(&sandbox, SETTINGS), json!({"command": "old"}));
+}
+
+#[test]
+fn a_file_that_does_not_parse_is_refused_untouched() {
+    let sandbox = Sandbox::new();
+    let broken = "{\n  \"model\": \"opus\",\n}\n";
+    sandbox.write(SETTINGS, broken);
+    assert_snapshot!(sandbox.run(&["install"]), @"
+    --- stderr
+    error: ~/.claude/settings.json is left as it is, since it cannot be read: trailing comma at line 3 column 1
+    --- exit 1
+    ");
+    assert_eq!(sandbox.run(&["uninstall"]).code, Some(1));
+    assert_eq!(sandbox.read(SETTINGS), broken);
+}
+
+#[test]
+fn each_scope_and_profile_has_its_own_file_and_its_own_previous_line() {
+    let sandbox = Sandbox::new();
+    let work = sandbox.path("work");
+    let sandbox = sandbox.env("CLAUDE_CONFIG_DIR", work);
+    let targets = [
+        ("work/settings.json", None),
+        ("project/.claude/settings.json", Some("--project")),
+        ("project/.claude/settings.local.json", Some("--local")),
+    ];
+    let run = |command, flag: Option<&str>| sandbox.run(&[&[command], flag.as_slice()].concat());
+    for (file, flag) in targets {
+        sandbox.write(file, json!({"statusLine": {"command": file}}).to_string());
+        run("install", flag);
+        assert_eq!(entry(&sandbox, file)["refreshInterval"], 2);
+    }
+    for (file, flag) in targets {
+        run("uninstall", flag);
+        assert_eq!(entry(&sandbox, file), json!({"command": file}));
+    }
+    assert!(!sandbox.path(".claude").exists());
+}
+
+#[test]
+fn says_so_when_another_file_wins() {
+    let sandbox = Sandbox::new();
+    sandbox.write("project/.claude/settings.json", r#"{"statusLine": {"command": "other"}}"#);
+    let said = sandbox.run(&["install"]).stdout;
+    assert!(said.ends_with("But here the status line in ~/project/.claude/settings.json wins.\n"));
+}
+
+#[test]
+fn a_linked_file_stays_linked_and_keeps_its_mode() {
+    let sandbox = Sandbox::new();
+    let real = sandbox.write("dotfiles/claude.json", "{}");
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
+    fs::create_dir(sandbox.path(".claude")).unwrap();
+    symlink(&real, sandbox.path(SETTINGS)).unwrap();
+    sandbox.run(&["install"]);
+    assert_eq!(entry(&sandbox, "dotfiles/claude.json")["type"], "command");
+    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn the_installed_command_runs_in_the_shell_whatever_its_path() {
+    let sandbox = Sandbox::new();
+    let folder = sandbox.path(r"my $tools & it's\more");
+    fs::create_dir(&folder).unwrap();
+    fs::copy(BINARY, folder.join("plimsoll")).unwrap();
+    sandbox.write("project/a theme.toml", "rows = ['cost']");
+    let install = ["install", "--theme", "a theme.toml"];
+    sandbox.feed(sandbox.command(folder.join("plimsoll")).args(install), "");
+
+    let command = entry(&sandbox, SETTINGS)["command"].as_str().unwrap().to_owned();
+    let mut shell = sandbox.command("/bin/sh");
+    let run =
+        sandbox.feed(shell.args(["-c", &command]).current_dir("/"), sandbox.payload().to_string());
+    assert_eq!(run.stdout, "$0.03\n");
+    assert!(sandbox.run(&["uninstall"]).stdout.starts_with("Removed"));
+}

@@ -1,0 +1,8 @@
+//! Runs the real executable in a cleared environment.
+
+#![cfg(unix)]
+
+mod input;
+mod install;
+mod support;
+mod width_and_color;
