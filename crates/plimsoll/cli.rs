@@ -29,6 +29,12 @@ enum Command {
     Install(install::Args),
     Uninstall(uninstall::Args),
     Explain(explain::Args),
+    Themes(themes::Args),
+    Check(check::Args),
+    Segments(segments::Args),
+    Schema(schema::Args),
+    Completions(completions::Args),
+    Man(man::Args),
 }
 
 pub fn run(app: &App) -> ExitCode {
@@ -41,6 +47,12 @@ pub fn run(app: &App) -> ExitCode {
         Command::Install(args) => args.run(call),
         Command::Uninstall(args) => args.run(call),
         Command::Explain(args) => args.run(call),
+        Command::Themes(args) => args.run(call),
+        Command::Check(args) => args.run(call),
+        Command::Segments(args) => args.run(call),
+        Command::Schema(args) => args.run(call),
+        Command::Completions(args) => args.run(call),
+        Command::Man(args) => args.run(call),
     })
 }
 

@@ -16,6 +16,7 @@ mod commands;
 mod files;
 mod platform;
 mod presets;
+mod reference;
 mod render;
 
 use std::path::Path;

@@ -14,6 +14,18 @@ macro_rules! presets {
 
 pub const ALL: &[Preset] = presets! {
     Base in ".": "default";
-    Colors in "colors": "terminal";
+    Colors in "colors": "terminal", "monochrome", "colorblind", "nord", "dracula", "gruvbox",
+        "tokyo-night", "catppuccin-mocha", "catppuccin-latte", "solarized-dark", "solarized-light";
+    Shape in "shapes": "plain", "powerline", "capsule", "nerd", "ascii";
     Layout in "layouts": "one-line";
 };
+
+/// The preset of that name, in any case.
+pub fn find(name: &str) -> Option<&'static Preset> {
+    ALL.iter().find(|preset| preset.name.eq_ignore_ascii_case(name))
+}
+
+/// What a preset is for: the first line of its file.
+pub fn summary(preset: &Preset) -> &'static str {
+    preset.text.lines().next().unwrap_or_default().trim_start_matches("# ")
+}

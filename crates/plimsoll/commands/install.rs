@@ -107,7 +107,7 @@ fn theme_argument(call: &Call) -> Result<Option<String>> {
     if let Some(mistake) = call.app.load_theme(call.theme_source(), None).diagnostics.first() {
         anyhow::bail!("{mistake}");
     }
-    let is_preset = crate::presets::ALL.iter().any(|preset| preset.name.eq_ignore_ascii_case(name));
+    let is_preset = crate::presets::find(name).is_some();
     let theme = if is_preset { name.into() } else { std::path::absolute(name)? };
     Ok(Some(format!(" --theme {}", crate::platform::shell_word(&theme, None)?)))
 }

@@ -1,9 +1,15 @@
 //! One file for each subcommand.
 
+pub mod check;
+pub mod completions;
 pub mod explain;
 pub mod install;
+pub mod man;
 pub mod preview;
+pub mod schema;
+pub mod segments;
 mod status_line;
+pub mod themes;
 pub mod uninstall;
 
 use std::io::{self, IsTerminal, Write};

@@ -1,6 +1,5 @@
 //! Runs the segments in parallel, under one deadline.
 
-use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -98,7 +97,7 @@ impl Running {
     /// Shows a live render to the registry's observers.
     pub fn observe(&self, observers: &[fn(&Context)]) {
         for observe in observers.iter().filter(|_| self.shared.cx.is_live()) {
-            let _ = catch_unwind(AssertUnwindSafe(|| observe(&self.shared.cx)));
+            let _ = contained(|| observe(&self.shared.cx));
         }
     }
 
@@ -126,12 +125,14 @@ fn run(placed: &Placed, cx: &Context) -> Report {
             Err(error) => Outcome::Failed(format!("{error:#}")),
         }
     };
-    let outcome = catch_unwind(AssertUnwindSafe(render))
-        .unwrap_or_else(|panic| Outcome::Panicked(panic_message(&*panic).to_owned()));
+    let outcome = contained(render).unwrap_or_else(Outcome::Panicked);
     Report { outcome, elapsed: started.elapsed() }
 }
 
-fn panic_message(panic: &dyn Any) -> &str {
-    let formatted = panic.downcast_ref::<String>().map(String::as_str);
-    formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message")
+/// Runs a segment's code, and returns its message if it panics.
+pub fn contained<T>(code: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(code)).map_err(|panic| {
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message").to_owned()
+    })
 }

@@ -103,6 +103,12 @@ impl Layers {
         loader.layers
     }
 
+    /// The paths of those that are not presets.
+    pub fn files(&self) -> Vec<String> {
+        let is_file = |layer: &&Layer| matches!(layer.text, Cow::Owned(_));
+        self.all.iter().filter(is_file).map(|layer| layer.name.clone()).collect()
+    }
+
     pub fn is_projects(&self, at: &At) -> bool {
         self.all[at.layer].is_projects
     }

@@ -28,6 +28,8 @@ pub struct Theme {
     pub palette: Palette,
     /// The styles of text that belongs to no segment, such as a notice.
     pub look: crate::Look,
+    /// The files that were read, presets aside.
+    pub files: Vec<String>,
     /// What was wrong in the files.
     pub diagnostics: Vec<Diagnostic>,
 }
@@ -71,8 +73,9 @@ impl Theme {
             glyphs: layout.glyphs,
         };
         let look = styles.look("", "");
+        let files = layers.files();
         let diagnostics = layers.diagnose(std::mem::take(mistakes));
-        Self { rows, layout, joins, palette, look, diagnostics }
+        Self { rows, layout, joins, palette, look, files, diagnostics }
     }
 
     /// Every placed segment, in order.

@@ -1,6 +1,6 @@
 //! A segment with its type erased.
 
-use schemars::{Schema, generate::SchemaSettings};
+use schemars::{JsonSchema, Schema, generate::SchemaSettings};
 use serde_json::Value as Json;
 
 use super::options::{self, OptionError, Setting};
@@ -25,6 +25,8 @@ pub struct SegmentKind {
     pub defaults: fn() -> Json,
     /// Builds the segment from those of the options that are right, unless it refuses them.
     pub configure: Configure,
+    /// Its sample under the default options.
+    pub example: fn(&Context) -> Result<Option<Output>>,
 }
 
 /// A segment that has its options.
@@ -49,14 +51,18 @@ impl SegmentKind {
             project_may_configure: S::PROJECT_MAY_CONFIGURE,
             attach: S::ATTACH,
             icon: S::ICON,
-            schema: || {
-                let settings = SchemaSettings::draft07().with(|s| s.inline_subschemas = true);
-                settings.into_generator().into_root_schema_for::<S>()
-            },
+            schema: schema_of::<S>,
             defaults: || serde_json::to_value(S::default()).unwrap_or_default(),
             configure: configure::<S>,
+            example: |cx| S::default().sample(cx),
         }
     }
+}
+
+/// A type's schema, with no references in it.
+pub fn schema_of<T: JsonSchema>() -> Schema {
+    let settings = SchemaSettings::draft07().with(|settings| settings.inline_subschemas = true);
+    settings.into_generator().into_root_schema_for::<T>()
 }
 
 fn configure<S: Segment>(settings: &[Setting]) -> (Result<Box<dyn Configured>>, Vec<OptionError>) {

@@ -14,7 +14,7 @@ mod worker;
 pub use file::read_text;
 pub use folders::Folders;
 pub use format::{Form, Format, forms, plain_text};
-pub use kind::{Configured, SegmentKind};
+pub use kind::{Configured, SegmentKind, schema_of};
 pub(crate) use system::System;
 pub use system::{Mode, Setup};
 pub use worker::{WORKER_ARGUMENT, work};

@@ -1,0 +1,47 @@
+use std::process::ExitCode;
+
+use anyhow::Result;
+use plimsoll_theme::{PresetKind, Source};
+
+use super::{Call, preview};
+use crate::presets;
+use crate::render::Render;
+use crate::render::screen::Terminal;
+use crate::render::session::Session;
+
+/// Draw every preset
+#[derive(clap::Args)]
+pub struct Args {
+    /// Draw for a terminal this wide
+    #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
+    columns: Option<u16>,
+}
+
+impl Args {
+    pub fn run(self, call: &mut Call) -> Result<ExitCode> {
+        let terminal =
+            Terminal::with_columns(self.columns.or_else(preview::own_columns).unwrap_or(120));
+        let kinds = [
+            (PresetKind::Colors, "COLOURS"),
+            (PresetKind::Shape, "SHAPES"),
+            (PresetKind::Layout, "LAYOUTS"),
+        ];
+        for (kind, heading) in kinds {
+            writeln!(call.out, "{heading}\n")?;
+            for preset in presets::ALL.iter().filter(|preset| preset.kind == kind) {
+                let theme = call.app.load_theme(Source::Named(preset.name.into()), None);
+                let screen = terminal.default_screen(&theme);
+                let line = Render::new(call.app, theme, Session::sample(call.app)).draw(&screen);
+                writeln!(
+                    call.out,
+                    "{}: {}\n{}",
+                    preset.name,
+                    presets::summary(preset),
+                    line.text()
+                )?;
+            }
+        }
+        writeln!(call.out, "Combine one of each kind: `plimsoll use nord powerline two-line`.")?;
+        Ok(ExitCode::SUCCESS)
+    }
+}
