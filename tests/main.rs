@@ -5,4 +5,5 @@
 mod input;
 mod install;
 mod support;
+mod theme;
 mod width_and_color;

@@ -4,7 +4,7 @@ use plimsoll_api::host::options::{self, Setting};
 use plimsoll_api::host::{self, Configured, Form, Format, SegmentKind};
 use plimsoll_api::{Glyphs, Output, Registry, Role, Span};
 
-use crate::diagnostic::{At, Mistake, Mistakes, unknown};
+use crate::diagnostic::{At, Mistake, Mistakes, did_you_mean, unknown};
 use crate::layers::{Entry, Layers, entries, strings};
 use crate::styles::{Look, Palette, Styles};
 use crate::{Common, When};
@@ -164,7 +164,8 @@ impl<'a> Catalog<'a> {
     pub fn unknown(&self, at: At, name: &str) -> Mistake {
         let built_in = self.registry.kinds().iter().map(|kind| kind.name);
         let defined = self.definitions.iter().filter(|d| d.kind.is_some()).map(|d| d.name);
-        let message = unknown("segment", name, built_in.chain(defined).chain([FILL]));
+        let likely = did_you_mean(name, built_in.chain(defined).chain([FILL]));
+        let message = unknown("segment", name, likely);
         Mistake { at, message, missing_segment: Some(name.to_owned()) }
     }
 
