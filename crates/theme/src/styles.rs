@@ -59,10 +59,11 @@ impl Palette {
     }
 
     fn color(&self, word: &str) -> Result<Option<Color>, String> {
-        let word = word.replace("magenta", "purple");
-        let defined = self.0.iter().rfind(|(name, _)| name.replace("magenta", "purple") == word);
-        if let Some((_, color)) = defined {
+        if let Some((_, color)) = self.0.iter().rfind(|(name, _)| name == word) {
             return Ok(*color);
+        }
+        if let Some(prefix @ ("" | "bright-")) = word.strip_suffix("magenta") {
+            return self.color(&format!("{prefix}purple"));
         }
         if let Some(digits) = word.strip_prefix('#') {
             let problem = || format!("`{word}` is not a colour: write `#rrggbb` or `#rgb`");
@@ -72,14 +73,14 @@ impl Palette {
             let problem = |_| format!("`{word}` is not a colour: indices run from 0 to 255");
             return word.parse().map(|index| Some(Color::Indexed(index))).map_err(problem);
         }
-        let (base, offset) = word.strip_prefix("bright-").map_or((&*word, 0), |base| (base, 8));
+        let (base, offset) = word.strip_prefix("bright-").map_or((word, 0), |base| (base, 8));
         match COLOR_NAMES.iter().position(|name| *name == base) {
             Some(index) => Ok(Some(Color::Indexed(index as u8 + offset))),
             None if word == "none" => Ok(None),
             None => {
                 let bright = COLOR_NAMES.map(|name| format!("bright-{name}"));
                 let named = self.0.iter().map(|(name, _)| name).chain(&bright).map(String::as_str);
-                Err(unknown("colour or style", &word, named.chain(COLOR_NAMES).chain(ATTRIBUTES)))
+                Err(unknown("colour or style", word, named.chain(COLOR_NAMES).chain(ATTRIBUTES)))
             }
         }
     }
