@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod doctor;
 mod input;
 mod install;
 mod support;

@@ -36,17 +36,32 @@ pub fn our_arguments(command: &str) -> Option<&str> {
     let name = word.trim_matches(['"', '\'']).rsplit(['/', '\\']).next()?;
     let is_ours = matches!(name, "plimsoll" | "plimsoll.exe")
         || env::current_exe().is_ok_and(|this| is_same_file(&this, &program));
-    (is_ours && is_simple(command)).then_some(arguments)
+    let is_name = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    let is_assignment = word.split_once('=').is_some_and(|(before, _)| is_name(before));
+    (is_ours && !is_assignment && is_simple(command)).then_some(arguments)
 }
 
-/// The theme that a command of ours names.
+/// The theme that a command of ours names, as `--theme` would take it in the project's folder.
 pub fn theme_argument(command: &str) -> Option<String> {
-    let words = shlex::split(our_arguments(command)?)?;
-    let value = |(index, word): (usize, &String)| match word.as_str() {
-        "--theme" | "-t" => words.get(index + 1).cloned(),
-        other => other.strip_prefix("--theme=").map(str::to_owned),
+    let theme = drawing_arguments(our_arguments(command)?)??;
+    let expand = |(name, folder): (&str, &str)| {
+        let rest = theme.strip_prefix(&format!("${name}/"));
+        Some(format!("{folder}/{}", rest.or(theme.strip_prefix(&format!("${{{name}}}/")))?))
     };
-    words.iter().enumerate().find_map(value)
+    [("HOME", "~"), ("CLAUDE_PROJECT_DIR", ".")].into_iter().find_map(expand).or(Some(theme))
+}
+
+/// If these arguments ask for the status line and nothing else, the theme that they name.
+pub fn drawing_arguments(arguments: &str) -> Option<Option<String>> {
+    match shlex::split(arguments)?.as_slice() {
+        [] => Some(None),
+        [flag, theme] if flag == "--theme" || flag == "-t" => Some(Some(theme.clone())),
+        [joined] => {
+            let theme = ["--theme=", "-t=", "-t"].iter().find_map(|flag| joined.strip_prefix(flag));
+            theme.map(|theme| Some(theme.to_owned()))
+        }
+        _ => None,
+    }
 }
 
 /// Whether the shell would run one program for it: no pipe, list, redirection or substitution.
@@ -91,6 +106,19 @@ mod tests {
             ["", "cship", "tee log | plimsoll", "plimsoll; rm x", "$(x)/plimsoll", "echo plimsoll"]
         {
             assert_eq!(our_arguments(other), None, "{other}");
+        }
+        assert_eq!(our_arguments("LOG=/var/plimsoll other"), None);
+    }
+
+    #[test]
+    fn the_theme_is_found_however_it_is_written() {
+        for (arguments, theme) in [
+            ("--theme 'a b.toml'", "a b.toml"),
+            ("-tnord", "nord"),
+            (r#"--theme="$HOME/a.toml""#, "~/a.toml"),
+            ("-t ${CLAUDE_PROJECT_DIR}/a.toml", "./a.toml"),
+        ] {
+            assert_eq!(theme_argument(&format!("plimsoll {arguments}")).unwrap(), theme);
         }
     }
 }

@@ -4,3 +4,4 @@ pub mod command;
 pub mod edit;
 pub mod previous;
 pub mod settings;
+pub mod trust;

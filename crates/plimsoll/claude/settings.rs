@@ -11,6 +11,7 @@ use crate::platform;
 use crate::render::input;
 
 const MAX_BYTES: u64 = 16 << 20;
+const MANAGED_FILE: &str = "managed-settings.json";
 
 /// Which settings file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,7 +28,7 @@ impl Scope {
 
     pub fn path(self, folders: &Folders, project: Option<&Path>) -> Option<PathBuf> {
         Some(match self {
-            Self::Managed => platform::managed_settings_dir().join("managed-settings.json"),
+            Self::Managed => platform::managed_settings_dir().join(MANAGED_FILE),
             Self::Local => project?.join(".claude/settings.local.json"),
             Self::Project => project?.join(".claude/settings.json"),
             Self::User => folders.claude.as_ref()?.join("settings.json"),
@@ -49,12 +50,21 @@ pub struct Settings(pub Vec<File>);
 
 impl Settings {
     pub fn read(folders: &Folders, project: Option<&Path>) -> Self {
-        let file = |scope: Scope| {
-            let path = scope.path(folders, project)?;
+        Self::read_under(platform::managed_settings_dir(), folders, project)
+    }
+
+    /// The same, with the managed settings of that folder.
+    pub fn read_under(managed: &Path, folders: &Folders, project: Option<&Path>) -> Self {
+        let paths = |scope: Scope| match scope {
+            Scope::Managed => managed_files(managed),
+            _ => scope.path(folders, project).into_iter().collect(),
+        };
+        let file = |scope: Scope, path: PathBuf| {
             let content = read(&path).transpose()?.and_then(|text| check_types(parse(&text)?));
             Some(File { scope, path, content })
         };
-        Self(Scope::ALL.into_iter().filter_map(file).collect())
+        let files = |scope| paths(scope).into_iter().filter_map(move |path| file(scope, path));
+        Self(Scope::ALL.into_iter().flat_map(files).collect())
     }
 
     /// The value that wins at a JSON pointer, and its file. Objects merge key by key.
@@ -71,6 +81,17 @@ impl Settings {
     pub fn is_fullscreen(&self) -> bool {
         self.get("/tui").is_none_or(|(tui, _)| tui != "default")
     }
+}
+
+/// The drop-in files, of which the last by name wins, and then the main one.
+fn managed_files(folder: &Path) -> Vec<PathBuf> {
+    let entries = folder.join("managed-settings.d").read_dir().into_iter().flatten().flatten();
+    let is_settings = |name: &str| name.ends_with(".json") && !name.starts_with('.');
+    let entries = entries.filter(|entry| is_settings(&entry.file_name().to_string_lossy()));
+    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
+    paths.sort_by(|a, b| b.cmp(a));
+    paths.push(folder.join(MANAGED_FILE));
+    paths
 }
 
 /// The file's text, or `None` if there is no such file.

@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod completions;
+pub mod doctor;
 pub mod explain;
 pub mod install;
 pub mod man;
@@ -40,6 +41,11 @@ impl Call<'_> {
     /// The same, unless the command in Claude Code's settings names a theme.
     pub fn installed_theme_source(&self) -> Source {
         let settings = Settings::read(&self.app.folders, std::env::current_dir().ok().as_deref());
+        self.theme_source_under(&settings)
+    }
+
+    /// The same, under these settings.
+    pub fn theme_source_under(&self, settings: &Settings) -> Source {
         let text = |pointer| settings.get(pointer)?.0.as_str();
         let installed = text("/statusLine/command").and_then(theme_argument);
         self.app.theme_source(self.theme.or(installed.as_deref()).or(text("/env/PLIMSOLL_THEME")))

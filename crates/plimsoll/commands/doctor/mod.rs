@@ -1,0 +1,87 @@
+//! Why is the line blank?
+
+mod command;
+mod host;
+mod report;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+
+use self::report::Report;
+use super::{Call, table};
+use crate::claude::settings::{Scope, Settings};
+use crate::{App, platform};
+
+/// Find out why Claude Code does not show the line in this folder
+#[derive(clap::Args)]
+pub struct Args {
+    /// Read managed settings from this folder instead of the system's
+    #[arg(long, value_name = "FOLDER")]
+    managed: Option<PathBuf>,
+}
+
+impl Args {
+    pub fn run(self, call: &mut Call) -> Result<ExitCode> {
+        let (app, folders) = (call.app, &call.app.folders);
+        let project = std::env::current_dir().context("cannot find the current folder")?;
+        let managed = self.managed.as_deref().unwrap_or(platform::managed_settings_dir());
+        let mut settings = Settings::read_under(managed, folders, Some(&project));
+        // In the home folder, the project's settings are the user's.
+        let users = Scope::User.path(folders, None);
+        settings.0.retain(|file| file.scope == Scope::User || Some(&file.path) != users.as_ref());
+        let source = call.theme_source_under(&settings);
+
+        let report = &mut Report::new(call.out);
+        host::check_files(&settings, report)?;
+        host::check_switches(&settings, report)?;
+        let is_trusted = host::check_trust(&project, folders, report)?;
+        check_theme(app, source, &project, report)?;
+        command::check(&settings, &project, is_trusted, report)?;
+        let problems = report.problems();
+
+        writeln!(call.out, "\nA row with boxes or gaps needs a font that this terminal lacks:")?;
+        writeln!(call.out, "{}", glyph_test(app))?;
+        match problems {
+            0 => writeln!(call.out, "No problems. If a segment is missing: `plimsoll explain`.")?,
+            1 => writeln!(call.out, "1 problem.")?,
+            count => writeln!(call.out, "{count} problems.")?,
+        }
+        Ok(if problems == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}
+
+fn check_theme(
+    app: &App,
+    source: plimsoll_theme::Source,
+    project: &Path,
+    report: &mut Report,
+) -> Result<()> {
+    let theme = app.load_theme(source, Some(project));
+    let Some((first, others)) = theme.diagnostics.split_first() else {
+        return match theme.files.as_slice() {
+            [] => report.ok("The theme is made of presets alone."),
+            files => report.ok(&format!("No mistakes in {}.", files.join(", "))),
+        };
+    };
+    let more = if others.is_empty() { "" } else { " It is not the only one." };
+    let message = first.message.trim_end_matches('.');
+    let stop = if message.ends_with('?') { "" } else { "." };
+    report.problem(
+        &format!("The theme has a mistake at {}: {message}{stop}{more}", first.place()),
+        "Run `plimsoll check`, which points at each one.",
+    )
+}
+
+fn glyph_test(app: &App) -> String {
+    let icons = app.registry.kinds().iter().map(|kind| kind.icon).filter(|icon| !icon.is_empty());
+    let icons = icons.take(4).collect::<Vec<_>>().join(" ");
+    let rows = [
+        ["  symbols", "│ █ ░ ↑ ↓ …", "else `plimsoll use ascii`"],
+        ["  arrows", "\u{e0b0} \u{e0b2}", "for `powerline`"],
+        ["  round ends", "\u{e0b6} \u{e0b4}", "for `capsule`"],
+        ["  icons", &icons, "for `nerd`"],
+    ];
+    table(rows.map(|row| row.map(str::to_owned)))
+}

@@ -1,0 +1,233 @@
+//! `doctor`.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use insta::assert_snapshot;
+use serde_json::{Value as Json, json};
+
+use crate::support::{BINARY, Run, Sandbox};
+
+const USER: &str = "claude/settings.json";
+const PROJECT: &str = "project/.claude/settings.json";
+const MANAGED: &str = "managed/managed-settings.json";
+
+/// Plimsoll is installed as `~/bin/plimsoll`, and the project is trusted.
+fn healthy() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let claude = sandbox.path("claude");
+    let sandbox = sandbox.env("CLAUDE_CONFIG_DIR", claude);
+    fs::create_dir(sandbox.path("bin")).unwrap();
+    std::os::unix::fs::symlink(BINARY, sandbox.path("bin/plimsoll")).unwrap();
+    sandbox.write(USER, line("~/bin/plimsoll").to_string());
+    trust(&sandbox, "claude/.claude.json", "project");
+    sandbox
+}
+
+fn trust(sandbox: &Sandbox, record: &str, folder: &str) {
+    let folder = sandbox.path(folder).display().to_string();
+    let json = json!({"projects": {folder: {"hasTrustDialogAccepted": true}}});
+    sandbox.write(record, json.to_string());
+}
+
+fn line(command: &str) -> Json {
+    json!({"statusLine": {"type": "command", "command": command, "refreshInterval": 2}})
+}
+
+fn script(sandbox: &Sandbox, path: &str, body: &str) {
+    let path = sandbox.write(path, format!("#!/bin/sh\n{body}\n"));
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+}
+
+fn doctor(sandbox: &Sandbox) -> Run {
+    sandbox.run(&["doctor", "--managed", "../managed"])
+}
+
+/// The problems with their fixes, which the exit code must agree with.
+fn problems(sandbox: &Sandbox) -> String {
+    let run = doctor(sandbox);
+    let is_wanted = |line: &&str| line.starts_with("PROBLEM") || line.starts_with("    fix");
+    let lines: Vec<_> = run.stdout.lines().filter(is_wanted).collect();
+    assert_eq!(run.code, Some(i32::from(!lines.is_empty())), "{run}");
+    lines.join("\n")
+}
+
+fn problems_with(files: &[(&str, Json)]) -> String {
+    let sandbox = healthy();
+    for (path, json) in files {
+        sandbox.write(path, json.to_string());
+    }
+    problems(&sandbox)
+}
+
+#[test]
+fn a_healthy_setup_is_tried_and_leaves_no_trace() {
+    let sandbox = healthy();
+    let run = doctor(&sandbox);
+    let (before, after) = run.stdout.split_once("It drew a line in ").unwrap();
+    assert_snapshot!(before, @"
+    ok       ~/claude/settings.json can be read.
+    ok       ~/project is trusted.
+    ok       The theme is made of presets alone.
+    ok       The status line in ~/claude/settings.json wins, and it is Plimsoll.
+    note     Running `~/bin/plimsoll` in the shell, as Claude Code does.
+    ok
+    ");
+    assert!(after.contains('\u{e0b0}') && after.contains("No problems."), "{run}");
+    assert_eq!(run.code, Some(0));
+    assert!(!sandbox.path(".local/state").exists());
+    assert!(sandbox.run(&["explain"]).stderr.contains("has not run Plimsoll yet"));
+}
+
+#[test]
+fn a_file_that_claude_code_skips_is_named_with_the_cause() {
+    let sandbox = healthy();
+    sandbox.write(USER, "{\n  \"model\": \"opus\",\n}");
+    sandbox.write(PROJECT, r#"{"statusLine": {"padding": "2"}}"#);
+    assert_snapshot!(problems(&sandbox), @"
+    PROBLEM  Claude Code skips all of ~/project/.claude/settings.json: `statusLine.padding` must be a number.
+        fix  Correct it. It must be strict JSON, with no comments or trailing commas.
+    PROBLEM  Claude Code skips all of ~/claude/settings.json: trailing comma at line 3 column 1.
+        fix  Correct it. It must be strict JSON, with no comments or trailing commas.
+    PROBLEM  No settings that Claude Code reads have a status line.
+        fix  Run `plimsoll install`.
+    ");
+}
+
+#[test]
+fn the_file_that_wins_is_named() {
+    let local = "project/.claude/settings.local.json";
+    assert_snapshot!(problems_with(&[(PROJECT, line("other"))]), @"
+    PROBLEM  The status line in ~/project/.claude/settings.json wins, and it is not Plimsoll.
+        fix  `plimsoll install --local` sets a command that works.
+    ");
+    assert_eq!(problems_with(&[(PROJECT, line("other")), (local, line("~/bin/plimsoll"))]), "");
+    let drop_in = "managed/managed-settings.d/20-line.json";
+    assert_snapshot!(problems_with(&[(MANAGED, line("~/bin/plimsoll")), (drop_in, line("other"))]), @"
+    PROBLEM  The status line in ../managed/managed-settings.d/20-line.json wins, and it is not Plimsoll.
+        fix  Ask whoever manages this machine to change that file.
+    ");
+    assert_snapshot!(problems_with(&[(USER, json!({"statusLine": {"command": "~/bin/plimsoll"}}))]), @r#"
+    PROBLEM  `statusLine` in ~/claude/settings.json has no `type`.
+        fix  Add `"type": "command"` to it.
+    "#);
+}
+
+#[test]
+fn switches_that_turn_the_line_off_are_found() {
+    let off = || json!({"disableAllHooks": true});
+    let only_managed = || json!({"allowManagedHooksOnly": true});
+    assert_snapshot!(problems_with(&[(PROJECT, off())]), @"
+    PROBLEM  `disableAllHooks` in ~/project/.claude/settings.json turns the status line off.
+        fix  Remove it, or set it to false.
+    ");
+    assert_snapshot!(problems_with(&[(MANAGED, off())]), @"
+    PROBLEM  `disableAllHooks` in ../managed/managed-settings.json turns the status line off.
+        fix  Ask whoever manages this machine to change that file.
+    ");
+    assert_snapshot!(problems_with(&[(MANAGED, only_managed())]), @"
+    PROBLEM  `allowManagedHooksOnly` in ../managed/managed-settings.json lets only a managed status line run.
+        fix  Ask whoever manages this machine to set `statusLine` there.
+    ");
+
+    let mut managed = line("~/bin/plimsoll");
+    managed["allowManagedHooksOnly"] = true.into();
+    assert_eq!(problems_with(&[(MANAGED, managed), (PROJECT, off())]), "");
+    assert_eq!(problems_with(&[(PROJECT, only_managed())]), "");
+}
+
+#[test]
+fn trust_comes_from_the_folder_or_a_parent() {
+    let sandbox = healthy();
+    trust(&sandbox, "claude/.claude.json", "proj");
+    trust(&sandbox, ".claude.json", "");
+    assert_snapshot!(problems(&sandbox), @"
+    PROBLEM  ~/project is not trusted yet, so Claude Code runs nothing in it.
+        fix  Start `claude` here and accept its question about trusting the folder.
+    ");
+
+    let sandbox = sandbox.without_env("CLAUDE_CONFIG_DIR");
+    sandbox.write(".claude/settings.json", line("~/bin/plimsoll").to_string());
+    assert_eq!(problems(&sandbox), "");
+}
+
+#[test]
+fn a_command_that_cannot_draw_is_explained() {
+    let sandbox = healthy();
+    sandbox.write("plain/plimsoll", "");
+    script(&sandbox, "fails/plimsoll", "echo line; exit 3");
+    script(&sandbox, "silent/plimsoll", "");
+    script(&sandbox, "a space/plimsoll", "echo line");
+    let spaced = sandbox.path("a space/plimsoll");
+    let commands = [
+        "~/gone/plimsoll",
+        "~/plain/plimsoll",
+        "~/fails/plimsoll",
+        "~/silent/plimsoll",
+        r"C:\Users\dev\plimsoll.exe",
+        spaced.to_str().unwrap(),
+        "~/bin/plimsoll doctor",
+    ];
+    let found = commands.map(|command| {
+        sandbox.write(USER, line(command).to_string());
+        problems(&sandbox)
+    });
+    assert_snapshot!(found.join("\n"), @r"
+    PROBLEM  `~/gone/plimsoll` is not found.
+        fix  `plimsoll install` sets a command that works.
+    PROBLEM  `~/plain/plimsoll` is not executable.
+        fix  Give it permission with `chmod +x`. `plimsoll install` sets a command that works.
+    PROBLEM  It exited with 3, and Claude Code shows nothing after a failure.
+        fix  `plimsoll install` sets a command that works.
+    PROBLEM  It printed nothing.
+        fix  `plimsoll install` sets a command that works.
+    PROBLEM  `C:\Users\dev\plimsoll.exe` has backslashes, which the shell removes.
+        fix  Write it with forward slashes. `plimsoll install` sets a command that works.
+    PROBLEM  The command in ~/claude/settings.json is a path with a space, and has no quotes.
+        fix  `plimsoll install` sets a command that works.
+    PROBLEM  The command in ~/claude/settings.json has arguments that do not draw the line.
+        fix  Remove all but `--theme` and its value.
+    ");
+}
+
+#[test]
+fn the_theme_that_the_command_names_is_checked() {
+    let sandbox = healthy();
+    sandbox.write("mine.toml", "rows = ['contxt']");
+    sandbox.write(USER, line("~/bin/plimsoll --theme $HOME/mine.toml").to_string());
+    assert_snapshot!(problems(&sandbox), @"
+    PROBLEM  The theme has a mistake at mine.toml:1: unknown segment `contxt`: did you mean `context`?
+        fix  Run `plimsoll check`, which points at each one.
+    ");
+}
+
+#[test]
+fn only_our_command_is_run_and_a_projects_only_once_it_is_trusted() {
+    let sandbox = healthy();
+    script(&sandbox, "project/plimsoll", "touch ran; echo line");
+    let has_run = |command| {
+        sandbox.write(PROJECT, line(command).to_string());
+        doctor(&sandbox);
+        fs::remove_file(sandbox.path("project/ran")).is_ok()
+    };
+    assert!(!has_run("touch ran"));
+    assert!(!has_run("touch ran; ~/bin/plimsoll"));
+    assert!(has_run("./plimsoll"));
+    trust(&sandbox, "claude/.claude.json", "elsewhere");
+    assert!(!has_run("./plimsoll"));
+}
+
+#[test]
+fn the_trial_gets_the_environment_and_the_report_none_of_it() {
+    let sandbox = healthy().env("ANTHROPIC_API_KEY", "secret-1");
+    script(&sandbox, "echoes/plimsoll", "env; test \"$TOKEN\" = secret-2");
+    let mut settings = line("~/echoes/plimsoll");
+    settings["env"] = json!({"TOKEN": "secret-2"});
+    sandbox.write(USER, settings.to_string());
+    assert_eq!(problems(&sandbox), "");
+    for project in [json!({}), line("other --key secret-3"), line("KEY=secret-4 plimsoll")] {
+        sandbox.write(PROJECT, project.to_string());
+        let said = doctor(&sandbox).to_string();
+        assert!(!said.contains("secret"), "{said}");
+    }
+}
