@@ -196,7 +196,8 @@ pub fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) ->
         let distance = strsim::damerau_levenshtein(&word, known);
         let is_part =
             word.len() >= 3 && known.len() >= 3 && (known.contains(&word) || word.contains(known));
-        (distance <= word.len().div_ceil(3).min(3) || is_part).then_some((distance, known))
+        (distance <= word.chars().count().div_ceil(3).min(3) || is_part)
+            .then_some((distance, known))
     };
     known
         .into_iter()
