@@ -6,9 +6,12 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ZonedDateTime};
+
 use crate::host::{Folders, Mode, Setup};
 use crate::process::{Finished, Limits};
-use crate::{Glyphs, Job, Payload, Result, Store, job};
+use crate::{Glyphs, Job, Payload, Result, Store, job, zone};
 
 type Fact = Arc<OnceLock<Arc<dyn Any + Send + Sync>>>;
 
@@ -59,6 +62,19 @@ impl Context {
     /// The time of this render, the same for every segment.
     pub fn now(&self) -> SystemTime {
         self.setup.now
+    }
+
+    /// A time on the user's clock, by `TZ` or else the system's zone. The first call reads a file.
+    ///
+    /// ```
+    /// let cx = plimsoll_api::testing::Harness::new().env("TZ", "JST-9").context();
+    /// assert_eq!(cx.local(cx.now())?.hour(), 21);
+    /// # Ok::<(), plimsoll_api::Error>(())
+    /// ```
+    pub fn local(&self, time: SystemTime) -> Result<ZonedDateTime> {
+        struct Local(TimeZone);
+        let find = || Local(zone::local(self.env("TZ").as_deref(), self.env("TZDIR").as_deref()));
+        Ok(Timestamp::try_from(time)?.to_zoned_datetime(self.shared(find).0.clone()))
     }
 
     /// How long until a time from the payload, or `None` once it has come.

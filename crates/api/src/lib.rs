@@ -52,6 +52,7 @@ mod store;
 mod style;
 pub mod testing;
 pub mod units;
+mod zone;
 
 pub use anyhow::{self, Error, Result, bail};
 pub use context::Context;
@@ -64,7 +65,7 @@ pub use segment::Segment;
 pub use span::{Cut, Role, Span};
 pub use store::{Lock, Store};
 pub use style::{Color, Style};
-pub use {schemars, serde, serde_json};
+pub use {jiff, schemars, serde, serde_json};
 
 /// Everything that a typical segment needs.
 pub mod prelude {

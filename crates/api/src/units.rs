@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use crate::{Glyphs, Role, Span, Value};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Glyphs, Result, Role, Span, Value};
 
 /// A count in at most four characters.
 ///
@@ -56,6 +59,38 @@ pub fn money(symbol: &str, amount: f64) -> String {
     }
     let sign = if amount < 0.0 && cents > 0 { "-" } else { "" };
     format!("{sign}{symbol}{}.{:02}", cents / 100, cents % 100)
+}
+
+/// The options of a segment that shows money, to take in with `#[serde(flatten)]`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Currency {
+    /// What to write before an amount.
+    pub symbol: String,
+    /// How much of your currency one US dollar is.
+    pub rate: f64,
+}
+
+impl Default for Currency {
+    fn default() -> Self {
+        Self { symbol: "$".into(), rate: 1.0 }
+    }
+}
+
+impl Currency {
+    /// An amount that is already in this currency: to the cent, and from 10 on also without.
+    pub fn value(&self, amount: f64, role: Role) -> Value {
+        let whole = (amount >= 10.0).then(|| format!("{}{}", self.symbol, amount.round() as u64));
+        let exact = Value::from(Span::new(money(&self.symbol, amount), role));
+        exact.or(whole.map(|text| Span::new(text, role)))
+    }
+
+    /// Refuses a rate that makes no sense.
+    pub fn validate(&self) -> Result<()> {
+        let is_sane = self.rate > 0.0 && self.rate <= 1e7;
+        anyhow::ensure!(is_sane, "`rate` must be above 0 and at most 10,000,000");
+        Ok(())
+    }
 }
 
 /// A length of time: seconds, minutes, or the two largest units from an hour on.

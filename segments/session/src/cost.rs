@@ -1,23 +1,16 @@
 use plimsoll_api::prelude::*;
+use plimsoll_api::units::Currency;
 
 /// Claude Code's estimate of what the session has cost.
-#[derive(Serialize, Deserialize, JsonSchema)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Cost {
-    /// What to write before the amount.
-    pub symbol: String,
-    /// How much of your currency one US dollar is.
-    pub rate: f64,
+    #[serde(flatten)]
+    pub currency: Currency,
     /// The amount, in your currency, from which to warn.
     pub warn_at: Option<f64>,
     /// The amount from which it is critical.
     pub critical_at: Option<f64>,
-}
-
-impl Default for Cost {
-    fn default() -> Self {
-        Self { symbol: "$".into(), rate: 1.0, warn_at: None, critical_at: None }
-    }
 }
 
 impl Segment for Cost {
@@ -30,18 +23,13 @@ impl Segment for Cost {
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let Some(dollars) = cx.payload().cost.total_cost_usd else { return Ok(None) };
-        let amount = dollars * self.rate;
+        let amount = dollars * self.currency.rate;
         let role = Role::past(amount, self.warn_at, self.critical_at);
-        let whole = (amount >= 10.0).then(|| format!("{}{}", self.symbol, amount.round() as u64));
-        let exact = Value::from(Span::new(units::money(&self.symbol, amount), role));
-        Ok(Some(Output::new().set("amount", exact.or(whole.map(|text| Span::new(text, role))))))
+        Ok(Some(Output::new().set("amount", self.currency.value(amount, role))))
     }
 
     fn validate(&self) -> Result<()> {
-        if !(self.rate > 0.0 && self.rate <= 1e7) {
-            bail!("`rate` must be above 0 and at most 10,000,000");
-        }
-        Ok(())
+        self.currency.validate()
     }
 }
 
@@ -65,7 +53,8 @@ mod tests {
 
     #[test]
     fn thresholds_are_in_the_users_currency() {
-        let euros = Cost { symbol: "€".into(), rate: 0.5, warn_at: Some(2.0), critical_at: None };
+        let currency = Currency { symbol: "€".into(), rate: 0.5 };
+        let euros = Cost { currency, warn_at: Some(2.0), critical_at: None };
         assert_eq!(costing(3.0).forms(&euros), ["€1.50"]);
         assert_eq!(costing(3.0).role(&euros, "amount"), Some(Role::Text));
         assert_eq!(costing(4.0).role(&euros, "amount"), Some(Role::Warn));

@@ -1,0 +1,26 @@
+//! The user's time zone.
+
+use std::fs;
+use std::path::Path;
+
+use jiff::tz::TimeZone;
+
+const DATABASE: &str = "/usr/share/zoneinfo";
+const MAX_BYTES: u64 = 1 << 20;
+
+/// The zone that `TZ` names, else the system's, else UTC.
+///
+/// Jiff lists the whole database before it opens one zone, which takes longer than a render, so
+/// it is asked only when the zone's file is not in the usual place.
+pub(crate) fn local(tz: Option<&str>, database: Option<&str>) -> TimeZone {
+    let name = tz.map_or("/etc/localtime", |tz| tz.trim_start_matches(':'));
+    from_file(&Path::new(database.unwrap_or(DATABASE)).join(name))
+        .or_else(|| TimeZone::posix(name).ok())
+        .or_else(|| TimeZone::try_system_with_tz_env(tz.map(str::as_bytes)).ok())
+        .unwrap_or(TimeZone::UTC)
+}
+
+fn from_file(path: &Path) -> Option<TimeZone> {
+    path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_BYTES)?;
+    TimeZone::tzif("Local", &fs::read(path).ok()?).ok()
+}
