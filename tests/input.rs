@@ -29,7 +29,7 @@ fn every_recording_draws_the_hosts_own_values() {
     first-reply
       Opus 5.6 medium │ project │ ctx █░░░░░░░░░ 5% 18k │ $0.10 │ cache 0% 3m
     handmade-pr-spend-fast
-      Opus 5.6 medium fast │ project │ ctx ██░░░░░░░░ 17% 68k │ 5h 24% 2h29m 7d 57% 3d11h spend 105% $209/$200 29d17h │ $0.03 │ cache 96% 5m
+      Opus 5.6 medium fast │ project │ ctx ██░░░░░░░░ 17% 68k │ 5h 24% 2h29m 7d 57% full in 2d15h spend 105% $209/$200 29d17h │ $0.03 │ cache 96% 5m
     linked-worktree-vim-effort
       Sonnet 5.6 max │ project-feature │ ctx █░░░░░░░░░ 13% 50k │ $0.01 │ cache 100% 1m
     no-git-200k-model
@@ -37,9 +37,9 @@ fn every_recording_draws_the_hosts_own_values() {
     over-200k
       Opus 5.6 medium │ project │ ctx ██████░░░░ 63% 250k │ $0.23 │ cache 97% 9s
     rate-limits
-      Opus 5.6 medium │ project │ ctx ██░░░░░░░░ 17% 68k │ 5h 24% 2h29m 7d 57% 3d11h │ $0.03 │ cache 96% 5m
+      Opus 5.6 medium │ project │ ctx ██░░░░░░░░ 17% 68k │ 5h 24% 2h29m 7d 57% full in 2d15h │ $0.03 │ cache 96% 5m
     rate-limits-after-reset
-      Opus 5.6 medium │ project │ ctx ██░░░░░░░░ 18% 70k │ 7d 57% 3d11h │ $0.07 │ cache 96% 5m
+      Opus 5.6 medium │ project │ ctx ██░░░░░░░░ 18% 70k │ 7d 57% full in 2d15h │ $0.07 │ cache 96% 5m
     reply-after-compact
       Opus 5.6 medium │ project/src │ ctx █░░░░░░░░░ 5% 18k │ $1.10 │ cache 79% 4m miss: likely server
     resumed

@@ -1,9 +1,13 @@
 use std::time::Duration;
 
+use jiff::tz::TimeZone;
+use jiff::{Timestamp, ToSpan};
 use plimsoll_api::payload::LimitWindow;
 use plimsoll_api::prelude::*;
 
-/// How much of each usage limit is gone, and when it resets.
+use crate::clock::TimeFormat;
+
+/// How much of each usage limit is gone, when it resets, and whether it will run out before then.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct RateLimits {
@@ -13,11 +17,25 @@ pub struct RateLimits {
     pub warn_at: f64,
     /// The percentage from which it is critical.
     pub critical_at: f64,
+    /// Whether to say when a limit will be full, if use goes on as it has and that comes before
+    /// the reset. Nothing is said in the first fifth of a window.
+    pub pace: bool,
+    /// Whether to give reset times on the local clock instead of counting down.
+    pub clock: bool,
+    /// How to write those times, as for `strftime`: `"%-I:%M%P"` gives `2:30pm`.
+    pub time_format: TimeFormat,
 }
 
 impl Default for RateLimits {
     fn default() -> Self {
-        Self { windows: Vec::new(), warn_at: 70.0, critical_at: 90.0 }
+        Self {
+            windows: Vec::new(),
+            warn_at: 70.0,
+            critical_at: 90.0,
+            pace: true,
+            clock: false,
+            time_format: TimeFormat::default(),
+        }
     }
 }
 
@@ -28,11 +46,12 @@ impl Segment for RateLimits {
     const ICON: &str = "\u{f04c5}";
     const FORMAT: &[&str] = &["$windows"];
     const VALUES: &[(&str, &str)] = &[
-        ("windows", "Every limit with its reset, then without"),
+        ("windows", "Every limit with its pace or else its reset, then without"),
         ("label", "The fullest limit's name: `5h`"),
         ("percent", "How much of it is used"),
         ("bar", "The same as a bar"),
         ("reset", "When it resets"),
+        ("pace", "`full in 38m`, if it will be full before it resets"),
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
@@ -45,8 +64,13 @@ impl Segment for RateLimits {
             .set("label", fullest.label.as_str())
             .set("percent", fullest.percent())
             .set("bar", units::bar(fullest.used, 10, fullest.role, cx.glyphs()))
-            .set("reset", fullest.reset.clone());
+            .set("reset", fullest.reset.clone())
+            .set("pace", fullest.pace.clone());
         Ok(Some(output))
+    }
+
+    fn validate(&self) -> Result<()> {
+        self.time_format.validate()
     }
 }
 
@@ -58,6 +82,7 @@ struct Limit {
     /// For a spend limit: `$209/$200`.
     amounts: Option<Span>,
     reset: Option<Span>,
+    pace: Option<Span>,
 }
 
 impl RateLimits {
@@ -89,15 +114,59 @@ impl RateLimits {
         };
         let dollars = |amount| units::money("$", amount).trim_end_matches(".00").to_owned();
         let amounts = window.used_usd.zip(window.limit_usd);
+        let role = Role::at_level(units::whole_percent(used), self.warn_at, self.critical_at);
+        let full_in = time_left
+            .filter(|_| self.pace)
+            .and_then(|left| time_to_full(used, length(name, window)?, left));
+        let pace_role = if role == Role::Ok { Role::Warn } else { role };
         Some(Limit {
             label: label.to_owned(),
             used,
-            role: Role::at_level(units::whole_percent(used), self.warn_at, self.critical_at),
+            role,
             amounts: amounts
                 .map(|(used, limit)| Span::muted(format!("{}/{}", dollars(used), dollars(limit)))),
-            reset: time_left.map(|left| Span::muted(units::duration(left))),
+            reset: time_left.and_then(|left| self.reset(cx, left)).map(Span::muted),
+            pace: full_in
+                .map(|time| Span::new(format!("full in {}", units::duration(time)), pace_role)),
         })
     }
+
+    fn reset(&self, cx: &Context, left: Duration) -> Option<String> {
+        if !self.clock {
+            return Some(units::duration(left));
+        }
+        let then = cx.local(cx.now() + left).ok()?;
+        let time = self.time_format.write(&then).ok()?;
+        Some(match (then.date() - cx.local(cx.now()).ok()?.date()).get_days() {
+            0 => time,
+            1..7 => format!("{} {time}", then.strftime("%a")),
+            _ => then.strftime("%b %-d").to_string(),
+        })
+    }
+}
+
+/// How long a window lasts, where that is known.
+fn length(name: &str, window: &LimitWindow) -> Option<Duration> {
+    let hours = match window.period.as_deref().unwrap_or(name) {
+        "five_hour" => 5,
+        "daily" => 24,
+        "seven_day" | "weekly" => 7 * 24,
+        "monthly" => {
+            let end = Timestamp::from_second(window.resets_at?.cast_signed()).ok()?;
+            let start = end.to_zoned_datetime(TimeZone::UTC).checked_sub(1.month()).ok()?;
+            return Some(end.duration_since(start.timestamp()).unsigned_abs());
+        }
+        _ => return None,
+    };
+    Some(Duration::from_hours(hours))
+}
+
+/// When the window's average rate would fill it, if that is before its reset.
+fn time_to_full(used: f64, length: Duration, left: Duration) -> Option<Duration> {
+    // Early on, one burst of work looks like a rate that nobody keeps up.
+    let elapsed = length.checked_sub(left).filter(|elapsed| *elapsed >= length / 5)?;
+    let seconds = elapsed.as_secs_f64() * (100.0 - used) / used;
+    Duration::try_from_secs_f64(seconds).ok().filter(|time| !time.is_zero() && *time < left)
 }
 
 const LONGEST_WINDOW: Duration = Duration::from_secs(400 * 86_400);
@@ -114,7 +183,9 @@ impl Limit {
         };
         // A limit that is running out keeps its reset time longest.
         let urgent_reset = self.reset.clone().filter(|_| self.role != Role::Ok);
-        with(&[&self.amounts, &self.reset]).or(with(&[&urgent_reset])).or(with(&[]))
+        let detail = self.pace.clone().or(self.reset.clone());
+        let urgent = self.pace.clone().or(urgent_reset);
+        with(&[&self.amounts, &detail]).or(with(&[&urgent])).or(with(&[]))
     }
 }
 
@@ -142,6 +213,50 @@ mod tests {
         5h 24% 7d 41% spend 105% 1d lunar 1%
         5h 24% 7d 41% spend 105% lunar 1%
         ");
+    }
+
+    #[test]
+    fn says_when_a_window_will_be_full_before_it_resets() {
+        let after = |minutes: u64, used: f64| {
+            forms(
+                json!({"five_hour": {"used_percentage": used, "resets_at": NOW + (300 - minutes) * 60}}),
+            )
+        };
+        assert_eq!(after(94, 71.0), ["5h 71% full in 38m", "5h 71%"]);
+        assert_eq!(after(150, 50.0)[0], "5h 50% 2h30m", "it lasts exactly");
+        assert_eq!(after(59, 40.0)[0], "5h 40% 4h1m", "it is too early to tell");
+        assert_eq!(after(150, 100.0)[0], "5h 100% 2h30m", "it is full already");
+        assert_eq!(after(150, 0.0)[0], "5h 0% 2h30m");
+    }
+
+    #[test]
+    fn pace_needs_the_windows_length_and_can_be_switched_off() {
+        let end_of_january = 1_801_440_000;
+        let harness = |period: Option<&str>| {
+            let window =
+                json!({"used_percentage": 50, "resets_at": end_of_january, "period": period});
+            Harness::new().payload(json!({"rate_limits": {"spend_limit": window}}))
+        };
+        let pace = |period, pace| {
+            harness(period).format(&RateLimits { pace, ..RateLimits::default() }, &["$pace"])
+        };
+        assert_eq!(pace(Some("monthly"), true), ["full in 14d12h"]);
+        assert!(pace(Some("monthly"), false).is_empty());
+        assert!(pace(Some("weekly"), true).is_empty());
+        assert!(pace(None, true).is_empty());
+    }
+
+    #[test]
+    fn resets_can_be_given_on_the_local_clock() {
+        let reset = |hours: u64| {
+            let window = json!({"used_percentage": 1, "resets_at": NOW + hours * 3600});
+            let harness =
+                Harness::new().env("TZ", "JST-9").payload(json!({"rate_limits": {"any": window}}));
+            harness
+                .format(&RateLimits { clock: true, ..RateLimits::default() }, &["$reset"])
+                .remove(0)
+        };
+        assert_eq!([2, 4, 167].map(reset), ["23:00", "Sat 01:00", "Jan 22"]);
     }
 
     #[test]

@@ -1,0 +1,62 @@
+use plimsoll_api::prelude::*;
+
+/// The branch's open pull or merge request, as a link.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+pub struct PullRequest {}
+
+impl Segment for PullRequest {
+    const NAME: &str = "pr";
+    const PRIORITY: u8 = 45;
+    const MAY_BLOCK: bool = false;
+    const ICON: &str = "\u{f407}";
+    const FORMAT: &[&str] = &["$number( $state)", "$number"];
+    const VALUES: &[(&str, &str)] = &[
+        ("number", "`#42`, or on GitLab `!42`"),
+        ("state", "The review state, in words and then as a mark"),
+    ];
+
+    fn render(&self, cx: &Context) -> Result<Option<Output>> {
+        let pr = &cx.payload().pr;
+        let Some(number) = pr.number else { return Ok(None) };
+        let sign = if pr.kind.as_deref() == Some("mr") { '!' } else { '#' };
+        let url = pr.url.as_deref().unwrap_or_default();
+        let glyphs = cx.glyphs();
+        let state = pr.review_state.as_deref().map(|state| {
+            let (role, short) = match state {
+                "approved" => (Role::Ok, Some(glyphs.pick("✓", "ok"))),
+                "changes_requested" => (Role::Critical, Some(glyphs.pick("✗", "x"))),
+                "pending" => (Role::Text, None),
+                _ => (Role::Muted, None),
+            };
+            Value::from(Span::new(state.replace('_', " "), role))
+                .or(short.map(|mark| Span::new(mark, role)))
+        });
+        let number = Span::accent(format!("{sign}{number}")).with_link(url);
+        Ok(Some(Output::new().set("number", number).set("state", state)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use plimsoll_api::testing::{Harness, json};
+
+    use super::*;
+
+    #[test]
+    fn links_the_request_and_says_its_state() {
+        let url = "https://example.com/acme/app/pull/42";
+        let harness = |kind: Option<&str>, state: &str| {
+            let pr = json!({"number": 42, "url": url, "kind": kind, "review_state": state});
+            Harness::new().payload(json!({"pr": pr}))
+        };
+        let pr = &PullRequest {};
+        assert_eq!(harness(None, "approved").forms(pr), ["#42 approved", "#42 ✓", "#42"]);
+        assert_eq!(
+            harness(Some("mr"), "changes_requested").forms(pr),
+            ["!42 changes requested", "!42 ✗", "!42"]
+        );
+        assert_eq!(harness(None, "queued").forms(pr), ["#42 queued", "#42"]);
+        assert_eq!(harness(None, "draft").link(pr, "number").unwrap(), url);
+        assert!(Harness::new().forms(pr).is_empty());
+    }
+}

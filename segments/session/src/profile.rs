@@ -1,0 +1,51 @@
+use plimsoll_api::prelude::*;
+
+/// Which `CLAUDE_CONFIG_DIR` the session uses, unless it is the usual `~/.claude`.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+pub struct Profile {}
+
+impl Segment for Profile {
+    const NAME: &str = "profile";
+    const PRIORITY: u8 = 55;
+    const MAY_BLOCK: bool = false;
+    const ICON: &str = "\u{f05d2}";
+    const FORMAT: &[&str] = &["$name"];
+    const VALUES: &[(&str, &str)] =
+        &[("name", "`work`, for `~/.claude-work`, `~/work/.claude` or `~/profiles/work`")];
+
+    fn render(&self, cx: &Context) -> Result<Option<Output>> {
+        let usual = cx.home().map(|home| home.join(".claude"));
+        let dir = cx.claude_dir().filter(|dir| Some(*dir) != usual.as_deref());
+        let name = dir.into_iter().flat_map(|dir| dir.iter().rev()).find_map(|part| {
+            let part = part.to_string_lossy();
+            let part = part.trim_start_matches('.');
+            let own = part.strip_prefix("claude-").or(part.strip_prefix("claude_")).unwrap_or(part);
+            (!matches!(own, "" | "claude")).then(|| Span::accent(own).with_cut(Cut::Middle))
+        });
+        Ok(Some(Output::new().set("name", name)))
+    }
+
+    fn sample(&self, _: &Context) -> Result<Option<Output>> {
+        Ok(Some(Output::new().set("name", Span::accent("work"))))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use plimsoll_api::testing::Harness;
+
+    use super::*;
+
+    #[test]
+    fn is_named_after_what_sets_its_folder_apart() {
+        let harness = Harness::new();
+        let forms = |dir| {
+            harness.clone().env("CLAUDE_CONFIG_DIR", harness.home().join(dir)).forms(&Profile {})
+        };
+        for dir in [".claude-work", "work/.claude", "profiles/work/"] {
+            assert_eq!(forms(dir), ["work"]);
+        }
+        assert!(forms(".claude/").is_empty());
+        assert!(harness.forms(&Profile {}).is_empty());
+    }
+}
