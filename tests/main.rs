@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod doctor;
+mod git;
 mod input;
 mod install;
 mod support;

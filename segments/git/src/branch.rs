@@ -1,0 +1,72 @@
+use plimsoll_api::prelude::*;
+use plimsoll_git::{Head, Location, Position};
+
+/// The git branch, and any rebase, merge, cherry-pick, revert or bisect that is under way.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Branch {}
+
+impl Segment for Branch {
+    const NAME: &str = "branch";
+    const PRIORITY: u8 = 65;
+    const PROJECT_MAY_CONFIGURE: bool = true;
+    const ICON: &str = "\u{e725}";
+    const FORMAT: &[&str] = &[
+        "$name( [in](muted) $worktree)( $operation)( $step)",
+        "$name( $operation)( $step)",
+        "$name( $operation)",
+    ];
+    const VALUES: &[(&str, &str)] = &[
+        ("name", "The branch; when detached, `#tag` or `@` and the short id"),
+        ("operation", "`rebase`, `merge`, `cherry-pick`, `revert`, `am` or `bisect`"),
+        ("step", "How far the operation is: `2/5`"),
+        ("worktree", "A linked worktree's name, unless the branch or the project's name says it"),
+    ];
+
+    fn render(&self, cx: &Context) -> Result<Option<Output>> {
+        let Some(location) = &*cx.shared(|| Location::of_session(cx)) else { return Ok(None) };
+        Ok(Some(output(cx, Head::read(location)?)))
+    }
+
+    fn sample(&self, cx: &Context) -> Result<Option<Output>> {
+        let position = Position::Branch("main".into());
+        Ok(Some(output(cx, Head { position, operation: None, worktree: None })))
+    }
+}
+
+fn output(cx: &Context, head: Head) -> Output {
+    let name = match head.position {
+        Position::Branch(name) => name,
+        Position::Tag(name) => format!("#{name}"),
+        Position::Commit(id) => format!("@{id}"),
+    };
+    let project = cx.payload().workspace.project_dir.as_deref().map(std::path::Path::new);
+    let worktree = head.worktree.filter(|worktree| {
+        !name.replace('/', "-").contains(worktree)
+            && !project.is_some_and(|project| project.ends_with(worktree))
+    });
+    let step = head.operation.as_ref().and_then(|operation| {
+        let total = operation.steps.map(|steps| format!("/{steps}")).unwrap_or_default();
+        Some(format!("{}{total}", operation.step?))
+    });
+    Output::new()
+        .set("name", Span::accent(name).with_cut(Cut::Middle))
+        .set("operation", head.operation.map(|operation| Span::warn(operation.command)))
+        .set("step", step.map(Span::warn))
+        .set("worktree", worktree.map(|name| Span::text(name).with_cut(Cut::Middle)))
+}
+
+#[cfg(test)]
+mod tests {
+    use plimsoll_api::testing::{Harness, json};
+
+    use super::*;
+
+    #[test]
+    fn outside_a_repository_it_is_hidden() {
+        assert!(Harness::new().forms(&Branch {}).is_empty());
+        for dir in ["/no/such/folder", "."] {
+            assert!(Harness::new().payload(json!({"cwd": dir})).forms(&Branch {}).is_empty());
+        }
+    }
+}

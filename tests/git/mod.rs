@@ -1,0 +1,4 @@
+//! The git segments, on real repositories.
+
+mod branch;
+mod repo;
