@@ -1,0 +1,60 @@
+use plimsoll_api::prelude::*;
+
+use crate::transcript::{Activity, Agent};
+
+/// The subagents that are running, in the foreground or the background, and for how long.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Agents {
+    /// How many to list. The rest are counted.
+    pub max: u8,
+}
+
+impl Default for Agents {
+    fn default() -> Self {
+        Self { max: 3 }
+    }
+}
+
+impl Segment for Agents {
+    const NAME: &str = "agents";
+    const PRIORITY: u8 = 32;
+    const PROJECT_MAY_CONFIGURE: bool = true;
+    const ICON: &str = "\u{f06a9}";
+    const FORMAT: &[&str] = &["$list", "$count $noun( $longest)", "$count $noun"];
+    const VALUES: &[(&str, &str)] = &[
+        ("list", "Each one's type, task and time, then without the task"),
+        ("count", "How many are running"),
+        ("noun", "`agent` or `agents`, to suit the count"),
+        ("longest", "For how long the oldest has run"),
+    ];
+
+    fn render(&self, cx: &Context) -> Result<Option<Output>> {
+        Ok(self.show(cx, &Activity::of(cx)))
+    }
+
+    fn sample(&self, cx: &Context) -> Result<Option<Output>> {
+        Ok(self.show(cx, &Activity::sample(cx)))
+    }
+}
+
+impl Agents {
+    fn show(&self, cx: &Context, activity: &Activity) -> Option<Output> {
+        let agents = &activity.summary()?.agents.running;
+        let time = |agent: &Agent| {
+            Value::from(agent.started.elapsed(cx).map(|time| Span::muted(units::duration(time))))
+        };
+        let longest = time(agents.first()?);
+        let (listed, others) = agents.split_at(agents.len().min(self.max.into()));
+        let listed = listed.iter().map(|agent| {
+            let kind = Value::from(Span::accent(&agent.kind));
+            Value::join([kind.clone(), agent.task.as_str().into(), time(agent)], " ")
+                .or(Value::join([kind, time(agent)], " "))
+        });
+        let more = (!others.is_empty()).then(|| Span::accent(format!("+{}", others.len())));
+        let list = Value::join([Value::join(listed, ", "), more.into()], " ");
+        let output = activity.output().set("list", list).set("longest", longest);
+        let noun = if agents.len() == 1 { "agent" } else { "agents" };
+        Some(output.set("count", Span::accent(agents.len().to_string())).set("noun", noun))
+    }
+}

@@ -1,0 +1,41 @@
+use plimsoll_api::prelude::*;
+
+use crate::transcript::Activity;
+
+/// The permission mode, as Claude Code last wrote it to the transcript.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+pub struct Mode {}
+
+impl Segment for Mode {
+    const NAME: &str = "mode";
+    const PRIORITY: u8 = 22;
+    const PROJECT_MAY_CONFIGURE: bool = true;
+    const ICON: &str = "\u{f0483}";
+    const FORMAT: &[&str] = &["mode $name", "$name"];
+    const VALUES: &[(&str, &str)] = &[
+        ("name", "Such as `default`, `plan`, `accept edits` or `bypass`"),
+        ("unusual", "The same, unless it is `default`"),
+    ];
+
+    fn render(&self, cx: &Context) -> Result<Option<Output>> {
+        Ok(show(&Activity::of(cx)))
+    }
+
+    fn sample(&self, cx: &Context) -> Result<Option<Output>> {
+        Ok(show(&Activity::sample(cx)))
+    }
+}
+
+fn show(activity: &Activity) -> Option<Output> {
+    let mode = activity.summary()?.mode.as_deref()?;
+    let name = match mode {
+        "default" => Span::muted(mode),
+        "acceptEdits" => Span::accent("accept edits"),
+        "dontAsk" => Span::accent("don't ask"),
+        "auto" => Span::warn(mode),
+        "bypassPermissions" => Span::critical("bypass"),
+        _ => Span::accent(mode),
+    };
+    let unusual = (mode != "default").then(|| name.clone());
+    Some(activity.output().set("name", name).set("unusual", unusual))
+}

@@ -1,0 +1,86 @@
+//! The one reader behind all the segments.
+
+mod agents;
+mod entry;
+mod lines;
+mod saved;
+mod seen;
+mod summary;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use plimsoll_api::{Context, Output};
+
+pub use self::agents::Agent;
+pub use self::entry::Todo;
+use self::lines::Lines;
+use self::seen::Seen;
+use self::summary::{Author, Summary};
+pub use self::summary::{Call, Progress};
+
+/// What this render knows of the session's transcripts.
+pub enum Activity {
+    /// There is no transcript, or it cannot be read.
+    Unknown,
+    /// The first read is not over.
+    Pending,
+    /// True as of an earlier render.
+    Stale(Summary),
+    Current(Summary),
+}
+
+impl Activity {
+    pub fn of(cx: &Context) -> Arc<Self> {
+        cx.shared(|| {
+            let path = cx.payload().transcript_path.as_ref();
+            let bytes = path.and_then(|path| std::fs::read(path).ok());
+            bytes.map_or(Self::Unknown, |bytes| Self::Current(summarize(bytes.chunks(1 << 16))))
+        })
+    }
+
+    pub fn sample(cx: &Context) -> Self {
+        let ago =
+            |seconds| cx.now().checked_sub(Duration::from_secs(seconds)).unwrap_or(cx.now()).into();
+        let uses = [("Read", 24), ("Edit", 9), ("Bash", 7)];
+        let mut summary = Summary {
+            tokens: [1_900, 142_000, 1_260_000, 38_400],
+            subagent_tokens: 210_000,
+            calls: 40,
+            failed: 2,
+            uses: uses.map(|(tool, count)| (tool.into(), count)).into(),
+            todos: Progress { done: 2, total: 5, current: "Writing tests".into() },
+            compactions: 1,
+            compacted: ago(1500),
+            mode: Some("acceptEdits".into()),
+            ..Summary::default()
+        };
+        let (tool, subject) = ("Edit".into(), "parser.rs".into());
+        summary.running.push(Call { tool, subject, started: ago(1), ..Call::default() });
+        let (kind, task) = ("Explore".into(), "Find callers".into());
+        summary.agents.running.push(Agent { kind, task, started: ago(42), ..Agent::default() });
+        Self::Current(summary)
+    }
+
+    pub fn summary(&self) -> Option<&Summary> {
+        match self {
+            Self::Unknown | Self::Pending => None,
+            Self::Stale(summary) | Self::Current(summary) => Some(summary),
+        }
+    }
+
+    /// An output with no values yet, marked as stale if this is.
+    pub fn output(&self) -> Output {
+        Output::new().stale(matches!(self, Self::Stale(_)))
+    }
+}
+
+/// Reads a transcript that arrives in these pieces. Where they are cut makes no difference.
+pub fn summarize<'a>(pieces: impl IntoIterator<Item = &'a [u8]>) -> Summary {
+    let (mut summary, mut seen, mut lines) =
+        (Summary::default(), Seen::default(), Lines::default());
+    for piece in pieces {
+        lines.feed(piece, |line| summary.add(line, Author::Main, &mut seen));
+    }
+    summary
+}
