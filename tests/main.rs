@@ -2,10 +2,12 @@
 
 #![cfg(unix)]
 
+mod describe;
 mod doctor;
 mod git;
 mod input;
 mod install;
+mod presets;
 mod support;
 mod theme;
 mod width_and_color;

@@ -10,7 +10,12 @@ const SHORTEST_NAME: usize = 12;
 
 /// How many cells the host gives to this text.
 pub fn width(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.graphemes(true).map(grapheme_width).sum() }
+    // ASCII and the line's own dashes, arrows and bars: one cell each, and they never join.
+    let is_simple = |c| matches!(c, ' '..='~' | '–' | '…' | '←'..='↓' | '─'..='▟');
+    if text.chars().all(is_simple) {
+        return text.chars().count();
+    }
+    text.graphemes(true).map(grapheme_width).sum()
 }
 
 /// How many cells it gives to these spans.

@@ -4,11 +4,10 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use plimsoll_api::host::{Folders, read_text};
+use plimsoll_api::host::{Folders, parse_json, read_text};
 use serde_json::Value as Json;
 
 use crate::platform;
-use crate::render::input;
 
 const MAX_BYTES: u64 = 16 << 20;
 const MANAGED_FILE: &str = "managed-settings.json";
@@ -106,7 +105,7 @@ pub fn read(path: &Path) -> Result<Option<String>> {
 
 /// Parses strictly, as Claude Code does. The error names the line.
 pub fn parse(text: &str) -> Result<Json> {
-    let json = input::lenient_value(if text.trim().is_empty() { "{}" } else { text })?;
+    let json = parse_json(if text.trim().is_empty() { "{}" } else { text })?;
     ensure!(json.is_object(), "it is not a JSON object");
     Ok(json)
 }

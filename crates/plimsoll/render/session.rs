@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, anyhow};
-use plimsoll_api::host::{Mode, read_text};
+use plimsoll_api::host::{Mode, parse_payload, read_text};
 use serde_json::{Value as Json, json};
 
 use super::input;
@@ -40,7 +40,7 @@ impl Session {
     pub fn from_file(path: &Path) -> Result<Self> {
         let read = || {
             let text = read_text(path, input::MAX_BYTES as u64)?;
-            input::parse(text.as_bytes()).map_err(|problem| anyhow!(problem))
+            parse_payload(text.as_bytes()).map_err(|problem| anyhow!(problem))
         };
         read().map(Self::replay).with_context(|| format!("cannot use {}", path.display()))
     }

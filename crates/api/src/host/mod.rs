@@ -6,6 +6,7 @@
 mod file;
 mod folders;
 mod format;
+mod json;
 mod kind;
 pub mod options;
 mod system;
@@ -14,6 +15,7 @@ mod worker;
 pub use file::read_text;
 pub use folders::Folders;
 pub use format::{Form, Format, forms, plain_text};
+pub use json::{parse_json, parse_payload};
 pub use kind::{Configured, SegmentKind, schema_of};
 pub(crate) use system::System;
 pub use system::{Mode, Setup};
