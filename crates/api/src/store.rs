@@ -115,9 +115,20 @@ impl Store {
     /// Opens the file to read and write in place, making it if need be. This is quicker than
     /// [`write`](Self::write), and not atomic.
     pub fn open(&self, name: &str) -> Result<File> {
+        self.open_with(name, false)
+    }
+
+    /// Adds to the end of the file in one write, so that several processes can do so at once.
+    pub fn append(&self, name: &str, bytes: &[u8]) -> Result<()> {
+        let written = self.open_with(name, true)?.write(bytes)?;
+        anyhow::ensure!(written == bytes.len(), "only part of an addition to {name} was written");
+        Ok(())
+    }
+
+    fn open_with(&self, name: &str, append: bool) -> Result<File> {
         let path = self.path(name)?;
         let mut options = platform::private_file();
-        options.read(true).write(true);
+        options.read(true).write(true).append(append);
         if let Ok(file) = options.open(&path) {
             return Ok(file);
         }
