@@ -8,6 +8,7 @@ mod git;
 mod input;
 mod install;
 mod presets;
+mod spend;
 mod support;
 mod theme;
 mod width_and_color;

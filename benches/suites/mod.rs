@@ -2,6 +2,7 @@
 
 mod line;
 mod measure;
+mod spend;
 mod workplace;
 
-pub const ALL: &[(&str, fn())] = &[("line", line::run)];
+pub const ALL: &[(&str, fn())] = &[("line", line::run), ("spend", spend::run)];

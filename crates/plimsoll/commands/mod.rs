@@ -9,6 +9,7 @@ pub mod man;
 pub mod preview;
 pub mod schema;
 pub mod segments;
+pub mod spend;
 mod status_line;
 pub mod themes;
 pub mod uninstall;

@@ -1,0 +1,75 @@
+//! What the spend ledger adds to a render, when new and after three years.
+
+use std::fmt::Write;
+use std::time::Duration;
+
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+use serde_json::json;
+
+use super::measure::{Case, compare};
+use super::workplace::{Workplace, binary};
+
+const THEME: &str = "rows = ['model', 'dir', 'context', 'cost', 'spend']";
+const LEDGER: &str = ".local/state/plimsoll/default/spend.jsonl";
+
+/// Twenty sessions a day of fifty replies each, at five cents a reply, until two days ago.
+fn three_years() -> String {
+    const REPLIES: i64 = 3 * 365 * 1000;
+    let mut ledger = String::new();
+    let end = Timestamp::now() - SignedDuration::from_hours(48);
+    for reply in 0..REPLIES {
+        let time = end - SignedDuration::from_millis((REPLIES - reply) * 86_400);
+        let (day, time) = (TimeZone::UTC.to_datetime(time).date(), time.as_second());
+        let (session, step) = (reply / 50, reply % 50);
+        let (previous, total, age) = (step * 50_000, (step + 1) * 50_000, step * 86);
+        let _ = write!(
+            ledger,
+            "\n[1,\"{day}\",{time},\"{session:016x}\",4242,{previous},{total},{age},true]"
+        );
+    }
+    ledger
+}
+
+/// A render in which the total differs from the last one's.
+fn changing<'a>(place: &'a Workplace, name: &str) -> Case<'a> {
+    let mut other = place.payload();
+    other["cost"]["total_cost_usd"] = json!(0.01);
+    let mut other = place.render("", &other);
+    place.render(name, &place.payload()).before_each(move || drop(other.output()))
+}
+
+pub fn run() {
+    let plain = [Workplace::new(), Workplace::new()];
+    let mut anonymous = plain[0].payload();
+    anonymous["cost"]["total_cost_usd"].take();
+    let cases = [
+        plain[0].render("with no cost to record", &anonymous).expect("17%"),
+        plain[0].render("the cost is as it was", &plain[0].payload()).expect("17%").at_most(1.05),
+        changing(&plain[1], "the cost has changed").expect("17%").at_most(1.15),
+    ];
+    compare("Recording, on the default line", cases);
+
+    let [new, old, busy] = [(); 3].map(|()| Workplace::with_theme(THEME));
+    let ledger = three_years();
+    for place in [&old, &busy] {
+        place.write(LEDGER, &ledger);
+        while !place.render("", &place.payload()).output().contains("month") {
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    }
+    let cases = [
+        new.render("a new ledger", &new.payload()).expect("$0.03/h"),
+        old.render("three years", &old.payload()).expect("$0.03/h").at_most(1.1),
+        changing(&busy, "three years, and the cost has changed").expect("$0.03/h").at_most(1.25),
+    ];
+    compare("The `spend` segment", cases);
+
+    let mut report = old.command(binary());
+    report.arg("spend");
+    let mut count = old.command("wc");
+    count.arg("-l").arg(old.path(LEDGER));
+    let cases =
+        [Case::new("`wc -l`", count), Case::new("`plimsoll spend`", report).expect("$54750.03")];
+    compare(&format!("The whole ledger, {} MB", ledger.len() / 1_000_000), cases);
+}

@@ -1,0 +1,213 @@
+use plimsoll_api::prelude::*;
+use plimsoll_api::units::Currency;
+
+use crate::entry::Micros;
+use crate::tally::Period;
+use crate::{checkpoint, record};
+
+/// What all of this profile's sessions have cost, as far as Plimsoll drew them.
+#[derive(Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct Spend {
+    #[serde(flatten)]
+    pub currency: Currency,
+    /// What you mean to spend at most, in your currency. It colours its period's amount.
+    pub budget: Option<f64>,
+    /// The period that the budget is for.
+    pub budget_period: Period,
+    /// The percentage of the budget from which to warn.
+    pub warn_at: f64,
+    /// The percentage from which it is critical.
+    pub critical_at: f64,
+}
+
+impl Default for Spend {
+    fn default() -> Self {
+        Self {
+            currency: Currency::default(),
+            budget: None,
+            budget_period: Period::Today,
+            warn_at: 75.0,
+            critical_at: 100.0,
+        }
+    }
+}
+
+/// Each period with its value's name and its label.
+const PERIODS: [(Period, &str, &str); 3] = [
+    (Period::Today, "today", "today"),
+    (Period::Week, "week", "7d"),
+    (Period::Month, "month", "month"),
+];
+
+impl Segment for Spend {
+    const NAME: &str = "spend";
+    const PRIORITY: u8 = 40;
+    const PROJECT_MAY_CONFIGURE: bool = true;
+    const ICON: &str = "\u{f0584}";
+    const FORMAT: &[&str] = &[
+        "today $today( $burn)( 7d $week)( month $month)",
+        "$label $amount( $burn)",
+        "$label $amount",
+    ];
+    const VALUES: &[(&str, &str)] = &[
+        (
+            "today",
+            "Spent since local midnight. The budget follows its period's amount: `$4.20/$20`",
+        ),
+        ("week", "Spent today and in the six days before"),
+        ("month", "Spent since the first of the month"),
+        ("burn", "Spent in the last sixty minutes, if anything was: `$2.10/h`"),
+        ("amount", "The amount for `budget_period`"),
+        ("label", "That period's name: `today`, `7d` or `month`"),
+        ("percent", "How much of the budget is spent"),
+        ("bar", "The same as a bar"),
+    ];
+
+    fn render(&self, cx: &Context) -> Result<Option<Output>> {
+        let recorded = record::once(cx);
+        let now = cx.local(cx.now())?;
+        let Some(tally) = checkpoint::recent(cx, now.date())? else {
+            let pending = Span::muted(cx.glyphs().ellipsis());
+            let output = Output::new().set("today", pending.clone());
+            return Ok(Some(output.set("label", "today").set("amount", pending)));
+        };
+        if let (Err(error), true) = (&recorded.0, tally.days().is_empty()) {
+            bail!("{error:#}");
+        }
+        let spent = |period| tally.during(period, now.date());
+        let output = self.output(cx, spent, tally.last_hour(now.timestamp()));
+        Ok(Some(output.stale(recorded.0.is_err())))
+    }
+
+    fn sample(&self, cx: &Context) -> Result<Option<Output>> {
+        let spent = |period| match period {
+            Period::Today => Micros(4_200_000),
+            Period::Week => Micros(31_750_000),
+            Period::Month => Micros(88_100_000),
+        };
+        Ok(Some(self.output(cx, spent, Micros(1_350_000))))
+    }
+
+    fn validate(&self) -> Result<()> {
+        if self.budget.is_some_and(|budget| !(0.01..=1e12).contains(&budget)) {
+            bail!("`budget` must be at least 0.01 and at most a trillion");
+        }
+        self.currency.validate()
+    }
+}
+
+impl Spend {
+    fn output(&self, cx: &Context, spent: impl Fn(Period) -> Micros, last_hour: Micros) -> Output {
+        let currency = &self.currency;
+        let convert = |amount: Micros| amount.dollars() * currency.rate;
+        let per_hour =
+            || Span::muted(format!("{}/h", units::money(&currency.symbol, convert(last_hour))));
+        let mut output = Output::new().set("burn", (last_hour > Micros(0)).then(per_hour));
+        for (period, name, label) in PERIODS {
+            let amount = convert(spent(period));
+            let mut value = currency.value(amount, Role::Text);
+            if period == self.budget_period {
+                if let Some(budget) = self.budget {
+                    let percent = amount * 100.0 / budget;
+                    let whole = units::whole_percent(percent);
+                    let role = Role::at_level(whole, self.warn_at, self.critical_at);
+                    let limit = units::money(&currency.symbol, budget);
+                    let limit = Span::muted(limit.trim_end_matches(".00"));
+                    let parts = [currency.value(amount, role), limit.into()];
+                    value = Value::join(parts, "/");
+                    output = output
+                        .set("percent", Span::new(units::percent(percent), role))
+                        .set("bar", units::bar(percent, 10, role, cx.glyphs()));
+                }
+                output = output.set("label", label).set("amount", value.clone());
+            }
+            output = output.set(name, value);
+        }
+        output
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use plimsoll_api::testing::{Harness, NOW, json};
+
+    use super::*;
+    use crate::LEDGER;
+
+    const DAY: u64 = 86_400;
+
+    fn at(world: &Harness, now: u64, dollars: f64) -> Harness {
+        let payload =
+            json!({"session_id": "a", "prompt_id": "p", "cost": {"total_cost_usd": dollars}});
+        world.clone().env("TZ", "UTC").now(now).payload(payload)
+    }
+
+    /// A session that has spent $40 last month, $20 and $8 in this one, and $3 today.
+    fn history() -> Harness {
+        let world = Harness::new();
+        for (ago, dollars) in
+            [(16 * DAY, 0), (15 * DAY, 40), (7 * DAY, 60), (6 * DAY, 68), (3600, 71)]
+        {
+            record::once(&at(&world, NOW - ago, dollars.into()).context());
+        }
+        world
+    }
+
+    #[test]
+    fn shows_each_period_with_this_renders_growth() {
+        assert_eq!(
+            at(&history(), NOW, 72.5).forms(&Spend::default()),
+            [
+                "today $4.50 $1.50/h 7d $12.50 month $32.50",
+                "today $4.50 $1.50/h 7d $13 month $33",
+                "today $4.50 $1.50/h",
+                "today $4.50"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_budget_in_the_users_currency_colours_its_period_and_outlasts_the_others() {
+        let spend = |budget| Spend {
+            currency: Currency { symbol: "€".into(), rate: 2.0 },
+            budget: Some(budget),
+            budget_period: Period::Month,
+            ..Spend::default()
+        };
+        let now = at(&history(), NOW, 71.0);
+        assert_eq!(now.forms(&spend(100.0)).pop().unwrap(), "month €62/€100");
+        assert_eq!(now.format(&spend(100.0), &["$bar $percent"]), ["██████░░░░ 62%"]);
+        let roles = [100.0, 80.0, 62.0].map(|budget| now.role(&spend(budget), "month"));
+        assert_eq!(roles, [Role::Ok, Role::Warn, Role::Critical].map(Some));
+        assert_eq!(now.role(&spend(1.0), "today"), Some(Role::Text));
+        assert!(spend(0.0).validate().is_err());
+    }
+
+    #[test]
+    fn a_long_ledger_is_pending_until_a_job_has_read_it() {
+        let world = history();
+        let state = world.context().state();
+        state.append(LEDGER, &b"\n".repeat(2 << 20)).unwrap();
+        let forms = |now, dollars| at(&world, now, dollars).format(&Spend::default(), &["$today"]);
+        assert_eq!(forms(NOW, 72.0), ["…"]);
+        assert_eq!(world.finish_jobs(), 1);
+        assert_eq!(forms(NOW, 73.0), ["$5.00"]);
+
+        assert_eq!(forms(NOW - 6 * DAY, 73.0), ["…"], "the clock was set back");
+        assert_eq!(world.finish_jobs(), 1);
+        assert_eq!(forms(NOW - 6 * DAY, 73.0), ["$8.00"]);
+
+        state.write(LEDGER, b"").unwrap();
+        assert_eq!(forms(NOW, 74.0), ["$1.00"], "the ledger was emptied");
+    }
+
+    #[test]
+    fn totals_that_cannot_be_recorded_are_marked_as_stale() {
+        let world = history();
+        let memos = world.context().state().path("spend-last-totals").unwrap();
+        std::fs::remove_file(&memos).unwrap();
+        std::fs::create_dir(&memos).unwrap();
+        assert_eq!(at(&world, NOW, 99.0).forms(&Spend::default()).pop().unwrap(), "~today $3.00");
+    }
+}
