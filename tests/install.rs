@@ -134,3 +134,42 @@ fn the_installed_command_runs_in_the_shell_whatever_its_path() {
     assert_eq!(run.stdout, "$0.03\n");
     assert!(sandbox.run(&["uninstall"]).stdout.starts_with("Removed"));
 }
+
+#[test]
+fn the_hosts_vim_indicator_is_hidden_only_while_the_theme_has_its_own() {
+    let hidden_under = |sandbox: Sandbox, theme: &str| {
+        let sandbox = sandbox.theme(theme);
+        sandbox.run(&["install"]);
+        (entry(&sandbox, SETTINGS)["hideVimModeIndicator"].as_bool(), sandbox)
+    };
+    let (hidden, sandbox) = hidden_under(Sandbox::new(), "rows = ['vim']");
+    assert_eq!(hidden, Some(true));
+    let (hidden, sandbox) = hidden_under(sandbox, "rows = ['cost']");
+    assert_eq!(hidden, None);
+
+    sandbox.write(SETTINGS, r#"{"statusLine": {"command": "old", "hideVimModeIndicator": true}}"#);
+    let (_, sandbox) = hidden_under(sandbox, "rows = ['vim']");
+    assert_eq!(hidden_under(sandbox, "rows = ['cost']").0, Some(true), "the user chose that");
+}
+
+#[test]
+fn subagent_rows_are_installed_on_request_follow_the_theme_and_are_undone() {
+    let sandbox = Sandbox::new();
+    let theirs = r#"{"subagentStatusLine": {"type": "command", "command": "rows.sh"}}"#;
+    sandbox.write(SETTINGS, theirs);
+    let settings = || serde_json::from_str::<Json>(&sandbox.read(SETTINGS)).unwrap();
+    let rows_after = |arguments: &[&str]| {
+        sandbox.run(arguments);
+        settings()["subagentStatusLine"]["command"].as_str().unwrap().to_owned()
+    };
+    let program = shlex::try_quote(BINARY).unwrap();
+    assert_eq!(rows_after(&["install"]), "rows.sh");
+    assert_eq!(rows_after(&["install", "--subagents"]), format!("{program} subagents"));
+    assert!(sandbox.run(&["install", "--subagents"]).stdout.starts_with("Already"));
+    let command = rows_after(&["install", "--theme", "ascii"]);
+    let tasks = r#"{"tasks": [{"id": "a", "status": "failed"}]}"#;
+    let run = sandbox.feed(sandbox.command("/bin/sh").args(["-c", &command]), tasks);
+    assert_eq!(run.stdout, "{\"id\":\"a\",\"content\":\"x | -\"}\n");
+    sandbox.run(&["uninstall"]);
+    assert_eq!(settings(), serde_json::from_str::<Json>(theirs).unwrap());
+}

@@ -9,6 +9,7 @@ mod input;
 mod install;
 mod presets;
 mod spend;
+mod subagents;
 mod support;
 mod theme;
 mod width_and_color;

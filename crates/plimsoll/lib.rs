@@ -40,6 +40,7 @@ impl Default for App {
             .with(plimsoll_segments_git::register)
             .with(plimsoll_segments_activity::register)
             .with(plimsoll_segments_spend::register)
+            .with(plimsoll_segments_subagents::register)
             .with(plimsoll_segments_custom::register)
     }
 }
@@ -96,7 +97,10 @@ impl App {
     }
 
     fn load_theme(&self, user: Source, project: Option<&Path>) -> Theme {
-        let home = self.folders.home.as_deref();
-        Theme::load(&Sources { presets: presets::ALL, user, project, home }, &self.registry)
+        Theme::load(&self.sources(user, project), &self.registry)
+    }
+
+    fn sources<'a>(&'a self, user: Source, project: Option<&'a Path>) -> Sources<'a> {
+        Sources { presets: presets::ALL, user, project, home: self.folders.home.as_deref() }
     }
 }

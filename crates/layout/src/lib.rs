@@ -5,10 +5,12 @@ mod color;
 mod fit;
 mod paint;
 mod shape;
+mod table;
 mod text;
 
 pub use color::{Depth, contrast, rgb};
 pub use fit::{Fitted, Item, Overflow, Placement, Room, Row, fit};
 pub use paint::{Painter, escapes, paint};
 pub use shape::{Joins, Shape};
+pub use table::fit_table;
 pub use text::{form_width, width};

@@ -11,6 +11,7 @@ use crate::claude::previous::Previous;
 use crate::claude::settings::{Scope, Settings};
 
 pub const STATUS_LINE: &str = "statusLine";
+pub const SUBAGENT_LINE: &str = "subagentStatusLine";
 const HIDE_VIM: &str = "hideVimModeIndicator";
 
 /// Without this, an idle session never draws again and its countdowns stand still.
@@ -21,6 +22,10 @@ const REFRESH_SECONDS: u64 = 2;
 pub struct Args {
     #[command(flatten)]
     target: Target,
+
+    /// Draw the subagents' rows too. Recent versions of Claude Code warn that this is deprecated
+    #[arg(long)]
+    subagents: bool,
 }
 
 /// Which settings file to change.
@@ -82,6 +87,17 @@ impl Args {
         let shows_vim = call.load_theme().segments().any(|placed| placed.kind.name == "vim");
         set_vim_indicator(&mut entry, shows_vim, &mut previous);
         document.set(STATUS_LINE, Some(&entry));
+
+        // Rows that are already ours follow the line to its new program or theme.
+        let old_rows = document.get(SUBAGENT_LINE).cloned();
+        let has_our_rows = arguments_if_ours(old_rows.as_ref()).is_some();
+        if self.subagents && !has_our_rows {
+            previous.values.insert(SUBAGENT_LINE.into(), old_rows.into());
+        }
+        if self.subagents || has_our_rows {
+            let command = format!("{program}{arguments} subagents");
+            document.set(SUBAGENT_LINE, Some(&json!({"type": "command", "command": command})));
+        }
 
         if document.is_changed() {
             previous.save(&state, &path)?;

@@ -11,6 +11,7 @@ pub mod schema;
 pub mod segments;
 pub mod spend;
 mod status_line;
+pub mod subagents;
 pub mod themes;
 pub mod uninstall;
 

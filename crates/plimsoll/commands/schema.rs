@@ -49,6 +49,10 @@ fn theme(registry: &Registry) -> Json {
                 "description": "The segments of each row. `fill` pushes the rest to the right.",
                 "anyOf": [{"type": "array", "items": reference("row")}, reference("row")],
             },
+            "subagent_row": {
+                "description": "The segments of a subagent's row, after `install --subagents`.",
+                "allOf": [reference("row")],
+            },
             "layout": closed(schema_of::<Layout>()),
             "palette": {
                 "description": "Named colours: `#rrggbb`, an index up to 255, or another name.",

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::Call;
-use super::install::{STATUS_LINE, Target, arguments_if_ours};
+use super::install::{STATUS_LINE, SUBAGENT_LINE, Target, arguments_if_ours};
 use crate::claude::edit::Document;
 use crate::claude::previous::Previous;
 
@@ -21,7 +21,7 @@ impl Args {
         let mut previous = Previous::load(&state, &path)?;
 
         let mut has_restored = false;
-        for key in [STATUS_LINE] {
+        for key in [STATUS_LINE, SUBAGENT_LINE] {
             if arguments_if_ours(document.get(key)).is_some() {
                 let before = previous.values.shift_remove(key).filter(|value| !value.is_null());
                 has_restored |= before.is_some();

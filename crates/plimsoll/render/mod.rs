@@ -70,7 +70,7 @@ impl Render {
     /// Fits and paints.
     pub fn draw(&self, screen: &Screen) -> Drawing {
         let theme = &self.theme;
-        let mut rows = self.rows();
+        let mut rows = rows(theme, &self.reports);
         rows.extend(self.notice.as_ref().map(|notice| notice.row(theme)));
 
         let wanted = theme.max_rows() + usize::from(self.notice.is_some());
@@ -84,22 +84,6 @@ impl Render {
         }
         Drawing { lines, placements: fitted.placements, painter: screen.painter }
     }
-
-    fn rows(&self) -> Vec<Row> {
-        let mut reports = self.reports.iter();
-        let row = |row: &plimsoll_theme::Row| {
-            let items = row.segments.iter().zip(&mut reports).enumerate();
-            let items = items.map(|(index, (placed, report))| Item {
-                forms: report.forms().to_vec(),
-                priority: placed.priority,
-                attach: placed.attach,
-                zone: row.fills.partition_point(|&before| before <= index),
-                block: placed.look.block,
-            });
-            Row { items: items.collect(), fills: row.fills.len() }
-        };
-        self.theme.rows.iter().map(row).collect()
-    }
 }
 
 impl Drawing {
@@ -109,8 +93,25 @@ impl Drawing {
     }
 }
 
+/// The theme's rows, with what their segments reported.
+pub fn rows(theme: &Theme, reports: &[Report]) -> Vec<Row> {
+    let mut reports = reports.iter();
+    let row = |row: &plimsoll_theme::Row| {
+        let items = row.segments.iter().zip(&mut reports).enumerate();
+        let items = items.map(|(index, (placed, report))| Item {
+            forms: report.forms().to_vec(),
+            priority: placed.priority,
+            attach: placed.attach,
+            zone: row.fills.partition_point(|&before| before <= index),
+            block: placed.look.block,
+        });
+        Row { items: items.collect(), fills: row.fills.len() }
+    };
+    theme.rows.iter().map(row).collect()
+}
+
 /// Blocks need colour, and more room than the narrowest terminals have.
-fn joins(theme: &Theme, screen: &Screen) -> Joins {
+pub fn joins(theme: &Theme, screen: &Screen) -> Joins {
     let has_blocks = screen.painter.depth != Depth::None && screen.width.is_none_or(|w| w >= 12);
     Joins {
         shape: if has_blocks { theme.joins.shape } else { Shape::Plain },

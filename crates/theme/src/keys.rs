@@ -9,7 +9,7 @@ use crate::When;
 
 /// The keys that can stand at the top of a theme file.
 pub const TOP_LEVEL: &[&str] =
-    &["version", "extends", "rows", "layout", "palette", "styles", "segments"];
+    &["version", "extends", "rows", "subagent_row", "layout", "palette", "styles", "segments"];
 
 /// How segments are joined, fitted and coloured.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

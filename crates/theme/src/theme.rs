@@ -15,6 +15,8 @@ use crate::styles::{Palette, Styles};
 
 const DEFAULT_MAX_ROWS: usize = 3;
 const MAX_PLACED: usize = 100;
+const ROWS: &str = "rows";
+const SUBAGENT_ROW: &str = "subagent_row";
 
 /// Everything that a render needs from the theme files.
 pub struct Theme {
@@ -49,6 +51,15 @@ type Names<'a> = Vec<(At, &'a str)>;
 impl Theme {
     /// Lays the user's theme over the default preset, and the project's over that.
     pub fn load(sources: &Sources, registry: &Registry) -> Self {
+        Self::load_placing(ROWS, sources, registry)
+    }
+
+    /// The same, with `subagent_row` as its only row.
+    pub fn load_for_subagents(sources: &Sources, registry: &Registry) -> Self {
+        Self::load_placing(SUBAGENT_ROW, sources, registry)
+    }
+
+    fn load_placing(key: &str, sources: &Sources, registry: &Registry) -> Self {
         let mistakes = &mut Mistakes::default();
         let layers = Layers::load(sources, mistakes);
         let layout = read_layout(&layers, mistakes);
@@ -57,7 +68,9 @@ impl Theme {
         let catalog =
             Catalog::read((registry, &layers, &palette, &styles), layout.glyphs, mistakes);
 
-        let names = read_rows(&layers, &catalog, mistakes);
+        let [line, subagent] =
+            [ROWS, SUBAGENT_ROW].map(|key| read_rows(key, &layers, &catalog, mistakes));
+        let names = if key == ROWS { line } else { subagent };
         let rows = names.iter().map(|row| build_row(row, &catalog, mistakes)).collect();
         // A segment that is defined but not placed is built only to find its mistakes.
         for (name, at) in catalog.defined() {
@@ -103,20 +116,25 @@ fn read_layout(layers: &Layers, mistakes: &mut Mistakes) -> Layout {
     layout
 }
 
-/// The last usable `rows`. A list of names alone is one row.
-fn read_rows<'a>(layers: &'a Layers, catalog: &Catalog, mistakes: &mut Mistakes) -> Vec<Names<'a>> {
+/// The last usable value of the key. A list of names alone is one row.
+fn read_rows<'a>(
+    key: &'a str,
+    layers: &'a Layers,
+    catalog: &Catalog,
+    mistakes: &mut Mistakes,
+) -> Vec<Names<'a>> {
     let mut rows: Vec<Names> = Vec::new();
     let mut users_own: Vec<&str> = Vec::new();
-    for (at, value) in layers.values("rows") {
+    for (at, value) in layers.values(key) {
         let mut read = match value {
-            Json::Array(list) if list.iter().any(Json::is_array) => {
+            Json::Array(list) if key == ROWS && list.iter().any(Json::is_array) => {
                 let row = |(index, row)| strings(&at.value(index), row, mistakes);
                 list.iter().enumerate().map(row).collect()
             }
             names => vec![strings(&at, names, mistakes)],
         };
         if read.iter().map(Vec::len).sum::<usize>() > MAX_PLACED {
-            mistakes.add(at.key(), format!("`rows` can hold at most {MAX_PLACED} names"));
+            mistakes.add(at.key(), format!("`{key}` can hold at most {MAX_PLACED} names"));
             continue;
         }
         let mut is_allowed = |(at, name): &(At, &str)| {

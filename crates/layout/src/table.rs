@@ -1,0 +1,58 @@
+//! Fits rows of the same segments so that they line up in columns.
+
+use plimsoll_api::Span;
+use plimsoll_api::host::Form;
+
+use crate::fit::{Cell, Fitted, Item, Overflow, Placement, Room, Row, fit};
+use crate::shape::Joins;
+use crate::text::{form_width, least_width, squeeze};
+
+/// Fits each row onto one line. The rows must differ only in the forms of their items.
+///
+/// A row of each column's widest forms is fitted, and every row then takes its measurements.
+pub fn fit_table(rows: &[Row], width: Option<usize>, joins: &Joins) -> Fitted {
+    let column = |index| rows.iter().filter_map(move |row| row.items.get(index));
+    let mut pattern = rows.first().cloned().unwrap_or_default();
+    for (index, item) in pattern.items.iter_mut().enumerate() {
+        let levels = column(index).map(|item| item.forms.len()).max().unwrap_or(0);
+        let widest = |level| {
+            let forms = column(index).filter_map(|item| forms_from(item, level).first());
+            forms.max_by_key(|form| form_width(form)).cloned()
+        };
+        item.forms = (0..levels).filter_map(widest).collect();
+    }
+    let room = Room { width, lines: 1, overflow: Overflow::Shrink };
+    let Fitted { lines, placements } = fit(&[pattern], room, joins);
+
+    let line = |row: &Row| {
+        let shown = row.items.iter().zip(&placements).filter_map(|(item, placement)| {
+            let Placement::Shown { form, .. } = placement else { return None };
+            Some(forms_from(item, *form))
+        });
+        let cell = |(forms, measure): (&[Form], &Cell)| {
+            let room = form_width(&measure.form);
+            let form = padded(best(forms, room, joins), room, measure.is_right);
+            Cell { form, ..*measure }
+        };
+        shown.zip(lines.iter().flatten()).map(cell).collect()
+    };
+    Fitted { lines: rows.iter().map(line).collect(), placements: placements.repeat(rows.len()) }
+}
+
+/// An item's forms from that level on. One with fewer keeps its narrowest.
+fn forms_from(item: &Item, level: usize) -> &[Form] {
+    &item.forms[level.min(item.forms.len().saturating_sub(1))..]
+}
+
+fn best(forms: &[Form], room: usize, joins: &Joins) -> Form {
+    let ellipsis = joins.glyphs.ellipsis();
+    let form = forms.iter().min_by_key(|form| least_width(form, ellipsis).max(room));
+    form.map(|form| squeeze(form, room, ellipsis)).unwrap_or_default()
+}
+
+/// After a `fill`, cells are aligned to the right.
+fn padded(mut form: Form, room: usize, is_right: bool) -> Form {
+    let padding = Span::text(" ".repeat(room.saturating_sub(form_width(&form))));
+    form.insert(if is_right { 0 } else { form.len() }, padding);
+    form
+}

@@ -1,0 +1,71 @@
+use std::io::{self, IsTerminal};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+use plimsoll_layout::{escapes, fit_table, paint};
+use plimsoll_theme::Theme;
+use serde_json::{Value as Json, json};
+
+use super::Call;
+use crate::render::screen::{self, Screen};
+use crate::render::session::Session;
+use crate::render::{self, run};
+
+/// Tasks past this many keep Claude Code's own rows.
+const MAX_TASKS: usize = 100;
+
+/// Draw the subagents that Claude Code sends on standard input; see `install --subagents`
+#[derive(clap::Args)]
+pub struct Args {}
+
+impl Args {
+    /// A task that gets no line keeps Claude Code's own row, which is the answer to any trouble.
+    pub fn run(self, call: &mut Call) -> Result<ExitCode> {
+        if io::stdin().is_terminal() {
+            bail!("Claude Code runs this command itself, after `plimsoll install --subagents`");
+        }
+        let lines = catch_unwind(AssertUnwindSafe(|| draw(call, Session::live())));
+        let _ = call.out.write_all(lines.unwrap_or_default().as_bytes());
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn draw(call: &Call, mut session: Session) -> String {
+    let Json::Array(tasks) = session.json["tasks"].take() else { return String::new() };
+    let project = std::env::var_os("CLAUDE_PROJECT_DIR").map(Into::into).or(session.project_dir());
+    let sources = call.app.sources(call.theme_source(), project.as_deref());
+    let theme = Theme::load_for_subagents(&sources, &call.app.registry);
+
+    // All are started before any is awaited, so that they share one deadline.
+    let start = |task: Json| {
+        let id = task["id"].as_str()?.to_owned();
+        Some((id, run::start(&theme, of_task(&session, task))))
+    };
+    let running: Vec<_> = tasks.into_iter().filter_map(start).take(MAX_TASKS).collect();
+    let finish = |(id, running): (String, run::Running)| {
+        let row = render::rows(&theme, &running.finish()).pop()?;
+        row.items.iter().any(|item| !item.forms.is_empty()).then_some((id, row))
+    };
+    let (ids, rows): (Vec<_>, Vec<_>) = running.into_iter().filter_map(finish).unzip();
+
+    let columns = session.json["columns"].as_u64().and_then(|n| u16::try_from(n).ok());
+    let width = columns.filter(|&columns| columns > 0).map(usize::from);
+    let screen = Screen { width, rows: None, painter: screen::painter(&theme) };
+    let joins = render::joins(&theme, &screen);
+    let lines = paint(&fit_table(&rows, width, &joins), &joins, screen.painter.depth);
+    let line = |(id, line): (&String, &Vec<_>)| {
+        format!("{}\n", json!({"id": id, "content": escapes(line, screen.painter)}))
+    };
+    ids.iter().zip(&lines).map(line).collect()
+}
+
+/// What one row's segments see: the task, and its folder as the current one.
+fn of_task(session: &Session, task: Json) -> Session {
+    let mut own = session.clone();
+    if task["cwd"].is_string() {
+        own.json["cwd"] = task["cwd"].clone();
+    }
+    own.json["task"] = task;
+    own
+}
