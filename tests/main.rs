@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod configure;
 mod describe;
 mod doctor;
 mod git;
@@ -12,4 +13,5 @@ mod spend;
 mod subagents;
 mod support;
 mod theme;
+mod use_presets;
 mod width_and_color;

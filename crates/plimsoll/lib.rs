@@ -18,6 +18,7 @@ mod platform;
 mod presets;
 mod reference;
 mod render;
+mod theme_file;
 
 use std::path::Path;
 use std::process::ExitCode;

@@ -2,6 +2,7 @@
 
 pub mod check;
 pub mod completions;
+pub mod configure;
 pub mod doctor;
 pub mod explain;
 pub mod install;
@@ -14,6 +15,7 @@ mod status_line;
 pub mod subagents;
 pub mod themes;
 pub mod uninstall;
+pub mod use_presets;
 
 use std::io::{self, IsTerminal, Write};
 

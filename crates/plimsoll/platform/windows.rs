@@ -6,6 +6,10 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use signal_hook::consts::{SIGBREAK, SIGINT, SIGTERM};
+
+/// The signals by which a program is asked to end.
+pub const ENDING_SIGNALS: &[i32] = &[SIGBREAK, SIGINT, SIGTERM];
 
 pub fn managed_settings_dir() -> &'static Path {
     Path::new(r"C:\Program Files\ClaudeCode")

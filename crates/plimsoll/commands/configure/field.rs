@@ -1,0 +1,185 @@
+//! One key of a table, and the way between its value and what is typed for it.
+
+use anyhow::Result;
+use plimsoll_api::host::SegmentKind;
+use serde_json::{Value as Json, json};
+use toml_edit::{Item, Value};
+
+use super::work::Work;
+use crate::reference::{OptionInfo, Table, Takes};
+use crate::theme_file::{Stack, ThemeFile};
+
+pub struct Field {
+    pub info: OptionInfo,
+    /// The value as it would be typed; `None` if it is unset.
+    pub text: Option<String>,
+    /// Whether the file that is being edited sets it.
+    pub is_own: bool,
+    /// If so, it is not previewed while it is half typed: a segment's sample might run it.
+    pub may_name_a_program: bool,
+    /// The preset or other file that sets it.
+    inherited_from: Option<String>,
+    table: Vec<String>,
+}
+
+/// The keys of `[layout]`.
+pub fn of_layout(work: &Work) -> Vec<Field> {
+    Table::layout().options.into_iter().map(|info| Field::new(info, &["layout"], work)).collect()
+}
+
+/// A segment's own options, and then the keys that every segment has.
+pub fn of_segment(name: &str, work: &Work) -> Vec<Field> {
+    let Some(kind) = work.kind(name) else { return Vec::new() };
+    let common = Table::common().options.into_iter().filter(|info| info.name != "type");
+    let field = |info| Field::new(info, &["segments", name], work);
+    let own = |info: OptionInfo| {
+        let is_number = matches!(info.takes, Takes::Integer | Takes::Number);
+        Field { may_name_a_program: !kind.project_may_configure && !is_number, ..field(info) }
+    };
+    let common = common.map(|info| field(for_kind(info, kind, &work.stack)));
+    Table::of_segment(kind).options.into_iter().map(own).chain(common).collect()
+}
+
+/// Adds to a common key what depends on the segment.
+fn for_kind(mut info: OptionInfo, kind: &SegmentKind, stack: &Stack) -> OptionInfo {
+    let has_icons = stack.get(&["layout", "glyphs"]).is_some_and(|g| g.0.as_str() == Some("nerd"));
+    match info.name.as_str() {
+        "format" => {
+            info.default = if let [one] = kind.format { json!(one) } else { json!(kind.format) };
+            let values: Vec<_> = kind.values.iter().map(|(name, _)| format!("${name}")).collect();
+            info.doc += &format!(" Values: {}.", values.join(" "));
+        }
+        "priority" => info.default = kind.priority.into(),
+        "attach" => info.default = kind.attach.into(),
+        "icon" if has_icons => info.default = kind.icon.into(),
+        "style" => info.doc += " Such as: bold yellow, or italic #d7af5f bg:black.",
+        "when" => info.doc += r#" Such as: { field = "cost.total_cost_usd", above = 1 }."#,
+        _ => {}
+    }
+    info
+}
+
+impl Field {
+    fn new(info: OptionInfo, table: &[&str], work: &Work) -> Self {
+        let keys = [table, &[&info.name]].concat();
+        let is_own = work.file.get(&keys).is_some();
+        let from = work.stack.get(&keys).filter(|_| !is_own).map(|(_, layer)| layer.name.clone());
+        let table = table.iter().map(|key| (*key).to_owned()).collect();
+        let field = Self {
+            info,
+            text: None,
+            is_own,
+            may_name_a_program: false,
+            inherited_from: from,
+            table,
+        };
+        Self { text: field.text_in(&work.stack), ..field }
+    }
+
+    fn keys(&self) -> Vec<&str> {
+        self.table.iter().chain([&self.info.name]).map(String::as_str).collect()
+    }
+
+    fn text_in(&self, stack: &Stack) -> Option<String> {
+        let given =
+            stack.get(&self.keys()).and_then(|(item, _)| Item::into_value(item.clone()).ok());
+        given.or_else(|| from_json(&self.info.default)).map(|value| self.typed(&value))
+    }
+
+    pub fn help(&self) -> String {
+        let mut help = self.info.doc.clone();
+        match &self.info.takes {
+            Takes::Choice(choices) => help += &format!(" One of: {}.", choices.join(", ")),
+            Takes::List => help += " Put commas between the items.",
+            Takes::Table if self.info.name != "when" => help += r#" Write { key = "value" }."#,
+            _ => {}
+        }
+        match (&self.inherited_from, from_json(&self.info.default)) {
+            (Some(layer), _) => help + &format!(" Set by {layer}."),
+            (_, Some(default)) if self.is_own => {
+                help + &format!(" Default: {}", self.typed(&default))
+            }
+            _ => help,
+        }
+    }
+
+    /// For a key with a few possible values, the one after this.
+    pub fn next_choice(&self) -> Option<String> {
+        let choices = match &self.info.takes {
+            Takes::Flag => &["true".to_owned(), "false".to_owned()][..],
+            Takes::Choice(choices) => choices,
+            _ => return None,
+        };
+        let at = choices.iter().position(|choice| Some(choice) == self.text.as_ref());
+        choices.get(at.map_or(0, |at| (at + 1) % choices.len())).cloned()
+    }
+
+    /// Sets it to what was typed. A value that it would have anyway is not written.
+    pub fn set(&self, file: &mut ThemeFile, typed: &str) -> Result<()> {
+        if typed == self.text.as_deref().unwrap_or_default() {
+            return Ok(());
+        }
+        let mut without = file.clone();
+        self.reset(&mut without)?;
+        match self.value(typed) {
+            Some(value) if self.text_in(&without.stack()) != Some(self.typed(&value)) => {
+                file.set(&self.keys(), value)
+            }
+            _ => self.reset(file),
+        }
+    }
+
+    pub fn reset(&self, file: &mut ThemeFile) -> Result<()> {
+        file.remove(&self.keys())
+    }
+
+    /// Text needs no quotes, and a list of words no brackets. What fits no type is passed on as
+    /// text, for the theme's own check to explain.
+    fn value(&self, typed: &str) -> Option<Value> {
+        let literal = typed.trim().parse::<Value>().ok();
+        let word = |word: &str| word.trim().parse().unwrap_or_else(|_| Value::from(word.trim()));
+        Some(match (&self.info.takes, literal) {
+            (Takes::Text | Takes::Choice(_), _) => typed.into(),
+            _ if typed.trim().is_empty() => return None,
+            (Takes::List, _) if !typed.trim().starts_with('[') => {
+                typed.split(',').filter(|word| !word.trim().is_empty()).map(word).collect()
+            }
+            (_, Some(literal)) => literal,
+            (_, None) => typed.into(),
+        })
+    }
+
+    fn typed(&self, value: &Value) -> String {
+        let reads_back = |text: &&str| self.value(text).is_some_and(|v| v.as_str() == Some(text));
+        value.as_str().filter(reads_back).map_or_else(|| on_one_line(value), str::to_owned)
+    }
+}
+
+fn on_one_line(value: &Value) -> String {
+    match value {
+        Value::Array(list) => {
+            format!("[{}]", list.iter().map(on_one_line).collect::<Vec<_>>().join(", "))
+        }
+        Value::InlineTable(table) if table.is_empty() => "{}".into(),
+        Value::InlineTable(table) => {
+            let entry =
+                |(key, value)| format!("{} = {}", toml_edit::Key::new(key), on_one_line(value));
+            format!("{{ {} }}", table.iter().map(entry).collect::<Vec<_>>().join(", "))
+        }
+        Value::Float(number) => number.value().to_string(),
+        other => other.clone().decorated("", "").to_string(),
+    }
+}
+
+fn from_json(json: &Json) -> Option<Value> {
+    Some(match json {
+        Json::Null => return None,
+        Json::Bool(flag) => (*flag).into(),
+        Json::Number(number) => number.to_string().parse().ok()?,
+        Json::String(text) => text.into(),
+        Json::Array(items) => items.iter().filter_map(from_json).collect(),
+        Json::Object(fields) => {
+            fields.iter().filter_map(|(key, json)| Some((key, from_json(json)?))).collect()
+        }
+    })
+}

@@ -1,0 +1,151 @@
+//! The page of presets: colours, shape and layout, side by side.
+
+use anyhow::Result;
+use plimsoll_theme::{Palette, Preset, PresetKind, Source};
+use ratatui::Frame;
+use ratatui::crossterm::event::{KeyCode, KeyEvent};
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Stylize;
+use ratatui::text::Line;
+
+use super::page::{Keys, Page, steer};
+use super::preview::Preview;
+use super::widgets::{self, Menu, text};
+use super::work::Work;
+use crate::presets;
+use crate::theme_file::{ThemeFile, are_rivals};
+
+const SWATCHES: [&str; 6] = ["red", "yellow", "green", "cyan", "blue", "purple"];
+
+pub struct LookPage {
+    columns: [Column; 3],
+    open: usize,
+}
+
+struct Column {
+    title: &'static str,
+    /// Each with its palette, if it is one of colours.
+    presets: Vec<(&'static Preset, Option<Palette>)>,
+    cursor: usize,
+    menu: Menu,
+}
+
+impl LookPage {
+    pub fn new(work: &Work) -> Self {
+        let column = |(title, kind)| {
+            let entry = |preset: &'static Preset| {
+                let load = || work.app.load_theme(Source::Named(preset.name.into()), None).palette;
+                (preset, (kind == PresetKind::Colors).then(load))
+            };
+            let presets: Vec<_> =
+                presets::ALL.iter().filter(|p| p.kind == kind).map(entry).collect();
+            let cursor = presets.iter().position(|(preset, _)| is_in_use(preset, work));
+            Column { title, presets, cursor: cursor.unwrap_or(0), menu: Menu::default() }
+        };
+        let kinds = [
+            ("Colours", PresetKind::Colors),
+            ("Shape", PresetKind::Shape),
+            ("Layout", PresetKind::Layout),
+        ];
+        Self { columns: kinds.map(column), open: 0 }
+    }
+
+    fn preset(&self) -> &'static Preset {
+        let column = &self.columns[self.open];
+        column.presets[column.cursor].0
+    }
+}
+
+fn is_in_use(preset: &Preset, work: &Work) -> bool {
+    let chosen = work.stack.chosen();
+    // With no preset for it, a shape is the first of the list.
+    let first = presets::ALL.iter().find(|first| first.kind == preset.kind);
+    let rival = chosen.into_iter().find(|other| are_rivals(other, preset));
+    rival.or(first).is_some_and(|winner| winner.name == preset.name)
+        && own_keys_against(preset, &work.file).is_empty()
+}
+
+/// The file's own keys that would undo a shape or layout. Colours of its own are left alone.
+fn own_keys_against(preset: &Preset, file: &ThemeFile) -> Vec<String> {
+    let mut file = file.clone();
+    let stack = file.choose(preset).map(|()| file.stack());
+    let keys = stack.iter().flat_map(|stack| stack.overrides(preset)).flat_map(|(_, keys)| keys);
+    let is_decisive = |key: &String| matches!(&**key, "rows" | "layout.shape" | "layout.glyphs");
+    keys.filter(is_decisive).filter(|key| file.get(&steps(key)).is_some()).collect()
+}
+
+fn steps(dotted: &str) -> Vec<&str> {
+    dotted.split('.').collect()
+}
+
+fn chosen(preset: &Preset, work: &Work) -> Result<ThemeFile> {
+    work.with(|file| {
+        own_keys_against(preset, file).iter().try_for_each(|key| file.remove(&steps(key)))?;
+        file.choose(preset)
+    })
+}
+
+impl Page for LookPage {
+    fn press(&mut self, key: KeyEvent, work: &mut Work) -> bool {
+        let (preset, last) = (self.preset(), self.columns.len() - 1);
+        match key.code {
+            KeyCode::Left | KeyCode::Char('h') => self.open = self.open.saturating_sub(1),
+            KeyCode::Right | KeyCode::Char('l') => self.open = last.min(self.open + 1),
+            KeyCode::Enter | KeyCode::Char(' ') if !is_in_use(preset, work) => {
+                work.keep(chosen(preset, work));
+            }
+            KeyCode::Enter | KeyCode::Char(' ') if preset.kind == PresetKind::Shape => {
+                work.keep(work.with(|file| file.keep_presets(|other| other.name != preset.name)));
+            }
+            code => {
+                let column = &mut self.columns[self.open];
+                return steer(&mut column.cursor, column.presets.len(), code);
+            }
+        }
+        true
+    }
+
+    fn trial(&self, work: &Work) -> Option<Result<ThemeFile>> {
+        (!is_in_use(self.preset(), work)).then(|| chosen(self.preset(), work))
+    }
+
+    fn draw(&mut self, frame: &mut Frame, area: Rect, work: &Work, _: &Preview) {
+        let areas: [Rect; 3] = Layout::horizontal([9, 5, 5].map(Constraint::Fill)).areas(area);
+        for (index, (column, area)) in self.columns.iter_mut().zip(areas).enumerate() {
+            let names = widgets::widest(column.presets.iter().map(|(preset, _)| preset.name)) + 2;
+            let line = |(preset, palette): &(&Preset, Option<Palette>)| {
+                let mark =
+                    if is_in_use(preset, work) { text("● ").green() } else { text("○ ").dim() };
+                let colors =
+                    palette.iter().flat_map(|palette| SWATCHES.map(|name| palette.get(name)));
+                let swatches = colors.flatten().map(|color| text("■").fg(widgets::color(color)));
+                [mark, text(format!("{:names$}", preset.name))]
+                    .into_iter()
+                    .chain(swatches)
+                    .collect()
+            };
+            let lines: Vec<Line> = column.presets.iter().map(line).collect();
+            let has_focus = index == self.open;
+            let inner = widgets::pane(frame, area, column.title, has_focus);
+            column.menu.draw(frame, inner, lines, has_focus.then_some(column.cursor));
+        }
+    }
+
+    fn help(&self, work: &Work) -> String {
+        let preset = self.preset();
+        let summary = presets::summary(preset);
+        let replaced = own_keys_against(preset, &work.file).join("` and `");
+        let stack = chosen(preset, work).map(|file| file.stack());
+        let overrides = stack.iter().flat_map(|stack| stack.overrides(preset));
+        let kept: Vec<_> = overrides.flat_map(|(_, keys)| keys).collect();
+        match (replaced.is_empty(), kept.is_empty()) {
+            (false, _) => format!("{summary} Choosing it replaces your own `{replaced}`."),
+            (_, false) => format!("{summary} Your own `{}` still wins.", kept.join("`, `")),
+            _ => summary.to_owned(),
+        }
+    }
+
+    fn keys(&self) -> Keys {
+        &[("↑↓", "try"), ("←→", "colours, shape, layout"), ("Enter", "choose")]
+    }
+}

@@ -1,0 +1,224 @@
+//! The page with the rows on the left, and one segment's options on the right.
+
+use anyhow::Result;
+use ratatui::Frame;
+use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::style::Stylize;
+use ratatui::text::Line;
+
+use super::field::{self, Field};
+use super::form::{Form, TYPING_KEYS};
+use super::page::{Keys, Page, steer};
+use super::picker::{ABOUT_FILL, Outcome, Picker};
+use super::preview::Preview;
+use super::rows::{FILL, Rows};
+use super::widgets::{self, Menu, text};
+use super::work::Work;
+use crate::reference::Table;
+use crate::theme_file::ThemeFile;
+
+#[derive(Default)]
+pub struct SegmentsPage {
+    cursor: usize,
+    menu: Menu,
+    focus: Focus,
+}
+
+#[derive(Default)]
+enum Focus {
+    #[default]
+    List,
+    /// The arrows carry the segment along.
+    Moving,
+    /// The name is that of the segment whose options these are.
+    Options(String, Form),
+    Adding(Picker),
+}
+
+impl SegmentsPage {
+    fn rows(&self, work: &Work) -> Rows {
+        Rows::new(work.stack.rows(), self.cursor)
+    }
+
+    fn fields(&self, work: &Work) -> Vec<Field> {
+        field::of_segment(self.rows(work).name(), work)
+    }
+
+    fn rearrange(&mut self, work: &mut Work, change: fn(&mut Rows)) {
+        let mut rows = self.rows(work);
+        change(&mut rows);
+        if work.keep(work.with(|file| rows.write(file))) {
+            self.cursor = rows.cursor();
+        }
+    }
+
+    fn remove(&self, work: &mut Work) {
+        let mut rows = self.rows(work);
+        let name = rows.name().to_owned();
+        let changed = work.with(|file| {
+            rows.remove()?;
+            rows.write(file)?;
+            // Options that were saved stay, for when it is added again.
+            let table = ["segments", &name];
+            let is_needed = work.saved.get(&table).is_some() || rows.all().any(|n| n == name);
+            if is_needed { Ok(()) } else { file.remove(&table) }
+        });
+        if work.keep(changed) {
+            work.note(format!("Removed {name}. u brings it back."));
+        }
+    }
+
+    fn open_options(&mut self, work: &Work) {
+        if !self.fields(work).is_empty() {
+            self.focus = Focus::Options(self.rows(work).name().to_owned(), Form::default());
+        }
+    }
+
+    fn press_in_list(&mut self, key: KeyEvent, work: &mut Work) -> bool {
+        let is_moving = matches!(self.focus, Focus::Moving);
+        let carries = is_moving || key.modifiers.contains(KeyModifiers::SHIFT);
+        match key.code {
+            KeyCode::Up | KeyCode::Char('k' | 'K') if carries => {
+                self.rearrange(work, Rows::move_up)
+            }
+            KeyCode::Down | KeyCode::Char('j' | 'J') if carries => {
+                self.rearrange(work, Rows::move_down);
+            }
+            KeyCode::Char('m' | ' ') | KeyCode::Enter | KeyCode::Esc if is_moving => {
+                self.focus = Focus::List;
+            }
+            _ if is_moving => return false,
+            KeyCode::Char('m' | ' ') => self.focus = Focus::Moving,
+            KeyCode::Char('a') => self.focus = Focus::Adding(Picker::new(work, &self.rows(work))),
+            KeyCode::Char('d') | KeyCode::Delete | KeyCode::Backspace => self.remove(work),
+            KeyCode::Char('r') => self.rearrange(work, Rows::toggle_break),
+            KeyCode::Enter | KeyCode::Right | KeyCode::Char('l') => self.open_options(work),
+            code => {
+                let length = self.rows(work).all().count();
+                return steer(&mut self.cursor, length, code);
+            }
+        }
+        true
+    }
+
+    fn draw_list(&mut self, frame: &mut Frame, area: Rect, rows: &Rows, preview: &Preview) {
+        let is_moving = matches!(self.focus, Focus::Moving);
+        let has_focus = is_moving || matches!(self.focus, Focus::List);
+        let title = if is_moving { format!("Moving {}", rows.name()) } else { "Rows".into() };
+        let inner = widgets::pane(frame, area, &title, has_focus);
+        let names = widgets::widest(rows.all()) + 2;
+        let segment = |name: &String| {
+            let fate = match preview.fate(name) {
+                _ if !has_focus => return Line::from(text(format!(" {name}"))),
+                _ if name == FILL => text("⟷").dim(),
+                Ok(shown) => text(shown).dim(),
+                Err(reason) => text(reason).yellow().italic(),
+            };
+            Line::from(vec![text(format!(" {name:names$}")), fate])
+        };
+        let row = |(index, row): (usize, &Vec<String>)| {
+            let heading = Line::from(text(format!("Row {}", index + 1)).cyan());
+            [heading].into_iter().chain(row.iter().map(segment)).collect::<Vec<_>>()
+        };
+        let lines = rows.names.iter().enumerate().flat_map(row).collect();
+        self.menu.is_resting = !has_focus;
+        self.menu.draw(frame, inner, lines, Some(rows.cursor() + rows.row() + 1));
+    }
+}
+
+impl Page for SegmentsPage {
+    fn press(&mut self, key: KeyEvent, work: &mut Work) -> bool {
+        let (rows, fields) = (self.rows(work), self.fields(work));
+        self.cursor = rows.cursor();
+        match &mut self.focus {
+            Focus::List | Focus::Moving => return self.press_in_list(key, work),
+            Focus::Options(_, form) => match key.code {
+                KeyCode::Esc | KeyCode::Left | KeyCode::Char('h') if !form.is_typing() => {
+                    self.focus = Focus::List;
+                }
+                _ => return form.press(key, &fields, work),
+            },
+            Focus::Adding(picker) => match picker.press(key, work, rows) {
+                Outcome::Open => {}
+                Outcome::Cancelled => self.focus = Focus::List,
+                Outcome::Added { is_copy } => {
+                    (self.focus, self.cursor) = (Focus::List, self.cursor + 1);
+                    if is_copy {
+                        self.open_options(work);
+                    }
+                }
+            },
+        }
+        true
+    }
+
+    fn trial(&self, work: &Work) -> Option<Result<ThemeFile>> {
+        match &self.focus {
+            Focus::List | Focus::Moving => None,
+            Focus::Options(_, form) => form.trial(&self.fields(work), work),
+            Focus::Adding(picker) => picker.trial(work, self.rows(work)),
+        }
+    }
+
+    fn draw(&mut self, frame: &mut Frame, area: Rect, work: &Work, preview: &Preview) {
+        let (rows, fields) = (self.rows(work), self.fields(work));
+        // Undoing can take away the segment whose options are open.
+        if matches!(&self.focus, Focus::Options(name, _) if name != rows.name()) {
+            self.focus = Focus::List;
+        }
+        let list = match self.focus {
+            Focus::List | Focus::Moving => Constraint::Percentage(50),
+            _ => Constraint::Length(widgets::widest(rows.all()).max(8) as u16 + 7),
+        };
+        let [left, right] = Layout::horizontal([list, Constraint::Fill(1)]).areas(area);
+        self.draw_list(frame, left, &rows, preview);
+        let (form, has_focus) = match &mut self.focus {
+            Focus::Adding(picker) => return picker.draw(frame, right, work),
+            Focus::Options(_, form) => (form, true),
+            Focus::List | Focus::Moving => (&mut Form::default(), false),
+        };
+        let inner = widgets::pane(frame, right, rows.name(), has_focus);
+        form.draw(frame, inner, &fields, has_focus);
+    }
+
+    fn help(&self, work: &Work) -> String {
+        let rows = self.rows(work);
+        match &self.focus {
+            Focus::Moving => "Past the end of a row it joins the next, or starts a new one.".into(),
+            Focus::Options(_, form) => form.help(&self.fields(work)),
+            Focus::Adding(picker) => picker.help(),
+            Focus::List if rows.name() == FILL => ABOUT_FILL.into(),
+            Focus::List => work
+                .kind(rows.name())
+                .map(|kind| Table::of_segment(kind).summary)
+                .unwrap_or_default(),
+        }
+    }
+
+    fn keys(&self) -> Keys {
+        match &self.focus {
+            Focus::List => &[
+                ("a", "add"),
+                ("d", "remove"),
+                ("m", "move"),
+                ("r", "split or join rows"),
+                ("Enter", "options"),
+            ],
+            Focus::Moving => &[("↑↓", "move"), ("Enter", "put down")],
+            Focus::Options(_, form) if form.is_typing() => TYPING_KEYS,
+            Focus::Options(..) => {
+                &[("↑↓", "choose"), ("Enter", "change"), ("d", "default"), ("Esc", "back")]
+            }
+            Focus::Adding(_) => &[("↑↓", "choose"), ("Enter", "add"), ("Esc", "cancel")],
+        }
+    }
+
+    fn is_typing(&self) -> bool {
+        match &self.focus {
+            Focus::List | Focus::Moving => false,
+            Focus::Options(_, form) => form.is_typing(),
+            Focus::Adding(_) => true,
+        }
+    }
+}

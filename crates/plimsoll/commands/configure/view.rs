@@ -1,0 +1,131 @@
+//! What is around every page: the tabs, the preview, the help and the keys.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::style::Stylize;
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Clear, Padding, Paragraph, Wrap};
+
+use super::editor::{Editor, Question};
+use super::page::Keys;
+use super::preview::Preview;
+use super::widgets::{self, key_hints, text};
+use super::work::{Message, Work};
+
+const LEAST_COLUMNS: u16 = 60;
+const LEAST_ROWS: u16 = 16;
+
+const COMMON_KEYS: Keys =
+    &[("Tab", "next page"), ("- +", "width"), ("u", "undo"), ("s", "save"), ("q", "quit")];
+
+pub fn draw(frame: &mut Frame, editor: &mut Editor) {
+    let area = frame.area();
+    if area.width < LEAST_COLUMNS || area.height < LEAST_ROWS {
+        let notice = format!("Too small: the editor needs {LEAST_COLUMNS}x{LEAST_ROWS}. q quits.");
+        let lines = editor.question.map_or_else(|| vec![notice.into()], question_lines);
+        return frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: true }), area);
+    }
+    let (trial, refusal) = match editor.page().trial(&editor.work) {
+        Some(Ok(file)) => (Some(file), None),
+        Some(Err(error)) => (None, Some(format!("{error:#}"))),
+        None => (None, None),
+    };
+    let Editor { work, preview, .. } = editor;
+    preview.show(work.app, trial.as_ref().unwrap_or(&work.file), area.width);
+
+    // Room for a line that wraps, so that the page does not jump about.
+    let most = usize::from(area.height / 5);
+    let line_rows = preview.drawing.lines.len().max(3).min(most) as u16;
+    let [tabs, line, page, help, keys] = Layout::vertical([
+        Constraint::Length(1),
+        Constraint::Length(line_rows + 2),
+        Constraint::Fill(1),
+        Constraint::Length(3),
+        Constraint::Length(2),
+    ])
+    .areas(area);
+    let is_trial = trial.is_some_and(|trial| trial.text() != work.file.text());
+    draw_preview(frame, line, preview, is_trial);
+    editor.pages[editor.open].1.draw(frame, page, &editor.work, &editor.preview);
+    draw_tabs(frame, tabs, editor);
+
+    let margin = Margin::new(1, 0);
+    let alert = alert(editor, refusal).map(Line::from);
+    let about = Line::from(text(editor.page().help(&editor.work)));
+    let lines: Vec<_> = alert.into_iter().chain([about]).collect();
+    frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: true }), help.inner(margin));
+    let common = if editor.page().is_typing() { &[] } else { COMMON_KEYS };
+    let hints = vec![key_hints(editor.page().keys()), key_hints(common)];
+    frame.render_widget(Paragraph::new(hints), keys.inner(margin));
+
+    if let Some(question) = editor.question {
+        let dialog = area.centered(Constraint::Length(54), Constraint::Length(7));
+        let block = widgets::frame_of("Plimsoll", true).padding(Padding::uniform(1));
+        frame.render_widget(Clear, dialog);
+        frame.render_widget(
+            Paragraph::new(question_lines(question)).centered().block(block),
+            dialog,
+        );
+    }
+}
+
+fn draw_tabs(frame: &mut Frame, area: Rect, editor: &Editor) {
+    let tab = |(index, (title, _)): (usize, &(&str, _))| {
+        let label = text(format!(" {} {title} ", index + 1));
+        if index == editor.open { label.cyan().reversed().bold() } else { label }
+    };
+    let tabs = editor.pages.iter().enumerate().map(tab);
+    let tabs: Line = [" Plimsoll  ".bold()].into_iter().chain(tabs).collect();
+    let room = usize::from(area.width).saturating_sub(tabs.width() + 1);
+    let state = if editor.work.is_changed() { " ● unsaved ".yellow() } else { " ".into() };
+    let names = file_names(&editor.work).map(|name| text(name).dim());
+    let name = names.into_iter().find(|name| name.width() + state.width() <= room);
+    frame.render_widget(tabs, area);
+    frame.render_widget(Line::from_iter(name.into_iter().chain([state])).right_aligned(), area);
+}
+
+/// The longer first.
+fn file_names(work: &Work) -> [String; 2] {
+    let path = &work.file.path;
+    let in_home = work.app.folders.home.as_ref().and_then(|home| path.strip_prefix(home).ok());
+    let long = in_home.map_or(path.display().to_string(), |rest| format!("~/{}", rest.display()));
+    [long, path.file_name().unwrap_or_default().display().to_string()]
+}
+
+/// The box is as wide as the terminal that it stands for: its sides take what Claude Code keeps.
+fn draw_preview(frame: &mut Frame, area: Rect, preview: &Preview, is_trial: bool) {
+    let mut block = widgets::frame_of(&format!("Preview in {} columns", preview.columns), false);
+    if is_trial {
+        block = block.title_bottom(" Enter keeps this ".yellow().into_right_aligned_line());
+    }
+    let lines: Vec<_> = preview.drawing.lines.iter().map(widgets::painted).collect();
+    let line = Paragraph::new(lines).block(block.padding(Padding::horizontal(1)));
+    frame.render_widget(line, Rect { width: preview.columns, ..area });
+}
+
+/// What was just done or refused, or else the theme's first mistake.
+fn alert(editor: &Editor, refusal: Option<String>) -> Option<Span<'static>> {
+    let mistake = || {
+        let (first, others) = editor.preview.mistakes.split_first()?;
+        let more = if others.is_empty() { String::new() } else { format!(" (+{})", others.len()) };
+        Some(format!("{}: {}{more}", first.place(), first.message))
+    };
+    let error = match &editor.work.message {
+        Some(Message::Note(note)) => return Some(text(note).green()),
+        Some(Message::Error(error)) => error.clone(),
+        None => refusal.or_else(mistake)?,
+    };
+    Some(text(format!("✗ {error}")).red().bold())
+}
+
+fn question_lines(question: Question) -> Vec<Line<'static>> {
+    let (words, keys): (_, Keys) = match question {
+        Question::SaveFirst => {
+            ("Save your changes?", &[("y", "save"), ("n", "discard"), ("Esc", "go back")])
+        }
+        Question::Overwrite { .. } => {
+            ("Something else has changed the file. Overwrite it?", &[("y", "yes"), ("n", "no")])
+        }
+    };
+    vec![words.bold().into(), Line::default(), key_hints(keys)]
+}

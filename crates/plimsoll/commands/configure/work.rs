@@ -1,0 +1,122 @@
+//! The theme that is being edited, with its history.
+
+use anyhow::Result;
+use plimsoll_api::host::SegmentKind;
+use plimsoll_theme::Diagnostic;
+use toml_edit::Item;
+
+use crate::App;
+use crate::theme_file::{self, Stack, ThemeFile};
+
+pub struct Work<'a> {
+    pub app: &'a App,
+    pub file: ThemeFile,
+    pub stack: Stack,
+    /// The file as it was last read or written.
+    pub saved: ThemeFile,
+    pub has_saved: bool,
+    /// Shown until the next key.
+    pub message: Option<Message>,
+    on_disk: Option<String>,
+    past: Vec<ThemeFile>,
+    undone: Vec<ThemeFile>,
+}
+
+pub enum Message {
+    Note(String),
+    Error(String),
+}
+
+impl<'a> Work<'a> {
+    pub fn new(app: &'a App, file: ThemeFile) -> Result<Self> {
+        let is_refined = std::path::Path::new(".claude/plimsoll.toml").is_file();
+        let note = "This project's .claude/plimsoll.toml goes on top of what you see here.";
+        Ok(Self {
+            app,
+            stack: file.stack(),
+            saved: file.clone(),
+            has_saved: false,
+            message: is_refined.then(|| Message::Note(note.into())),
+            on_disk: theme_file::on_disk(&file.path)?,
+            past: Vec::new(),
+            undone: Vec::new(),
+            file,
+        })
+    }
+
+    /// The file as it would be after a change.
+    pub fn with(&self, change: impl FnOnce(&mut ThemeFile) -> Result<()>) -> Result<ThemeFile> {
+        let mut file = self.file.clone();
+        change(&mut file).map(|()| file)
+    }
+
+    /// Keeps a change, or shows why there is none. Returns whether it was kept.
+    pub fn keep(&mut self, changed: Result<ThemeFile>) -> bool {
+        match changed {
+            Ok(file) if file.text() == self.file.text() => {}
+            Ok(file) => {
+                let before = self.replace(file);
+                self.past.push(before);
+                self.undone.clear();
+            }
+            Err(error) => {
+                self.message = Some(Message::Error(format!("{error:#}")));
+                return false;
+            }
+        }
+        true
+    }
+
+    pub fn undo(&mut self) {
+        let before = self.past.pop().map(|file| self.replace(file));
+        self.note(if before.is_some() { "Undone. U redoes it." } else { "Nothing to undo." });
+        self.undone.extend(before);
+    }
+
+    pub fn redo(&mut self) {
+        let before = self.undone.pop().map(|file| self.replace(file));
+        self.note(if before.is_some() { "Redone." } else { "Nothing to redo." });
+        self.past.extend(before);
+    }
+
+    fn replace(&mut self, file: ThemeFile) -> ThemeFile {
+        self.stack = file.stack();
+        std::mem::replace(&mut self.file, file)
+    }
+
+    pub fn note(&mut self, text: impl Into<String>) {
+        self.message = Some(Message::Note(text.into()));
+    }
+
+    pub fn is_changed(&self) -> bool {
+        self.file.text() != self.saved.text()
+    }
+
+    /// Whether something else has written the file meanwhile.
+    pub fn is_overtaken(&self) -> bool {
+        theme_file::on_disk(&self.file.path).map_or(true, |text| text != self.on_disk)
+    }
+
+    /// Returns whether it worked.
+    pub fn save(&mut self) -> bool {
+        match self.file.save().and_then(|()| theme_file::on_disk(&self.file.path)) {
+            Ok(text) => {
+                (self.on_disk, self.saved, self.has_saved) = (text, self.file.clone(), true);
+                let is_sound = self.mistakes(&self.file).is_empty();
+                self.note(if is_sound { "Saved." } else { "Saved, with mistakes still in it." });
+                true
+            }
+            Err(error) => self.keep(Err(error)),
+        }
+    }
+
+    pub fn mistakes(&self, file: &ThemeFile) -> Vec<Diagnostic> {
+        self.app.load_theme(file.source(), None).diagnostics
+    }
+
+    /// The type of the segment that goes by this name.
+    pub fn kind(&self, name: &str) -> Option<&'a SegmentKind> {
+        let given = self.stack.get(&["segments", name, "type"]).map(|(item, _)| item);
+        self.app.registry.kind(given.and_then(Item::as_str).unwrap_or(name))
+    }
+}

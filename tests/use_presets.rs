@@ -1,0 +1,197 @@
+//! `use`.
+
+use insta::assert_snapshot;
+use serde_json::json;
+
+use crate::support::{Run, Sandbox};
+
+const THEME: &str = ".config/plimsoll/theme.toml";
+
+fn run(sandbox: &Sandbox, names: &str) -> Run {
+    sandbox.run(&["use"].into_iter().chain(names.split(' ')).collect::<Vec<_>>())
+}
+
+/// The theme file afterwards.
+fn after(sandbox: &Sandbox, names: &str) -> String {
+    let run = run(sandbox, names);
+    assert_eq!(run.code, Some(0), "{run}");
+    sandbox.read(THEME)
+}
+
+fn warnings(sandbox: &Sandbox, names: &str) -> String {
+    let said = run(sandbox, names).stdout;
+    said.lines().filter(|line| line.starts_with("But ")).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn the_first_use_makes_a_theme_and_shows_it() {
+    let sandbox = Sandbox::new();
+    let said = run(&sandbox, "Nord ascii").stdout;
+    assert!(
+        said.starts_with("~/.config/plimsoll/theme.toml uses nord, ascii, one-line:"),
+        "{said}"
+    );
+    assert!(said.contains("Opus") && said.is_ascii(), "{said}");
+    assert_snapshot!(sandbox.read(THEME), @r#"
+    # A Plimsoll theme. `plimsoll configure` edits it, and `plimsoll check` checks it.
+
+    version = 1
+    extends = ["nord", "ascii"]
+    "#);
+    assert!(sandbox.render(sandbox.payload()).contains(" | "));
+}
+
+#[test]
+fn changing_one_kind_keeps_the_others() {
+    let sandbox = Sandbox::new().theme("extends = 'nord'\n");
+    for (names, expected) in [
+        ("powerline one-line", r#"["nord", "powerline", "one-line"]"#),
+        ("dracula", r#"["dracula", "powerline", "one-line"]"#),
+        ("nerd", r#"["dracula", "powerline", "one-line", "nerd"]"#),
+        ("capsule", r#"["dracula", "capsule", "one-line", "nerd"]"#),
+        ("ascii", r#"["dracula", "one-line", "ascii"]"#),
+        ("nerd powerline", r#"["dracula", "one-line", "nerd", "powerline"]"#),
+        ("--without nerd", r#"["dracula", "one-line", "powerline"]"#),
+        ("gruvbox default", r#"["gruvbox"]"#),
+    ] {
+        assert_eq!(after(&sandbox, names), format!("extends = {expected}\n"), "{names}");
+    }
+    assert_eq!(after(&sandbox, "default"), "");
+}
+
+#[test]
+fn all_else_in_the_file_survives() {
+    let theme = |preset| {
+        format!(
+            "\u{feff}# Mine.\r\nextends = [\r\n\t\"{preset}\",  # colours\r\n\t'base.toml',\r\n]\r\n\
+            rows = [ 'model','dir' ]  # few\r\n\r\n[segments.dir]   # where\r\npriority=0x10\r\n"
+        )
+    };
+    let sandbox = Sandbox::new().theme(&theme("nord"));
+    sandbox.write(".config/plimsoll/base.toml", "");
+    assert_eq!(after(&sandbox, "dracula"), theme("dracula"));
+
+    let sandbox = Sandbox::new().theme("# Mine.\n\n# No links.\n[layout]\nlinks = false\n");
+    assert_snapshot!(after(&sandbox, "nord"), @r#"
+    # Mine.
+
+    extends = ["nord"]
+
+    # No links.
+    [layout]
+    links = false
+    "#);
+}
+
+#[test]
+fn the_users_own_files_win_unless_they_bring_a_rival() {
+    let sandbox = Sandbox::new().theme("extends = ['base.toml']\n");
+    sandbox.write(".config/plimsoll/base.toml", "extends = 'nord'");
+    let expected = "extends = [\"capsule\", 'base.toml', \"dracula\"]\n";
+    assert_eq!(after(&sandbox, "dracula capsule"), expected);
+    assert_eq!(after(&sandbox, "default"), "extends = ['base.toml']\n");
+    assert!(run(&sandbox, "default").stdout.contains("uses nord"));
+}
+
+#[test]
+fn it_says_what_overrides_the_choice() {
+    let theme = "extends = 'base.toml'\nrows = ['dir']\nlayout.glyphs = 'ascii'\n";
+    let sandbox = Sandbox::new().theme(theme);
+    sandbox.write(".config/plimsoll/base.toml", "[palette]\nred = 9\nmine = 3");
+    assert_snapshot!(warnings(&sandbox, "one-line nord powerline"), @"
+    But ~/.config/plimsoll/theme.toml overrides `one-line` with its own `rows`. Remove that to see it all.
+    But ~/.config/plimsoll/base.toml overrides `nord` with its own `palette.red`. Remove that to see it all.
+    But ~/.config/plimsoll/theme.toml overrides `powerline` with its own `layout.glyphs`. Remove that to see it all.
+    ");
+    assert_eq!(warnings(&sandbox, "ascii"), "");
+    sandbox.write("project/.claude/plimsoll.toml", "extends = 'capsule'");
+    assert_snapshot!(warnings(&sandbox, "plain"), @"But this project's theme chooses `capsule`.");
+}
+
+#[test]
+fn a_refusal_changes_nothing() {
+    let refused = |theme: &str, names| {
+        let sandbox = Sandbox::new().theme(theme);
+        let run = run(&sandbox, names);
+        assert_eq!(sandbox.read(THEME), theme);
+        run
+    };
+    assert_snapshot!(refused("", "nord powerlin"), @"
+    --- stderr
+    error: unknown preset `powerlin`: did you mean `powerline`?
+    --- exit 1
+    ");
+    assert_snapshot!(refused("", "nord dracula"), @"
+    --- stderr
+    error: `nord` and `dracula` replace each other: choose one
+    --- exit 1
+    ");
+    assert_snapshot!(refused("# Mine.\n\nrows = ['dir',,]\n", "nord"), @"
+    --- stderr
+    error: ~/.config/plimsoll/theme.toml is left as it is, since it cannot be read:
+    ~/.config/plimsoll/theme.toml:3:15: extra comma in array, expected value
+     3 | rows = ['dir',,]
+       |               ^
+    --- exit 1
+    ");
+    assert_snapshot!(refused("extends = ['nord', 3]\n", "dracula"), @"
+    --- stderr
+    error: `extends` in the theme is not a list of names
+    --- exit 1
+    ");
+}
+
+#[test]
+fn it_edits_the_file_that_is_in_use() {
+    let sandbox = Sandbox::new();
+    let in_env = sandbox.path("env.toml");
+    let sandbox = sandbox.env("PLIMSOLL_THEME", in_env);
+    let install = |command: &str| {
+        let settings = json!({"statusLine": {"type": "command", "command": command}});
+        sandbox.write(".claude/settings.json", settings.to_string());
+    };
+    run(&sandbox, "nord");
+    install("plimsoll --theme ~/installed.toml");
+    run(&sandbox, "dracula");
+    run(&sandbox, "gruvbox --theme given.toml");
+    let files = ["env.toml", "installed.toml", "project/given.toml"];
+    for (file, preset) in files.into_iter().zip(["nord", "dracula", "gruvbox"]) {
+        assert!(sandbox.read(file).contains(preset), "{file}");
+    }
+
+    install("plimsoll --theme nord");
+    assert_snapshot!(run(&sandbox, "dracula"), @"
+    --- stderr
+    error: the status line's command or PLIMSOLL_THEME in Claude Code's settings names the theme `nord`, which is not a file: remove that, or name a file
+    --- exit 1
+    ");
+    assert!(!sandbox.path(THEME).exists());
+}
+
+#[test]
+fn a_linked_theme_stays_linked() {
+    let sandbox = Sandbox::new();
+    let target = sandbox.write("dotfiles/theme.toml", "");
+    std::fs::create_dir_all(sandbox.path(".config/plimsoll")).unwrap();
+    std::os::unix::fs::symlink(target, sandbox.path(THEME)).unwrap();
+    run(&sandbox, "nord");
+    assert_eq!(sandbox.read("dotfiles/theme.toml"), "extends = [\"nord\"]\n");
+}
+
+#[test]
+fn own_rows_keep_the_segments_that_the_former_layout_defined() {
+    let theme =
+        "extends = 'classic'\nrows = ['five_hour']\n\n[segments.five_hour]\nformat = '$percent'\n";
+    let sandbox = Sandbox::new().theme(theme);
+    let line = sandbox.render(sandbox.payload());
+    assert_snapshot!(after(&sandbox, "minimal"), @r#"
+    extends = ["minimal"]
+    rows = ['five_hour']
+
+    [segments.five_hour]
+    format = '$percent'
+    type = "rate_limits"
+    windows = ["five_hour"]
+    "#);
+    assert_eq!(sandbox.render(sandbox.payload()), line);
+}
