@@ -1,10 +1,11 @@
 //! Running a program within bounds.
 
-use std::io::{self, Read, Write};
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, BufRead, BufReader, PipeReader, Read, Write};
 use std::process::{Command, Stdio};
 use std::sync::mpsc;
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, anyhow, ensure};
 
@@ -51,36 +52,104 @@ impl Finished {
     }
 }
 
-/// Runs a program to its end, discarding its standard error. Past a limit, it is ended with its
-/// whole process group and the result is an error.
+/// The processes that a program left in the background. They are ended when this is dropped,
+/// unless they have left its process group, as daemons do.
+#[derive(Debug)]
+pub struct Leftovers {
+    group: u32,
+    started: Instant,
+    timeout: Duration,
+}
+
+impl Leftovers {
+    /// Lets them work until they have ended, or until the program's time-out.
+    pub fn wait(self) {
+        while platform::is_group_alive(self.group) && self.started.elapsed() < self.timeout {
+            thread::sleep(Duration::from_millis(20));
+        }
+    }
+}
+
+impl Drop for Leftovers {
+    fn drop(&mut self) {
+        if platform::is_group_alive(self.group) {
+            platform::kill_group(self.group);
+        }
+    }
+}
+
+/// Runs a program to its end, discarding its standard error, and ends whatever it left in the
+/// background. Past a limit, it is ended with its whole process group and the result is an error.
 ///
 /// This is for [jobs](crate::Job). A segment calls [`Context::run`](crate::Context::run).
+///
+/// ```
+/// use plimsoll_api::process::{self, Limits};
+/// use std::{process::Command, time::Duration};
+///
+/// let limits = Limits::new(Duration::from_secs(30));
+/// let finished = process::run(Command::new("cargo").arg("--version"), &limits)?;
+/// assert!(finished.succeeded() && finished.text().starts_with("cargo"));
+/// # Ok::<(), plimsoll_api::Error>(())
+/// ```
 pub fn run(command: &mut Command, limits: &Limits) -> Result<Finished> {
+    run_keeping_leftovers(command, limits).map(|(finished, _)| finished)
+}
+
+/// The same, for a program whose background work matters, such as refreshing a cache.
+pub fn run_keeping_leftovers(
+    command: &mut Command,
+    limits: &Limits,
+) -> Result<(Finished, Leftovers)> {
+    let started = Instant::now();
+    let (pipe, mut own_end) = io::pipe()?;
     platform::lead_own_group(command);
     let stdin = if limits.input.is_empty() { Stdio::null() } else { Stdio::piped() };
-    let spawned = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+    let spawned = command.stdin(stdin).stdout(own_end.try_clone()?).stderr(Stdio::null()).spawn();
+    // The command would keep its end of the pipe open.
+    command.stdout(Stdio::null());
     let mut child =
         spawned.with_context(|| format!("cannot run {}", command.get_program().display()))?;
-    let group = child.id();
+    let leftovers = Leftovers { group: child.id(), started, timeout: limits.timeout };
 
     if let Some(mut stdin) = child.stdin.take() {
         let input = limits.input.clone();
         thread::spawn(move || stdin.write_all(&input));
     }
+    // A background child may hold the pipe open for ever. So the output ends not with the pipe
+    // but with a mark, which nobody can guess, written once the program itself has ended.
+    let mark = RandomState::new().hash_one(()).to_ne_bytes();
+    let exit = thread::spawn(move || {
+        let status = child.wait();
+        own_end.write_all(&mark).and(status)
+    });
     let max_output = limits.max_output;
-    let pipe = child.stdout.take().ok_or(io::Error::from(io::ErrorKind::BrokenPipe))?;
-    let collect = move || {
-        let mut stdout = Vec::new();
-        pipe.take((max_output as u64).saturating_add(1)).read_to_end(&mut stdout)?;
-        ensure!(stdout.len() <= max_output, "printed more than {max_output} bytes");
-        Ok(Finished { code: child.wait()?.code(), stdout })
+    let collect = move |pipe: &PipeReader| {
+        let stdout = read_until(&mark, pipe, max_output)?;
+        let status = exit.join().map_err(|_| anyhow!("the program could not be waited for"))??;
+        Ok(Finished { code: status.code(), stdout })
     };
     let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || sender.send(collect()));
+    thread::spawn(move || {
+        let _ = sender.send(collect(&pipe));
+        // A closed pipe would end a background child at its first word.
+        io::copy(&mut pipe.take(max_output as u64), &mut io::sink())
+    });
 
     let timed_out = |_| Err(anyhow!("timed out after {} ms", limits.timeout.as_millis()));
     let result = receiver.recv_timeout(limits.timeout).unwrap_or_else(timed_out);
-    result.inspect_err(|_| platform::kill_group(group))
+    Ok((result.inspect_err(|_| platform::kill_group(leftovers.group))?, leftovers))
+}
+
+fn read_until(mark: &[u8], pipe: impl Read, max_bytes: usize) -> Result<Vec<u8>> {
+    let mut pipe = BufReader::new(pipe.take(max_bytes.saturating_add(mark.len()) as u64));
+    let mut bytes = Vec::new();
+    while !bytes.ends_with(mark) {
+        let read = pipe.read_until(mark[mark.len() - 1], &mut bytes)?;
+        ensure!(read > 0, "printed more than {max_bytes} bytes");
+    }
+    bytes.truncate(bytes.len() - mark.len());
+    Ok(bytes)
 }
 
 #[cfg(all(test, unix))]
@@ -96,6 +165,13 @@ mod tests {
         let limits = Limits { input: b"hello".into(), ..Limits::new(Duration::from_secs(30)) };
         let finished = shell("cat; exit 3", &limits).unwrap();
         assert_eq!((finished.text().as_str(), finished.code), ("hello", Some(3)));
+    }
+
+    #[test]
+    fn a_background_child_that_holds_the_output_is_not_waited_for() {
+        let limits = Limits { max_output: 3, ..Limits::new(Duration::from_secs(30)) };
+        assert_eq!(shell("sleep 60 & echo ok", &limits).unwrap().stdout, b"ok\n");
+        assert!(shell("sleep 60 & echo four", &limits).is_err());
     }
 
     #[test]

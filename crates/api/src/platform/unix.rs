@@ -5,7 +5,7 @@ use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{ChildStdin, Command};
 
-use rustix::process::{Pid, Signal, kill_process_group, setsid};
+use rustix::process::{Pid, Signal, kill_process_group, setsid, test_kill_process_group};
 
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(path)
@@ -19,6 +19,10 @@ pub fn private_file() -> OpenOptions {
 
 pub fn lead_own_group(command: &mut Command) {
     command.process_group(0);
+}
+
+pub fn is_group_alive(leader: u32) -> bool {
+    Pid::from_raw(leader.cast_signed()).is_some_and(|group| test_kill_process_group(group).is_ok())
 }
 
 pub fn kill_group(leader: u32) {

@@ -20,6 +20,11 @@ pub fn lead_own_group(command: &mut Command) {
     command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
 }
 
+/// A tree of processes cannot be found once its root has ended.
+pub fn is_group_alive(_leader: u32) -> bool {
+    false
+}
+
 pub fn kill_group(leader: u32) {
     let mut taskkill = Command::new("taskkill");
     taskkill.args(["/F", "/T", "/PID", &leader.to_string()]);
