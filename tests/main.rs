@@ -3,6 +3,9 @@
 #![cfg(unix)]
 
 mod configure;
+mod containment;
+mod crates;
+mod custom;
 mod describe;
 mod doctor;
 mod git;

@@ -1,8 +1,10 @@
 //! One file for each suite, and what they share.
 
+mod custom;
 mod line;
 mod measure;
 mod spend;
 mod workplace;
 
-pub const ALL: &[(&str, fn())] = &[("line", line::run), ("spend", spend::run)];
+pub const ALL: &[(&str, fn())] =
+    &[("line", line::run), ("spend", spend::run), ("custom", custom::run)];

@@ -38,6 +38,10 @@ enum Command {
     Check(check::Args),
     Segments(segments::Args),
     Schema(schema::Args),
+    New(new::Args),
+    Add(add::Args),
+    Remove(remove::Args),
+    Rebuild(rebuild::Args),
     Completions(completions::Args),
     Man(man::Args),
 }
@@ -61,6 +65,10 @@ pub fn run(app: &App) -> ExitCode {
         Command::Check(args) => args.run(call),
         Command::Segments(args) => args.run(call),
         Command::Schema(args) => args.run(call),
+        Command::New(args) => args.run(call),
+        Command::Add(args) => args.run(call),
+        Command::Remove(args) => args.run(call),
+        Command::Rebuild(args) => args.run(call),
         Command::Completions(args) => args.run(call),
         Command::Man(args) => args.run(call),
     })

@@ -10,6 +10,7 @@
 //! }
 //! ```
 
+mod added;
 mod claude;
 mod cli;
 mod commands;
@@ -32,17 +33,22 @@ use plimsoll_theme::{Source, Sources, Theme};
 pub struct App {
     registry: Registry,
     folders: Folders,
+    /// The crates that `plimsoll add` built in.
+    linked: Vec<added::Linked>,
+    /// Whether a hand-written `main` registered anything, which `plimsoll add` would lose.
+    has_own_parts: bool,
 }
 
 impl Default for App {
     fn default() -> Self {
-        Self { registry: Registry::default(), folders: Folders::from_env() }
-            .with(plimsoll_segments_session::register)
-            .with(plimsoll_segments_git::register)
-            .with(plimsoll_segments_activity::register)
-            .with(plimsoll_segments_spend::register)
-            .with(plimsoll_segments_subagents::register)
-            .with(plimsoll_segments_custom::register)
+        let mut registry = Registry::default();
+        plimsoll_segments_session::register(&mut registry);
+        plimsoll_segments_git::register(&mut registry);
+        plimsoll_segments_activity::register(&mut registry);
+        plimsoll_segments_spend::register(&mut registry);
+        plimsoll_segments_subagents::register(&mut registry);
+        plimsoll_segments_custom::register(&mut registry);
+        Self { registry, folders: Folders::from_env(), linked: Vec::new(), has_own_parts: false }
     }
 }
 
@@ -54,22 +60,30 @@ impl App {
 
     /// Adds a segment, in place of any other of its name.
     #[must_use]
-    pub fn segment<S: Segment>(mut self) -> Self {
-        self.registry.segment::<S>();
-        self
+    pub fn segment<S: Segment>(self) -> Self {
+        self.with(|registry| _ = registry.segment::<S>())
     }
 
     /// Adds a job that a segment starts.
     #[must_use]
-    pub fn job<J: Job>(mut self) -> Self {
-        self.registry.job::<J>();
-        self
+    pub fn job<J: Job>(self) -> Self {
+        self.with(|registry| _ = registry.job::<J>())
     }
 
     /// Adds all that a segment crate has, through its `register` function.
     #[must_use]
     pub fn with(mut self, register: impl FnOnce(&mut Registry)) -> Self {
         register(&mut self.registry);
+        self.has_own_parts = true;
+        self
+    }
+
+    /// The same, in the `main` that `plimsoll add` writes and may write again.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_crate(mut self, name: &'static str, register: fn(&mut Registry)) -> Self {
+        register(&mut self.registry);
+        self.linked.push(added::Linked { name, register });
         self
     }
 
@@ -80,6 +94,9 @@ impl App {
             None => commands::status_line(&self, None),
             Some(argument) if argument == host::WORKER_ARGUMENT => {
                 cli::report(host::work(&self.registry).map(|()| ExitCode::SUCCESS))
+            }
+            Some(argument) if argument == added::TRIAL_ARGUMENT => {
+                cli::report(added::report(&self))
             }
             Some(_) => cli::run(&self),
         }
@@ -98,7 +115,9 @@ impl App {
     }
 
     fn load_theme(&self, user: Source, project: Option<&Path>) -> Theme {
-        Theme::load(&self.sources(user, project), &self.registry)
+        let mut theme = Theme::load(&self.sources(user, project), &self.registry);
+        added::suggest_rebuild(&mut theme.diagnostics, &self.folders);
+        theme
     }
 
     fn sources<'a>(&'a self, user: Source, project: Option<&'a Path>) -> Sources<'a> {

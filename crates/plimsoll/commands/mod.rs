@@ -1,5 +1,6 @@
 //! One file for each subcommand.
 
+pub mod add;
 pub mod check;
 pub mod completions;
 pub mod configure;
@@ -7,7 +8,10 @@ pub mod doctor;
 pub mod explain;
 pub mod install;
 pub mod man;
+pub mod new;
 pub mod preview;
+pub mod rebuild;
+pub mod remove;
 pub mod schema;
 pub mod segments;
 pub mod spend;

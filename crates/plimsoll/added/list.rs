@@ -1,0 +1,88 @@
+//! The list of added crates. It is the user's data: every later release must be able to read it.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use plimsoll_api::host::Folders;
+use plimsoll_theme::Diagnostic;
+use serde::{Deserialize, Serialize};
+use serde_json::Value as Json;
+
+const FILE: &str = "crates.json";
+const VERSION: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub struct List {
+    version: u32,
+    /// In the order in which they register, so a later one's segment shadows an earlier one's.
+    pub crates: Vec<Crate>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Crate {
+    /// The package's name.
+    pub name: String,
+    #[serde(flatten)]
+    pub source: Source,
+    /// The segments that it gave when it was last built.
+    pub segments: Vec<String>,
+}
+
+/// The keys of a dependency in `Cargo.toml`. Once built, a crate stays at that revision or
+/// version: only adding it again brings in new code.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Source {
+    Folder { path: PathBuf },
+    Git { git: String, rev: Option<String> },
+    Registry { version: String },
+}
+
+impl List {
+    pub fn load(folders: &Folders) -> Result<Self> {
+        let path = folders.common_state().path(FILE)?;
+        let read = || match fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => {
+                Ok(Self { version: VERSION, crates: Vec::new() })
+            }
+            bytes => {
+                let json: Json = serde_json::from_slice(&bytes?)?;
+                ensure!(json["version"] == VERSION, "a later Plimsoll wrote it");
+                Ok(Self::deserialize(json)?)
+            }
+        };
+        read().with_context(|| format!("cannot read the added crates in {}", path.display()))
+    }
+
+    pub fn save(&self, folders: &Folders) -> Result<()> {
+        folders.common_state().write(FILE, (serde_json::to_string_pretty(self)? + "\n").as_bytes())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Crate> {
+        self.crates.iter().find(|added| added.name == name)
+    }
+
+    /// Adds a crate, in the place of any earlier one of its name.
+    pub fn put(&mut self, new: Crate) {
+        match self.crates.iter_mut().find(|added| added.name == new.name) {
+            Some(earlier) => *earlier = new,
+            None => self.crates.push(new),
+        }
+    }
+}
+
+/// Rewords the mistakes that name a segment of an added crate, which an upgrade has taken out of
+/// the binary. The list is read only if some segment is missing.
+pub fn suggest_rebuild(diagnostics: &mut [Diagnostic], folders: &Folders) {
+    let mut list = None;
+    for Diagnostic { missing_segment, message, .. } in diagnostics {
+        let Some(name) = missing_segment else { continue };
+        let Ok(list) = list.get_or_insert_with(|| List::load(folders)) else { return };
+        if list.crates.iter().any(|added| added.segments.contains(name)) {
+            let name = name.escape_debug();
+            *message = format!("`{name}` is not built into this Plimsoll: run `plimsoll rebuild`");
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Turns what was printed for a terminal into spans. Styles and links are kept, every other escape
+//! is dropped, and lines are joined by a space.
+
+use std::mem;
+
+use anstyle_parse::{Params, ParamsIter, Parser, Perform, Utf8Parser};
+use plimsoll_api::{Color, Span, Style};
+
+pub fn spans(text: &str) -> Vec<Span> {
+    let (mut parser, mut reader) = (Parser::<Utf8Parser>::new(), Reader::default());
+    text.bytes().for_each(|byte| parser.advance(&mut reader, byte));
+    reader.end_span();
+    let mut spans = reader.spans;
+    trim_end(&mut spans);
+    spans
+}
+
+#[derive(Default)]
+struct Reader {
+    spans: Vec<Span>,
+    /// The text of the span that is being read.
+    text: String,
+    style: Style,
+    link: String,
+    line_has_text: bool,
+}
+
+impl Reader {
+    fn end_span(&mut self) {
+        if !self.text.is_empty() {
+            let span = Span::text(mem::take(&mut self.text));
+            self.spans.push(span.with_style(self.style).with_link(&self.link));
+        }
+    }
+}
+
+/// Spaces on a background are part of a block, and the others are only a margin.
+fn shows_spaces(style: Style) -> bool {
+    style.background.is_some() || style.inverted
+}
+
+fn trim_end(spans: &mut Vec<Span>) {
+    while let Some(last) = spans.pop_if(|last| !shows_spaces(last.style())) {
+        if !last.as_str().trim_end().is_empty() {
+            return spans.push(last.with_text(last.as_str().trim_end()));
+        }
+    }
+}
+
+impl Perform for Reader {
+    fn print(&mut self, character: char) {
+        if !self.line_has_text {
+            if character.is_whitespace() && !shows_spaces(self.style) {
+                return;
+            }
+            if !self.spans.is_empty() {
+                self.spans.push(Span::text(" "));
+            }
+            self.line_has_text = true;
+        }
+        self.text.push(character);
+    }
+
+    fn execute(&mut self, control: u8) {
+        match control {
+            b'\t' => self.print(' '),
+            b'\n' => {
+                self.end_span();
+                trim_end(&mut self.spans);
+                self.line_has_text = false;
+            }
+            _ => {}
+        }
+    }
+
+    fn csi_dispatch(&mut self, params: &Params, private: &[u8], is_cut_short: bool, action: u8) {
+        if action == b'm' && private.is_empty() && !is_cut_short {
+            let style = restyle(self.style, params.iter());
+            if style != self.style {
+                self.end_span();
+                self.style = style;
+            }
+        }
+    }
+
+    fn osc_dispatch(&mut self, params: &[&[u8]], _ended_by_bell: bool) {
+        if let [b"8", _id, address @ ..] = params {
+            self.end_span();
+            self.link = String::from_utf8_lossy(&address.join(&b';')).into_owned();
+        }
+    }
+}
+
+fn restyle(mut style: Style, mut params: ParamsIter) -> Style {
+    while let Some([code, details @ ..]) = params.next() {
+        let basic = |first: u16| Some(Color::Indexed((code % 10 + first) as u8));
+        match code {
+            0 => style = Style::default(),
+            1 => style.bold = true,
+            2 => style.dimmed = true,
+            22 => (style.bold, style.dimmed) = (false, false),
+            3 | 23 => style.italic = *code == 3,
+            4 | 21 | 24 => style.underline = *code != 24 && details != [0],
+            7 | 27 => style.inverted = *code == 7,
+            9 | 29 => style.strikethrough = *code == 9,
+            30..=37 => style.foreground = basic(0),
+            40..=47 => style.background = basic(0),
+            90..=97 => style.foreground = basic(8),
+            100..=107 => style.background = basic(8),
+            38 => style.foreground = extended(details, &mut params).or(style.foreground),
+            48 => style.background = extended(details, &mut params).or(style.background),
+            39 => style.foreground = None,
+            49 => style.background = None,
+            // The host cannot colour an underline, but these numbers must not be read as codes.
+            58 => _ = extended(details, &mut params),
+            _ => {}
+        }
+    }
+    style
+}
+
+/// The colour after `38`: `;5;N` or `;2;R;G;B`, or the same with colons, where a colour space may
+/// come before the red.
+fn extended(details: &[u16], params: &mut ParamsIter) -> Option<Color> {
+    let byte = |number: u16| u8::try_from(number).ok();
+    let rgb = |red, green, blue| Some(Color::Rgb(byte(red)?, byte(green)?, byte(blue)?));
+    let mut next = || params.next()?.first().copied();
+    match *details {
+        [5, index] => byte(index).map(Color::Indexed),
+        [2, red, green, blue] | [2, _, red, green, blue, ..] => rgb(red, green, blue),
+        [] => match next()? {
+            5 => byte(next()?).map(Color::Indexed),
+            2 => rgb(next()?, next()?, next()?),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn plain(text: &str) -> String {
+        spans(text).iter().map(Span::as_str).collect()
+    }
+
+    fn style(codes: &str) -> Style {
+        spans(&format!("\x1b[{codes}mx"))[0].style()
+    }
+
+    #[test]
+    fn colours_are_read_in_every_spelling() {
+        for (codes, color) in [
+            ("31", Color::Indexed(1)),
+            ("01;92", Color::Indexed(10)),
+            ("38;5;208", Color::Indexed(208)),
+            ("38:5:208", Color::Indexed(208)),
+            ("38;2;1;2;3", Color::Rgb(1, 2, 3)),
+            ("38:2::1:2:3", Color::Rgb(1, 2, 3)),
+            ("31;38;5;999", Color::Indexed(1)),
+        ] {
+            assert_eq!(style(codes).foreground, Some(color), "{codes}");
+        }
+        assert_eq!(style("104;1").background, Some(Color::Indexed(12)));
+        assert!(style("48;5;0;1").bold);
+        for undone in ["1;31m\x1b[", "1;2;22", "4;4:0", "31;39;41;49", "58;2;1;3;4", ">4;1"] {
+            assert_eq!(style(undone), Style::default(), "{undone}");
+        }
+    }
+
+    #[test]
+    fn a_link_ends_where_it_is_closed() {
+        let spans = spans("\x1b]8;id=1;https://example.com/a;b\x07PR\x1b]8;;\x1b\\ open");
+        assert_eq!(
+            spans,
+            [Span::text("PR").with_link("https://example.com/a;b"), Span::text(" open")]
+        );
+    }
+
+    #[test]
+    fn other_escapes_leave_nothing_behind() {
+        assert_eq!(
+            plain("a\x1b[2J\x1b[1;1Hb\x1b]0;title\x07\x1b]52;c;aGk=\x07c\x1b(B\x07\x1b["),
+            "abc"
+        );
+        assert_eq!(plain("日本\u{9b}👩‍👩‍👧"), "日本👩‍👩‍👧");
+    }
+
+    #[test]
+    fn lines_are_trimmed_and_joined_but_a_block_keeps_its_padding() {
+        assert_eq!(plain("\n  one\t1 \x1b[1m \r\n\n two \x1b[0m\n"), "one 1 two");
+        assert_eq!(plain(" \x1b[44m main \x1b[0m \n"), " main ");
+    }
+}

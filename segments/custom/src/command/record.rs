@@ -1,0 +1,48 @@
+//! What is known of one command's runs, in one session and folder.
+
+use std::time::{Duration, SystemTime};
+
+use plimsoll_api::Store;
+use plimsoll_api::prelude::*;
+
+/// A run starts only at a render, so it may start this late and still be on time.
+const TIME_BETWEEN_RENDERS: Duration = Duration::from_secs(5);
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Record {
+    /// When the latest run started, finished or not.
+    pub started: Option<SystemTime>,
+    /// Whether its worker is still at it, or is waiting for what it left in the background.
+    pub has_worker: bool,
+    pub finished_runs: u64,
+    /// How long the last of those took.
+    pub took: Duration,
+    /// Why it failed, if it did.
+    pub failure: Option<String>,
+    /// What the last good run printed.
+    pub output: String,
+    /// When that run started.
+    pub output_time: Option<SystemTime>,
+}
+
+impl Record {
+    pub fn load(cache: &Store, name: &str) -> Self {
+        cache.load(name).unwrap_or_default()
+    }
+
+    pub fn is_due(&self, now: SystemTime, every: Duration) -> bool {
+        self.started.is_none_or(|started| distance(started, now) >= every)
+    }
+
+    /// Whether the last run failed, or a newer output should have come by now. Before one does,
+    /// the run that gave this output and the next must both have ended.
+    pub fn is_stale(&self, now: SystemTime, every: Duration) -> bool {
+        let on_time = every.max(self.took).saturating_add(TIME_BETWEEN_RENDERS + self.took);
+        self.failure.is_some() || self.output_time.is_some_and(|time| distance(time, now) > on_time)
+    }
+}
+
+/// In either direction, since the clock can be set back.
+fn distance(then: SystemTime, now: SystemTime) -> Duration {
+    now.duration_since(then).unwrap_or_else(|ahead| ahead.duration())
+}
