@@ -140,18 +140,24 @@ impl Field {
         let word = |word: &str| word.trim().parse().unwrap_or_else(|_| Value::from(word.trim()));
         Some(match (&self.info.takes, literal) {
             (Takes::Text | Takes::Choice(_), _) => typed.into(),
-            _ if typed.trim().is_empty() => return None,
+
             (Takes::List, _) if !typed.trim().starts_with('[') => {
                 typed.split(',').filter(|word| !word.trim().is_empty()).map(word).collect()
             }
+            _ if typed.trim().is_empty() => return None,
             (_, Some(literal)) => literal,
             (_, None) => typed.into(),
         })
     }
 
     fn typed(&self, value: &Value) -> String {
-        let reads_back = |text: &&str| self.value(text).is_some_and(|v| v.as_str() == Some(text));
-        value.as_str().filter(reads_back).map_or_else(|| on_one_line(value), str::to_owned)
+        let literal = on_one_line(value);
+        let words = value.as_array().and_then(|list| list.iter().map(Value::as_str).collect());
+        let bare =
+            words.map(|words: Vec<_>| words.join(", ")).or(value.as_str().map(str::to_owned));
+        let reads_back =
+            |text: &String| self.value(text).is_some_and(|v| on_one_line(&v) == literal);
+        bare.filter(reads_back).unwrap_or(literal)
     }
 }
 
@@ -166,6 +172,7 @@ fn on_one_line(value: &Value) -> String {
                 |(key, value)| format!("{} = {}", toml_edit::Key::new(key), on_one_line(value));
             format!("{{ {} }}", table.iter().map(entry).collect::<Vec<_>>().join(", "))
         }
+        Value::String(text) => Value::from(text.value()).to_string(),
         Value::Float(number) => number.value().to_string(),
         other => other.clone().decorated("", "").to_string(),
     }

@@ -110,7 +110,9 @@ impl Page for LookPage {
     }
 
     fn draw(&mut self, frame: &mut Frame, area: Rect, work: &Work, _: &Preview) {
-        let areas: [Rect; 3] = Layout::horizontal([9, 5, 5].map(Constraint::Fill)).areas(area);
+        let areas: [Rect; 3] =
+            Layout::horizontal([Constraint::Fill(2), Constraint::Min(17), Constraint::Min(17)])
+                .areas(area);
         for (index, (column, area)) in self.columns.iter_mut().zip(areas).enumerate() {
             let names = widgets::widest(column.presets.iter().map(|(preset, _)| preset.name)) + 2;
             let line = |(preset, palette): &(&Preset, Option<Palette>)| {
@@ -119,7 +121,8 @@ impl Page for LookPage {
                 let colors =
                     palette.iter().flat_map(|palette| SWATCHES.map(|name| palette.get(name)));
                 let swatches = colors.flatten().map(|color| text("■").fg(widgets::color(color)));
-                [mark, text(format!("{:names$}", preset.name))]
+                let padded = if palette.is_some() { names } else { 0 };
+                [mark, text(format!("{:padded$}", preset.name))]
                     .into_iter()
                     .chain(swatches)
                     .collect()

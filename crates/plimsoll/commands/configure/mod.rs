@@ -63,6 +63,7 @@ fn edit(editor: &mut Editor) -> Result<u8> {
 
 #[cfg(test)]
 mod tests {
+    use plimsoll_api::prelude::*;
     use ratatui::backend::TestBackend;
     use ratatui::crossterm::event::{Event, KeyCode};
 
@@ -72,6 +73,47 @@ mod tests {
     const THEME: &str = "# c1\nextends = ['nord', 'gone.toml'] # c2\nrows = [ # c3\n  ['model', \
         'nope', 'fill', \"\\u001b[7m漢\"], # c4\n  # c5\n  ['dir', 'mine'],\n]\nlayout = { links = 1 }\n\
         [segments.mine] # c6\ntype = 'cost' # c7\n[segments.mine.when]\n# c8\nenv = 'X'\n";
+
+    #[derive(Default, Serialize, Deserialize, JsonSchema)]
+    struct Tides {
+        ports: Vec<String>,
+        depth: Option<f64>,
+        is_metric: bool,
+    }
+
+    impl Segment for Tides {
+        const NAME: &str = "tides";
+        const FORMAT: &[&str] = &["$height"];
+        const VALUES: &[(&str, &str)] = &[("height", "How high")];
+
+        fn render(&self, _: &Context) -> Result<Option<Output>> {
+            panic!("aground")
+        }
+    }
+
+    #[test]
+    fn a_strangers_segment_is_edited_from_its_schema_even_if_it_panics() {
+        let (app, folder) = (App::new().segment::<Tides>(), tempfile::tempdir().unwrap());
+        let path = folder.path().join("theme.toml");
+        std::fs::write(&path, "rows = ['model']\nlayout.deadline_ms = 30000\n").unwrap();
+        let mut editor =
+            Editor::new(Work::new(&app, ThemeFile::open(&path, &app).unwrap()).unwrap());
+        for character in "atides\n\n\nHull, Leith\nj\n2.5\nj\n".chars() {
+            let key = if character == '\n' { KeyCode::Enter } else { KeyCode::Char(character) };
+            editor.handle(Event::Key(key.into()));
+        }
+        editor.preview.show(&app, &editor.work.file, 80);
+        assert_eq!(editor.preview.fate("tides"), Err("aground"));
+        insta::assert_snapshot!(editor.work.file.text(), @r#"
+        rows = ['model', "tides"]
+        layout.deadline_ms = 30000
+
+        [segments.tides]
+        ports = ["Hull", "Leith"]
+        depth = 2.5
+        is_metric = true
+        "#);
+    }
 
     #[test]
     fn no_keys_at_any_size_crash_it_or_lose_a_comment() {

@@ -202,7 +202,7 @@ impl Page for SegmentsPage {
                 ("a", "add"),
                 ("d", "remove"),
                 ("m", "move"),
-                ("r", "split or join rows"),
+                ("r", "split/join row"),
                 ("Enter", "options"),
             ],
             Focus::Moving => &[("↑↓", "move"), ("Enter", "put down")],

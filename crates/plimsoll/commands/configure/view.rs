@@ -95,6 +95,10 @@ fn file_names(work: &Work) -> [String; 2] {
 /// The box is as wide as the terminal that it stands for: its sides take what Claude Code keeps.
 fn draw_preview(frame: &mut Frame, area: Rect, preview: &Preview, is_trial: bool) {
     let mut block = widgets::frame_of(&format!("Preview in {} columns", preview.columns), false);
+    let hidden = preview.drawing.lines.len().saturating_sub(block.inner(area).height.into());
+    if hidden > 0 {
+        block = block.title_bottom(format!(" {hidden} more below ").yellow());
+    }
     if is_trial {
         block = block.title_bottom(" Enter keeps this ".yellow().into_right_aligned_line());
     }
