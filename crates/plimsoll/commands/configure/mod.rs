@@ -37,6 +37,8 @@ impl Args {
             "the editor needs a terminal: run it in one, outside Claude Code, or try `plimsoll use`"
         );
         let mut editor = Editor::new(Work::new(call.app, ThemeFile::in_use(call)?)?);
+        // A segment's panic is shown beside it, and the editor's own once the screen is back.
+        std::panic::set_hook(Box::new(|_| {}));
         let code = contained(|| edit(&mut editor))
             .map_err(|panic| anyhow!("the editor failed: {panic}"))??;
         if code == 0 && editor.work.has_saved {

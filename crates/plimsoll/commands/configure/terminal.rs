@@ -5,8 +5,8 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver};
+use std::thread;
 use std::time::Duration;
-use std::{panic, thread};
 
 use anyhow::{Result, ensure};
 use ratatui::backend::CrosstermBackend;
@@ -38,8 +38,6 @@ impl Terminal {
         for &number in ENDING_SIGNALS {
             signal_hook::flag::register_usize(number, Arc::clone(&signal), number.try_into()?)?;
         }
-        // A segment's panic is shown beside it, and the editor's own once the screen is back.
-        panic::set_hook(Box::new(|_| {}));
         let (sender, events) = mpsc::channel();
         let screen = ManuallyDrop::new(DefaultTerminal::new(CrosstermBackend::new(io::stdout()))?);
         let this = Self { screen, events, signal };
@@ -74,6 +72,5 @@ impl Drop for Terminal {
     fn drop(&mut self) {
         let _ = terminal::disable_raw_mode();
         let _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show, DisableBracketedPaste);
-        drop(panic::take_hook());
     }
 }
