@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod activity;
 mod configure;
 mod containment;
 mod crates;

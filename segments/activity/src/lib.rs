@@ -6,7 +6,6 @@ mod mode;
 mod todos;
 mod tokens;
 mod tools;
-#[expect(dead_code, reason = "the reader does not keep its place yet")]
 mod transcript;
 
 use plimsoll_api::Registry;
@@ -21,5 +20,6 @@ pub fn register(registry: &mut Registry) {
         .segment::<todos::Todos>()
         .segment::<tokens::Tokens>()
         .segment::<compactions::Compactions>()
-        .segment::<mode::Mode>();
+        .segment::<mode::Mode>()
+        .job::<transcript::CatchUp>();
 }

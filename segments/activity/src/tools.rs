@@ -65,7 +65,7 @@ impl Tools {
         };
         let top = (1..=uses.len()).rev().map(most_used).fold(Value::default(), Value::or);
         let running = running(cx, &summary.running);
-        let all = Value::join([running.clone(), top.clone()], " ");
+        let all = Value::join([running.clone(), top.clone()], cx.glyphs().pick(" · ", " - "));
         let all = all.or(summary.running.first().map(|call| Vec::from(named(cx, call))));
         let failed = (summary.failed > 0).then(|| Span::warn(units::count(summary.failed)));
         let output = activity.output().set("all", all).set("running", running).set("top", top);

@@ -6,23 +6,27 @@ use serde::{Deserialize, Serialize};
 use super::entry::{Input, Moment, Outcome};
 use super::seen::Id;
 
+const UNKNOWN_KIND: &str = "agent";
+
 const MAX_RUNNING: usize = 256;
 
-/// How many finished subagents keep their names, in case they are resumed.
-const MAX_FINISHED: usize = 16;
-
-/// The id comes first in a notification, ahead of a report that could quote any other.
-const NOTIFICATION_HEAD_BYTES: usize = 1024;
+/// How many finished subagents, and how many notices, are remembered.
+const MAX_REMEMBERED: usize = 16;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Agents {
     /// Oldest first.
     pub running: Vec<Agent>,
+    /// Kept for their names, in case they are resumed.
     finished: Vec<Agent>,
+    /// Notices that ended nothing: that of a quick subagent is written ahead of its launch.
+    early_ends: Vec<(Id, Moment)>,
     /// How often one has finished or resumed.
     pub changes: u64,
     /// This client ends a turn by saying how many are still running, if any are.
     client_counts: bool,
+    /// This client writes a notice when it is queued.
+    client_queues: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -39,7 +43,7 @@ pub struct Agent {
 impl Agents {
     pub fn launch(&mut self, call: Id, input: &Input, started: Moment) {
         let kind = if input.subagent_type.is_empty() {
-            "agent".into()
+            UNKNOWN_KIND.into()
         } else {
             input.subagent_type.label()
         };
@@ -47,39 +51,52 @@ impl Agents {
     }
 
     /// Takes the result of a launch, which is the end only for one in the foreground.
-    pub fn hear_back(&mut self, call: Id, outcome: &Outcome) {
-        if let Some(agent) = self.running.iter_mut().find(|agent| agent.call == call) {
-            agent.id = Some(Id::of(&outcome.agent_id));
-        }
-        if *outcome.status != *b"async_launched" {
+    pub fn hear_back(&mut self, call: Id, outcome: &Outcome, time: Moment) {
+        let Some(agent) = self.running.iter_mut().find(|agent| agent.call == call) else { return };
+        let id = Id::of(&outcome.agent_id);
+        // Until now the call may have waited its turn, or for permission.
+        (agent.id, agent.started) = (Some(id), time);
+        if *outcome.status != *b"async_launched" || self.early_ends.iter().any(|end| end.0 == id) {
             self.finish(|agent| agent.call == call);
         }
     }
 
     pub fn resume(&mut self, outcome: &Outcome, started: Moment) {
-        let id = Some(Id::of(&outcome.resumed_agent_id));
-        if outcome.resumed_agent_id.is_empty() || self.running.iter().any(|agent| agent.id == id) {
+        let id = Id::of(&outcome.resumed_agent_id);
+        let is_it = |agent: &Agent| agent.id == Some(id);
+        if outcome.resumed_agent_id.is_empty() || self.running.iter().any(is_it) {
             return;
         }
-        let earlier = self.finished.iter().rfind(|agent| agent.id == id).cloned();
-        let agent =
-            earlier.unwrap_or_else(|| Agent { id, kind: "agent".into(), ..Agent::default() });
-        self.start(Agent { started, ..agent });
         self.changes += 1;
+        if !self.early_ends.iter().any(|&(ended, time)| ended == id && time > started) {
+            let nameless = || Agent { id: Some(id), kind: UNKNOWN_KIND.into(), ..Agent::default() };
+            let agent = self.finished.iter().rfind(|agent| is_it(agent)).cloned();
+            self.start(Agent { started, ..agent.unwrap_or_else(nameless) });
+        }
     }
 
-    /// Takes a message that may be the notice of a background task's end.
-    pub fn notify(&mut self, message: &[u8], time: Moment) {
-        if !message.starts_with(b"<task-notification>") {
-            return;
+    /// Takes a message as it is queued for Claude. It may be the notice of a subagent's end.
+    pub fn enqueue(&mut self, message: &[u8], time: Moment) {
+        self.client_queues |= self.note_end(message, time);
+    }
+
+    /// Takes a message as Claude gets it. A notice that was queued is old news by then, and its
+    /// subagent may have been resumed.
+    pub fn deliver(&mut self, message: &[u8], time: Moment) {
+        if !self.client_queues {
+            self.note_end(message, time);
         }
-        let head = &message[..message.len().min(NOTIFICATION_HEAD_BYTES)];
-        let Some(id) = between(head, "<task-id>", "</task-id>").map(Id::of) else { return };
-        let call = between(head, "<tool-use-id>", "</tool-use-id>").map(Id::of);
-        // A notice is written again on delivery, by when its subagent may have been resumed.
-        self.finish(|agent| {
-            (agent.id == Some(id) || Some(agent.call) == call) && agent.started <= time
-        });
+    }
+
+    fn note_end(&mut self, message: &[u8], time: Moment) -> bool {
+        let Some(id) = ended_task(message).map(Id::of) else { return false };
+        if self.running.iter().any(|agent| agent.id == Some(id)) {
+            self.finish(|agent| agent.id == Some(id));
+        } else {
+            self.early_ends.push((id, time));
+            keep_last(&mut self.early_ends);
+        }
+        true
     }
 
     /// Drops those that ended with no notice, as when Claude Code was killed.
@@ -95,7 +112,7 @@ impl Agents {
             self.finished.push(agent);
             self.changes += 1;
         }
-        self.finished.drain(..self.finished.len().saturating_sub(MAX_FINISHED));
+        keep_last(&mut self.finished);
     }
 
     fn start(&mut self, agent: Agent) {
@@ -105,7 +122,13 @@ impl Agents {
     }
 }
 
-fn between<'a>(text: &'a [u8], open: &str, close: &str) -> Option<&'a [u8]> {
-    let rest = &text[memmem::find(text, open.as_bytes())? + open.len()..];
-    Some(&rest[..memmem::find(rest, close.as_bytes())?])
+fn keep_last<T>(items: &mut Vec<T>) {
+    items.drain(..items.len().saturating_sub(MAX_REMEMBERED));
+}
+
+/// The id in a `<task-notification>`.
+fn ended_task(message: &[u8]) -> Option<&[u8]> {
+    let notice = message.strip_prefix(b"<task-notification>")?;
+    let rest = &notice[memmem::find(notice, b"<task-id>")? + "<task-id>".len()..];
+    rest.split(|&byte| byte == b'<').next()
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 /// The most characters that are kept of a name or a description.
-const MAX_LABEL_CHARS: usize = 60;
+const MAX_LABEL_CHARS: usize = 100;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
@@ -202,7 +202,7 @@ impl<'de: 'a, 'a> Deserialize<'de> for Text<'a> {
     }
 }
 
-/// Either a string or a list of blocks.
+/// Either a string or a list of blocks, of which only those about tools are kept.
 #[derive(Default)]
 pub struct Content<'a> {
     pub text: Text<'a>,
@@ -235,8 +235,10 @@ impl<'de> Visitor<'de> for ContentVisitor {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Self::Value, A::Error> {
         let mut content = Content::default();
-        while let Some(block) = items.next_element()? {
-            content.blocks.push(block);
+        while let Some(block) = items.next_element::<Block>()? {
+            if block.kind.starts_with(b"tool_") {
+                content.blocks.push(block);
+            }
         }
         Ok(content)
     }

@@ -1,19 +1,26 @@
 //! The one reader behind all the segments.
 
 mod agents;
+mod cursor;
 mod entry;
+mod follow;
 mod lines;
+mod reader;
 mod saved;
 mod seen;
 mod summary;
 
+use std::path::Path;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
-use plimsoll_api::{Context, Output};
+use plimsoll_api::{Context, Output, host};
+use serde::Deserialize;
 
 pub use self::agents::Agent;
+use self::entry::Moment;
 pub use self::entry::Todo;
+pub use self::follow::CatchUp;
 use self::lines::Lines;
 use self::seen::Seen;
 use self::summary::{Author, Summary};
@@ -33,9 +40,16 @@ pub enum Activity {
 impl Activity {
     pub fn of(cx: &Context) -> Arc<Self> {
         cx.shared(|| {
-            let path = cx.payload().transcript_path.as_ref();
-            let bytes = path.and_then(|path| std::fs::read(path).ok());
-            bytes.map_or(Self::Unknown, |bytes| Self::Current(summarize(bytes.chunks(1 << 16))))
+            let path = cx.payload().transcript_path.as_deref().map(Path::new);
+            let followed = path.and_then(|path| follow::follow(cx, path).ok());
+            let mut activity = followed.unwrap_or(Self::Unknown);
+            if let Self::Stale(summary) | Self::Current(summary) = &mut activity
+                && !(summary.running.is_empty() && summary.agents.running.is_empty())
+                && let Some(started) = client_started(cx)
+            {
+                summary.end_all_before(started);
+            }
+            activity
         })
     }
 
@@ -73,6 +87,22 @@ impl Activity {
     pub fn output(&self) -> Output {
         Output::new().stale(matches!(self, Self::Stale(_)))
     }
+}
+
+/// When the Claude Code that runs this session started. If an earlier one was killed, its tools
+/// and subagents have no end in the transcript.
+fn client_started(cx: &Context) -> Option<Moment> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Client {
+        session_id: String,
+        started_at: u64,
+    }
+    let pid: u32 = cx.env("CLAUDE_PID")?.parse().ok()?;
+    let path = cx.claude_dir()?.join(format!("sessions/{pid}.json"));
+    let client: Client = serde_json::from_str(&host::read_text(&path, 64 << 10).ok()?).ok()?;
+    let started = SystemTime::UNIX_EPOCH.checked_add(Duration::from_millis(client.started_at))?;
+    (Some(client.session_id) == cx.payload().session_id).then(|| started.into())
 }
 
 /// Reads a transcript that arrives in these pieces. Where they are cut makes no difference.

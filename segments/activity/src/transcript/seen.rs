@@ -137,3 +137,16 @@ fn new_slot(id: [u8; 8], counts: Counts<u32>) -> Slot {
     slot[id.len()..].copy_from_slice(counts.map(u32::to_le_bytes).as_flattened());
     slot
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_table_is_bounded_and_remembers_the_last_sixty_thousand_ids() {
+        let mut seen = Seen::default();
+        assert!((0..300_000u32).all(|id| seen.is_new(&id.to_le_bytes())));
+        assert_eq!(seen.bytes(), 3 << 20);
+        assert!((240_000..300_000u32).all(|id| !seen.is_new(&id.to_le_bytes())));
+    }
+}

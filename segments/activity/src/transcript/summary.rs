@@ -121,16 +121,16 @@ impl Summary {
                     self.finish_call(block, line, &entry);
                 }
                 if let Some(content) = entry.content() {
-                    self.agents.notify(&content.text, entry.time());
+                    self.agents.deliver(&content.text, entry.time());
                 }
             }
             (b"queue-operation", _) if *entry.operation == *b"enqueue" => {
-                self.agents.notify(&entry.content, entry.time());
+                self.agents.enqueue(&entry.content, entry.time());
             }
             (b"attachment", _) => {
                 let queued = entry.attachment.as_ref().filter(|it| *it.kind == *b"queued_command");
                 if let Some(queued) = queued {
-                    self.agents.notify(&queued.prompt, entry.time());
+                    self.agents.deliver(&queued.prompt, entry.time());
                 }
             }
             (b"system", b"turn_duration") => {
@@ -145,10 +145,10 @@ impl Summary {
         }
     }
 
-    /// Forgets whatever began before a moment at which nothing was running.
-    pub fn end_all_before(&mut self, idle: Moment) {
-        self.running.retain(|call| call.started >= idle);
-        self.agents.running.retain(|agent| agent.started >= idle);
+    /// Forgets whatever began before that time.
+    pub fn end_all_before(&mut self, time: Moment) {
+        self.running.retain(|call| call.started >= time);
+        self.agents.running.retain(|agent| agent.started >= time);
     }
 
     /// Adds what a response's usage has beyond its earlier lines, and says if this is its first.
@@ -165,7 +165,7 @@ impl Summary {
                 self.subagent_tokens += growth;
             }
         }
-        before.is_none()
+        before.is_none() && !message.id.is_empty()
     }
 
     fn start_call(&mut self, block: &Block, started: Moment) {
@@ -207,7 +207,7 @@ impl Summary {
         }
         match call.effect {
             Effect::None => {}
-            Effect::Launches => self.agents.hear_back(id, &Outcome::of(line)),
+            Effect::Launches => self.agents.hear_back(id, &Outcome::of(line), entry.time()),
             Effect::MayResume => self.agents.resume(&Outcome::of(line), entry.time()),
             Effect::Stops(task) => self.agents.finish(|agent| agent.id == Some(task)),
             Effect::SetsTodos(progress) => self.todos = progress,

@@ -1,0 +1,5 @@
+//! The segments that follow the transcript.
+
+mod reader;
+mod segments;
+mod session;

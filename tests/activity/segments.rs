@@ -1,0 +1,252 @@
+//! What each segment makes of the entries.
+
+use std::fs;
+
+use insta::assert_snapshot;
+use serde_json::{Value as Json, json};
+
+use super::session::*;
+use crate::support::{NOW, Sandbox, in_repository};
+
+fn recorded(name: &str) -> String {
+    fs::read_to_string(in_repository(&format!("tests/transcripts/{name}.jsonl"))).unwrap()
+}
+
+/// Each different line that shows while a recording is written.
+fn replay(name: &str, segments: &[&str], settings: &str) -> String {
+    let session = Session::with(segments, settings);
+    let recording = recorded(name);
+    let mut lines: Vec<_> =
+        recording.split_inclusive('\n').map(|line| session.after(line)).collect();
+    lines.dedup();
+    lines.join("\n")
+}
+
+#[test]
+fn a_background_launch_is_not_a_finish() {
+    assert_snapshot!(replay("background", &["agents"], ""), @"
+    –
+    Explore Survey
+    Explore Survey, general-purpose Long
+    Explore Survey, general-purpose Long, Explore Fore
+    general-purpose Long, Explore Fore
+    general-purpose Long
+    ");
+}
+
+#[test]
+fn a_subagent_can_be_resumed_and_stopped() {
+    assert_snapshot!(replay("resumed-subagent", &["agents"], ""), @"
+    –
+    general-purpose Survey
+    –
+    Explore Long
+    Explore Long, general-purpose Survey
+    general-purpose Survey
+    –
+    ");
+}
+
+#[test]
+fn tools_run_until_their_result_and_so_does_a_foreground_subagent() {
+    let format = "segments.tools.format = '($running )$count( failed $failed)'";
+    assert_snapshot!(replay("foreground", &["tools", "agents"], format), @"
+    –
+    ▸ TaskCreate d 1
+    ▸ TaskCreate d +1 2
+    ▸ TaskCreate d +2 3
+    ▸ TaskCreate d +3 4 │ Explore Fore
+    ▸ TaskCreate d +4 5 │ Explore Fore
+    ▸ TaskCreate d +3 5 │ Explore Fore
+    ▸ TaskUpdate +2 5 │ Explore Fore
+    ▸ Agent Fore +1 5 │ Explore Fore
+    ▸ Bash Wait 5
+    5 failed 1
+    ");
+}
+
+#[test]
+fn the_older_todo_list_and_plan_mode_are_followed() {
+    assert_snapshot!(replay("todo-write", &["todos", "mode"], ""), @"
+    –
+    mode default
+    todo 1/2 Writing tests │ mode default
+    todo 1/2 Writing tests │ mode plan
+    ");
+}
+
+#[test]
+fn tokens_agree_with_the_clients_own_count() {
+    let format = "segments.tokens.format = '$fresh $cache_write $cache_read $output'";
+    for name in ["background", "resumed-subagent", "foreground", "todo-write"] {
+        let recording = recorded(name);
+        let cost = recording.lines().rfind(|line| line.contains("cost-state")).unwrap();
+        let usage = &serde_json::from_str::<Json>(cost).unwrap()["modelUsage"]["claude-opus-5-6"];
+        let expected =
+            ["inputTokens", "cacheCreationInputTokens", "cacheReadInputTokens", "outputTokens"]
+                .map(|key| plimsoll_api::units::count(usage[key].as_u64().unwrap()));
+
+        let session = Session::with(&["tokens"], format);
+        let mut payload = session.0.payload();
+        payload["transcript_path"] =
+            json!(in_repository(&format!("tests/transcripts/{name}.jsonl")));
+        assert_eq!(session.0.render(payload), expected.join(" "), "{name}");
+    }
+}
+
+#[test]
+fn a_message_counts_once_at_its_fullest_wherever_its_lines_are() {
+    let session = Session::showing(&["tokens"]);
+    assert_eq!(session.after(response("a", 1) + &response("b", 10) + &response("a", 100)), "110");
+    let others: String = (0..3000).map(|id| response(id, 0)).collect();
+    assert_eq!(session.after(others + &response("a", 50)), "110");
+    assert_eq!(session.after(response("a", 200) + &response("b", 10)), "210");
+    // A forked subagent starts with a copy of the conversation.
+    session.subagent("agent-fork", response("a", 200) + &response("c", 5));
+    assert_eq!(session.line(), "215");
+}
+
+#[test]
+fn history_that_is_written_again_is_not_counted_again() {
+    let compaction = entry(json!({"type": "system", "subtype": "compact_boundary", "uuid": "u"}));
+    let history = call("m", "t", "Read", json!({})) + &result("t", json!({})) + &compaction;
+    let session = Session::showing(&["tools", "compactions"]);
+    let line = session.after(&history);
+    assert_snapshot!(line, @"Read ×1 │ compacted ×1 1m ago");
+    assert_eq!(session.after(&history), line);
+}
+
+#[test]
+fn what_only_quotes_an_entry_is_not_one() {
+    let session = Session::showing(&["tokens", "agents", "mode"]);
+    let line = session.after(response("a", 7) + &launch("x"));
+    let inner: Json = serde_json::from_str(&response("b", 100)).unwrap();
+    let quotes = [
+        json!({"type": "api-request-blob", "message": inner["message"]}),
+        json!({"type": "never-seen", "message": inner["message"]}),
+        json!({"type": "user", "toolUseResult": {"permissionMode": "plan", "nested": inner}}),
+        json!({"type": "user", "message": {"content": format!("What is {}?", notice("x"))}}),
+        json!({"type": "user", "message": {"content": notice("y") + &notice("x")}}),
+    ];
+    assert_eq!(session.after(quotes.map(entry).concat()), line);
+}
+
+#[test]
+fn a_notice_ends_its_subagent_however_it_is_written() {
+    let queued =
+        entry(json!({"type": "queue-operation", "operation": "enqueue", "content": notice("x")}));
+    let prompt = entry(json!({"type": "user", "message": {"content": notice("x")}}));
+    let attached = json!({"type": "attachment", "attachment": {"type": "queued_command", "prompt": notice("x")}});
+    let stop = call("m", "t", "TaskStop", json!({"task_id": "x"})) + &result("t", json!({}));
+    let ends = [queued.clone(), prompt, entry(attached), stop].map(|end| launch("x") + &end);
+    for transcript in ends.into_iter().chain([queued + &launch("x")]) {
+        assert_eq!(
+            Session::showing(&["agents"]).after(launch("y") + &transcript),
+            "Explore Job y 1m"
+        );
+    }
+}
+
+#[test]
+fn an_interrupted_or_abandoned_call_is_not_running() {
+    let turn_end = entry(json!({"type": "system", "subtype": "turn_duration"}));
+    for end in [result("t", json!("User rejected tool use")), response("next", 1), turn_end] {
+        let session = Session::showing(&["tools", "agents"]);
+        assert!(session.after(call("m", "t", "Task", json!({}))).ends_with("agent 1m"));
+        assert_eq!(session.after(end), "Task ×1");
+    }
+}
+
+#[test]
+fn what_a_killed_client_left_running_is_over() {
+    let session = Session(Session::showing(&["tools", "agents"]).0.env("CLAUDE_PID", "42"));
+    session.append(TRANSCRIPT, launch("x") + &call("m", "t", "Bash", json!({})));
+    let with_client_of_age = |seconds: u64| {
+        let id = &session.0.payload()["session_id"];
+        let client = json!({"sessionId": id, "startedAt": (NOW - seconds) * 1000});
+        session.0.write(".claude/sessions/42.json", client.to_string());
+        session.line()
+    };
+    assert_snapshot!(with_client_of_age(90), @"▸ Bash 1m · Agent ×1 Bash ×1 │ Explore Job x 1m");
+    assert_eq!(with_client_of_age(30), "Agent ×1 Bash ×1");
+}
+
+#[test]
+fn a_tool_shows_its_subject_as_plain_text_and_never_a_command() {
+    let running = |tool, input| {
+        Session::with(&["tools"], "segments.tools.format = '$running'")
+            .after(call("m", "t", tool, input))
+    };
+    assert_eq!(running("Edit", json!({"file_path": "C:\\src\\a.rs"})), "▸ Edit a.rs 1m");
+    assert_eq!(running("Bash", json!({"command": "login --token secret"})), "▸ Bash 1m");
+    assert_eq!(running("Bash", json!({"description": "a\u{1b}[31m\nb"})), "▸ Bash a[31m b 1m");
+    assert_eq!(running("mcp__wiki__find", json!({"description": 5, "todos": "x"})), "▸ find 1m");
+}
+
+#[test]
+fn task_files_come_before_the_transcript() {
+    let session = Session::showing(&["todos"]);
+    let todos = json!({"todos": [{"content": "Old", "status": "in_progress"}]});
+    assert_eq!(
+        session.after(call("m", "t", "TodoWrite", todos) + &result("t", json!({}))),
+        "todo 0/1 Old"
+    );
+    let refused = call("n", "u", "TodoWrite", json!({"todos": []})) + &result("u", json!("Error"));
+    assert_eq!(session.after(refused), "todo 0/1 Old");
+
+    let id = session.0.payload()["session_id"].as_str().unwrap().to_owned();
+    let write = |name: &str, text: &str| {
+        session.0.write(&format!(".claude/tasks/{id}/{name}"), text);
+        session.line()
+    };
+    assert_eq!(write(".lock", ""), "todo 0/1 Old");
+    assert_eq!(write("10.json", r#"{"subject": "Ten", "status": "in_progress"}"#), "todo 0/1 Ten");
+    let second = r#"{"subject": "Two", "activeForm": "Doing two", "status": "in_progress"}"#;
+    assert_eq!(write("2.json", second), "todo 0/2 Doing two");
+    assert_eq!(write("2.json", r#"{"subject": "Tw"#), "~todo 0/1 Ten");
+    assert_eq!(write("2.json", r#"{"status": "completed"}"#), "todo 1/2 Ten");
+
+    let shared = Session(session.0.env("CLAUDE_CODE_TASK_LIST_ID", "../our list"));
+    shared.0.write(".claude/tasks/---our-list/1.json", r#"{"status": "completed"}"#);
+    assert_eq!(shared.line(), "todo 1/1");
+}
+
+#[test]
+fn the_mode_is_the_last_one_written_and_unknown_after_a_plan() {
+    let session = Session::showing(&["mode"]);
+    let mode = |mode| entry(json!({"type": "permission-mode", "permissionMode": mode}));
+    assert_eq!(session.after(mode("bypassPermissions")), "mode bypass");
+    assert_eq!(session.after(mode("neverSeen")), "mode neverSeen");
+    assert_eq!(
+        session.after(entry(json!({"type": "user", "permissionMode": "plan"}))),
+        "mode plan"
+    );
+    assert_eq!(
+        session.after(call("m", "t", "ExitPlanMode", json!({})) + &result("t", json!({}))),
+        "–"
+    );
+}
+
+#[test]
+fn every_segment_has_a_sample() {
+    let theme = "rows = [['tools', 'agents', 'todos'], ['tokens', 'compactions', 'mode']]";
+    let sandbox = Sandbox::new().env("COLUMNS", "120").theme(theme);
+    assert_snapshot!(sandbox.run(&["preview"]), @"
+    140 columns
+    ▸ Edit parser.rs · Read ×24 Edit ×9 Bash ×7 │ Explore Find callers 42s │ todo 2/5 Writing tests
+    tokens 1.4M in 38k out │ compacted ×1 25m ago │ mode accept edits
+
+    100 columns
+    ▸ Edit parser.rs · Read ×24 Edit ×9 Bash ×7 │ Explore Find callers 42s │ todo 2/5 Writing tests
+    tokens 1.4M in 38k out │ compacted ×1 25m ago │ mode accept edits
+
+    80 columns
+    ▸ Edit · Read ×24 │ Explore Find callers 42s │ todo 2/5 Writing tests
+    tokens 1.4M in 38k out │ compacted ×1 25m ago │ mode accept edits
+
+    40 columns
+    ▸ Edit │ Explore 42s │ todo 2/5
+    tokens 1.4M in 38k out
+    compacted ×1 │ mode accept edits
+    ");
+}
