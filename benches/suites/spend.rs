@@ -1,6 +1,7 @@
 //! What the spend ledger adds to a render, when new and after three years.
 
-use std::fmt::Write;
+use std::fs::File;
+use std::io::{BufWriter, Write};
 use std::time::Duration;
 
 use jiff::tz::TimeZone;
@@ -14,21 +15,23 @@ const THEME: &str = "rows = ['model', 'dir', 'context', 'cost', 'spend']";
 const LEDGER: &str = ".local/state/plimsoll/default/spend.jsonl";
 
 /// Twenty sessions a day of fifty replies each, at five cents a reply, until two days ago.
-fn three_years() -> String {
+fn write_three_years(place: &Workplace) {
     const REPLIES: i64 = 3 * 365 * 1000;
-    let mut ledger = String::new();
+    // Held in memory, it would count towards the peak of every child.
+    let mut ledger = BufWriter::new(File::create(place.write(LEDGER, "")).unwrap());
     let end = Timestamp::now() - SignedDuration::from_hours(48);
     for reply in 0..REPLIES {
         let time = end - SignedDuration::from_millis((REPLIES - reply) * 86_400);
         let (day, time) = (TimeZone::UTC.to_datetime(time).date(), time.as_second());
         let (session, step) = (reply / 50, reply % 50);
         let (previous, total, age) = (step * 50_000, (step + 1) * 50_000, step * 86);
-        let _ = write!(
+        write!(
             ledger,
             "\n[1,\"{day}\",{time},\"{session:016x}\",4242,{previous},{total},{age},true]"
-        );
+        )
+        .unwrap();
     }
-    ledger
+    ledger.flush().unwrap();
 }
 
 /// A render in which the total differs from the last one's.
@@ -51,9 +54,8 @@ pub fn run() {
     compare("Recording, on the default line", cases);
 
     let [new, old, busy] = [(); 3].map(|()| Workplace::with_theme(THEME));
-    let ledger = three_years();
     for place in [&old, &busy] {
-        place.write(LEDGER, &ledger);
+        write_three_years(place);
         while !place.render("", &place.payload()).output().contains("month") {
             std::thread::sleep(Duration::from_millis(100));
         }
@@ -71,5 +73,6 @@ pub fn run() {
     count.arg("-l").arg(old.path(LEDGER));
     let cases =
         [Case::new("`wc -l`", count), Case::new("`plimsoll spend`", report).expect("$54750.03")];
-    compare(&format!("The whole ledger, {} MB", ledger.len() / 1_000_000), cases);
+    let megabytes = old.path(LEDGER).metadata().unwrap().len() / 1_000_000;
+    compare(&format!("The whole ledger, {megabytes} MB"), cases);
 }

@@ -18,35 +18,43 @@ const MOST_BYTES_IN_RENDER: u64 = 1 << 20;
 /// Less than this is quicker to read again than to save.
 const LEAST_BYTES_TO_SAVE: u64 = 2048;
 
+/// The longest period.
+const DAYS_NEEDED: i8 = 31;
+
+/// A few more, so that a change of time zone does not need the whole ledger again.
+const DAYS_KEPT: i8 = 34;
+
 #[derive(Serialize, Deserialize)]
 struct Checkpoint {
-    /// The day on which it was saved; the tally goes back a month from there.
-    day: Date,
+    /// Earlier days have been dropped.
+    since: Date,
     tally: Tally,
 }
 
 /// The tally of the last month, or `None` while a job is working it out.
 pub fn recent(cx: &Context, today: Date) -> Result<Option<Tally>> {
     let cache = cx.cache();
-    // If the clock was set back, the days that are needed have been dropped.
-    let saved = cache.load::<Checkpoint>(NAME).filter(|saved| saved.day <= today);
-    let mut tally = saved.map(|saved| saved.tally).unwrap_or_default();
+    let goes_back = |saved: &Checkpoint| saved.since <= today.saturating_sub(DAYS_NEEDED.days());
+    let saved = cache.load(NAME).filter(goes_back);
+    let mut checkpoint = saved.unwrap_or_else(|| Checkpoint::new(Tally::default()));
     let ledger = cx.state().path(LEDGER)?;
-    match tally.catch_up(&ledger, MOST_BYTES_IN_RENDER)? {
-        Some(..LEAST_BYTES_TO_SAVE) => Ok(Some(tally)),
-        Some(_) => {
-            let checkpoint = Checkpoint::new(today, tally);
-            let _ = cache.save(NAME, &checkpoint);
-            Ok(Some(checkpoint.tally))
-        }
-        None => cx.start(&CatchUp { ledger: ledger.into(), today }).map(|()| None),
+    match checkpoint.tally.catch_up(&ledger, MOST_BYTES_IN_RENDER)? {
+        Some(..LEAST_BYTES_TO_SAVE) => {}
+        Some(_) => drop(checkpoint.save(&cache, today)),
+        None => return cx.start(&CatchUp { ledger: ledger.into(), today }).map(|()| None),
     }
+    Ok(Some(checkpoint.tally))
 }
 
 impl Checkpoint {
-    fn new(day: Date, mut tally: Tally) -> Self {
-        tally.forget_before(day.saturating_sub(31.days()));
-        Self { day, tally }
+    fn new(tally: Tally) -> Self {
+        Self { since: Date::MIN, tally }
+    }
+
+    fn save(&mut self, cache: &Store, today: Date) -> Result<()> {
+        self.since = self.since.max(today.saturating_sub(DAYS_KEPT.days()));
+        self.tally.forget_before(self.since);
+        cache.save(NAME, self)
     }
 }
 
@@ -66,6 +74,6 @@ impl Job for CatchUp {
     }
 
     fn run(self, cache: &Store) -> Result<()> {
-        cache.save(NAME, &Checkpoint::new(self.today, Tally::of(Path::new(&self.ledger))?))
+        Checkpoint::new(Tally::of(Path::new(&self.ledger))?).save(cache, self.today)
     }
 }

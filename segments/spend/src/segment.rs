@@ -193,6 +193,7 @@ mod tests {
         assert_eq!(forms(NOW, 72.0), ["…"]);
         assert_eq!(world.finish_jobs(), 1);
         assert_eq!(forms(NOW, 73.0), ["$5.00"]);
+        assert_eq!(forms(NOW - DAY, 73.0), ["$0.00"], "it is still yesterday further west");
 
         assert_eq!(forms(NOW - 6 * DAY, 73.0), ["…"], "the clock was set back");
         assert_eq!(world.finish_jobs(), 1);

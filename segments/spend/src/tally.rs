@@ -29,8 +29,8 @@ pub enum Period {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Tally {
     days: BTreeMap<Date, Micros>,
-    /// The latest hour, by minutes since the Unix epoch.
-    minutes: BTreeMap<u64, Micros>,
+    /// For each minute of the hour, the latest such minute since the Unix epoch and its amount.
+    minutes: Vec<(u64, Micros)>,
     runs: Runs,
     unreadable_lines: u64,
     /// How many bytes have been read.
@@ -68,7 +68,9 @@ impl Tally {
     /// What was spent in the sixty minutes up to now.
     pub fn last_hour(&self, now: Timestamp) -> Micros {
         let minute = now.as_second().unsigned_abs() / 60;
-        self.minutes.range(minute.saturating_sub(59)..=minute).map(|(_, amount)| *amount).sum()
+        let is_recent =
+            |(then, _): &&(u64, Micros)| minute.checked_sub(*then).is_some_and(|ago| ago < 60);
+        self.minutes.iter().filter(is_recent).map(|(_, amount)| *amount).sum()
     }
 
     /// How many lines were damaged, or of a later version.
@@ -135,9 +137,11 @@ impl Tally {
         }
         *self.days.entry(entry.day).or_default() += growth;
         let minute = entry.time / 60;
-        if !self.minutes.contains_key(&minute) {
-            self.minutes.retain(|other, _| other.abs_diff(minute) < 60);
+        self.minutes.resize(60, Default::default());
+        let (then, amount) = &mut self.minutes[(minute % 60) as usize];
+        if std::mem::replace(then, minute) != minute {
+            *amount = Micros(0);
         }
-        *self.minutes.entry(minute).or_default() += growth;
+        *amount += growth;
     }
 }
