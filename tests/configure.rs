@@ -108,6 +108,27 @@ fn segments_are_added_moved_and_removed() {
 }
 
 #[test]
+fn a_named_copy_is_made_and_given_its_options() {
+    let editor = Editor::start(MINE);
+    editor.press("a text Enter dir").sees("`dir` is taken");
+    editor.press("C-u motto Enter").sees("it needs `text`");
+    editor.press("Enter").sees("Ctrl-U");
+    editor.tmux(&["set-buffer", "say \"ahoy\"\n", ";", "paste-buffer", "-p"]);
+    editor.previews("say \"ahoy\"");
+    assert_snapshot!(editor.press("Enter").saved(), @r#"
+    # Mine.
+    rows = [
+      ['model', "motto", 'dir'],  # who
+      ['cost'],  # how much
+    ]
+
+    [segments.motto]
+    type = "text"
+    text = 'say "ahoy"'
+    "#);
+}
+
+#[test]
 fn a_mistake_shows_as_it_is_typed_and_is_not_kept() {
     let editor = Editor::start(MINE);
     editor.press("End Enter End Up Up Up Up Enter C-u 300").sees("a whole number up to 255");
