@@ -69,6 +69,13 @@ fn and_so_they_do_on_one_core() {
 }
 
 #[test]
+fn a_panic_over_the_options_costs_only_that_segment() {
+    let theme = "rows = ['unruly', 'model']\nsegments.unruly.does = 'panic early'";
+    let drawn = run(&Sandbox::new().theme(&format!("{theme}\nlayout.deadline_ms = 60000")), &[]);
+    assert_eq!(drawn.stdout, "Opus 5.6\ntheme.toml:2: `unruly`: it panicked\n");
+}
+
+#[test]
 fn explain_says_what_each_did() {
     let sandbox = Sandbox::new().theme(&format!("rows = ['fails', 'panics', 'hangs']{MISDEEDS}"));
     sandbox.write("project/saved.json", sandbox.payload().to_string());

@@ -27,6 +27,11 @@ impl Segment for Unruly {
             }
         }
     }
+
+    fn validate(&self) -> Result<()> {
+        assert_ne!(self.does, "panic early");
+        Ok(())
+    }
 }
 
 /// An outsider's idea of the cost.

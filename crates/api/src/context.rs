@@ -46,6 +46,13 @@ impl Context {
 
     /// The value at a dotted path such as `prompt_cache.misses`, unless it is missing or null.
     /// A number picks an item of a list.
+    ///
+    /// ```
+    /// # use plimsoll_api::testing::{Harness, json};
+    /// let cx = Harness::new().payload(json!({"crew": [{"name": "cook"}]})).context();
+    /// assert_eq!(cx.field("crew.0.name").unwrap(), "cook");
+    /// assert_eq!(cx.field("crew.1.name"), None);
+    /// ```
     pub fn field(&self, path: &str) -> Option<&serde_json::Value> {
         let found = path.split('.').try_fold(self.json(), |json, key| {
             json.get(key).or_else(|| json.get(key.parse::<usize>().ok()?))
@@ -154,6 +161,13 @@ impl Context {
     /// A fact that several segments need, computed once a render. Its type is its name.
     ///
     /// Others wait while `compute` runs, so it must not put work on the render's own rayon pool.
+    ///
+    /// ```
+    /// struct Depth(u32);
+    /// let cx = plimsoll_api::testing::Harness::new().context();
+    /// assert_eq!(cx.shared(|| Depth(12)).0, 12);
+    /// assert_eq!(cx.shared(|| Depth(99)).0, 12);
+    /// ```
     pub fn shared<T: Send + Sync + 'static>(&self, compute: impl FnOnce() -> T) -> Arc<T> {
         let fact = {
             let mut facts = self.facts.lock().unwrap_or_else(PoisonError::into_inner);

@@ -36,6 +36,18 @@
 //! let harness = Harness::new().payload(json!({"cost": {"total_lines_added": 12}}));
 //! assert_eq!(harness.forms(&Added::default()), ["12 lines added", "+12"]);
 //! ```
+//!
+//! The two `crate` attributes use the [`serde`] and [`schemars`] that are re-exported here. A crate
+//! that depends on those itself, as the one that `plimsoll new` writes does, leaves them out.
+//!
+//! | To | See |
+//! |---|---|
+//! | Read the session | [`Context::payload`], [`Context::field`] |
+//! | Give text a meaning, a link or a narrower wording | [`Span`], [`Role`], [`Value`] |
+//! | Write numbers as the other segments do | [`units`] |
+//! | Run a quick program | [`Context::run`] |
+//! | Do slow work in the background | [`Job`], [`Store`] |
+//! | Test it | [`testing::Harness`] |
 
 mod context;
 mod glyphs;

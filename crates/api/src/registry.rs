@@ -5,7 +5,8 @@ use crate::job::{self, RunJob};
 use crate::{Context, Job, Segment};
 
 /// Everything that themes can name. A segment crate adds its own in a
-/// `pub fn register(registry: &mut Registry)`.
+/// `pub fn register(registry: &mut Registry)`, which runs at every start and should do nothing
+/// else. The [crate's page](crate) has an example.
 #[derive(Default)]
 pub struct Registry {
     segments: Vec<SegmentKind>,

@@ -11,7 +11,10 @@ use crate::{Context, Output, Result};
 /// The implementing struct holds the options: its fields are the keys of `[segments.NAME]` in a
 /// theme, [`Default`] gives their defaults, and its doc comments are what users read in
 /// `plimsoll segments`. The keys `type`, `format`, `priority`, `icon`, `attach`, `style` and
-/// `when` belong to the framework.
+/// `when` belong to the framework. An option must be written when the default is serialised, so
+/// do not use `skip_serializing_if`.
+///
+/// The [crate's page](crate) has a whole example.
 pub trait Segment:
     Default + Serialize + DeserializeOwned + JsonSchema + Send + Sync + 'static
 {
@@ -45,7 +48,8 @@ pub trait Segment:
     /// Works out the values, or `None` when there is nothing to show.
     ///
     /// An error, a panic or a missed deadline hides this segment and no other;
-    /// `plimsoll explain` shows the reason.
+    /// `plimsoll explain` shows the reason. Standard output is the status line itself, so never
+    /// print to it.
     fn render(&self, cx: &Context) -> Result<Option<Output>>;
 
     /// What previews and the reference show. The context holds a made-up session, so a segment

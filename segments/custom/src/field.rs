@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use plimsoll_api::anyhow::{Context as _, ensure};
 use plimsoll_api::prelude::*;
+use plimsoll_api::units::Currency;
 use serde_json::Value as Json;
 
 const TEN_YEARS: f64 = 315_360_000.0;
@@ -24,6 +25,8 @@ pub struct Field {
     pub critical_at: Option<f64>,
     /// Whether the thresholds are reached by falling to them. A countdown's always are.
     pub lower_is_worse: bool,
+    #[serde(flatten)]
+    pub currency: Currency,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -56,7 +59,7 @@ impl Field {
     }
 
     /// A number in the unit, or `None` for a countdown that is over.
-    fn number(&self, number: f64, cx: &Context) -> Result<Option<Span>> {
+    fn number(&self, number: f64, cx: &Context) -> Result<Option<Value>> {
         let sane = |number: f64, most: f64| {
             ensure!((0.0..=most).contains(&number), "{number} is absurd for `{}`", self.path);
             Ok(number)
@@ -70,7 +73,8 @@ impl Field {
             Unit::Percent => (units::percent(sane(number, 1000.0)?), units::whole_percent(number)),
             Unit::Money => {
                 sane(number.abs(), 1e9)?;
-                (units::money("$", number), number)
+                let amount = number * self.currency.rate;
+                return Ok(Some(self.currency.value(amount, self.role(amount))));
             }
             Unit::Duration => time(number)?,
             Unit::Countdown => match cx.until(sane(number, 1e10)? as u64) {
@@ -78,16 +82,16 @@ impl Field {
                 None => return Ok(None),
             },
         };
-        Ok(Some(Span::new(text, self.role(level))))
+        Ok(Some(Span::new(text, self.role(level)).into()))
     }
 
-    fn span(&self, value: &Json, cx: &Context) -> Result<Option<Span>> {
+    fn write(&self, value: &Json, cx: &Context) -> Result<Option<Value>> {
         if self.unit == Unit::Text && (self.scale.is_none() || !value.is_number()) {
             let text = as_text(value).with_context(|| {
                 format!("`{}` holds other fields: add the name of one to the path", self.path)
             })?;
             let role = value.as_f64().map_or(Role::Text, |level| self.role(level));
-            return Ok(Some(Span::new(text, role).with_cut(Cut::Middle)));
+            return Ok(Some(Span::new(text, role).with_cut(Cut::Middle).into()));
         }
         let number = value.as_f64().with_context(|| format!("`{}` is not a number", self.path))?;
         self.number(number * self.scale(), cx)
@@ -122,7 +126,7 @@ impl Segment for Field {
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let Some(value) = cx.field(&self.path) else { return Ok(None) };
-        Ok(self.span(value, cx)?.map(|span| Output::new().set("value", span)))
+        Ok(self.write(value, cx)?.map(|written| Output::new().set("value", written)))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
@@ -133,7 +137,7 @@ impl Segment for Field {
 
     fn validate(&self) -> Result<()> {
         ensure!(!self.path.is_empty(), "it needs `path`, such as \"prompt_cache.misses\"");
-        Ok(())
+        self.currency.validate()
     }
 }
 
@@ -170,6 +174,9 @@ mod tests {
         }
         let scaled = Field { scale: Some(0.1), ..field("x", Unit::Text) };
         assert_eq!(sent("x", json!(3)).forms(&scaled), ["0.3"]);
+        let currency = Currency { symbol: "€".into(), rate: 0.5 };
+        let euros = Field { currency, ..field("x", Unit::Money) };
+        assert_eq!(sent("x", json!(25.2)).forms(&euros), ["€12.60", "€13"]);
     }
 
     #[test]

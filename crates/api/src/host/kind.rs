@@ -1,5 +1,8 @@
 //! A segment with its type erased.
 
+use std::panic::catch_unwind;
+
+use anyhow::anyhow;
 use schemars::{JsonSchema, Schema, generate::SchemaSettings};
 use serde_json::Value as Json;
 
@@ -66,6 +69,10 @@ pub fn schema_of<T: JsonSchema>() -> Schema {
 }
 
 fn configure<S: Segment>(settings: &[Setting]) -> (Result<Box<dyn Configured>>, Vec<OptionError>) {
-    let (segment, errors) = options::apply::<S>(settings);
-    (segment.validate().map(|()| Box::new(segment) as _), errors)
+    let configure = || {
+        let (segment, errors) = options::apply::<S>(settings);
+        (segment.validate().map(|()| Box::new(segment) as _), errors)
+    };
+    // `default`, `deserialize` and `validate` are the segment's own code too.
+    catch_unwind(configure).unwrap_or_else(|_| (Err(anyhow!("it panicked")), Vec::new()))
 }
