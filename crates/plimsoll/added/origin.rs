@@ -3,67 +3,118 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use toml_edit::{DocumentMut, InlineTable, Item};
 
 const MANIFEST: &str = include_str!("../../../Cargo.toml");
 const LOCK_FILE: &str = include_str!("../../../Cargo.lock");
+const BUILT_IN: &str = env!("CARGO_MANIFEST_DIR");
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// Names the checkout, once it has moved.
+pub const API: &str = "plimsoll-api";
+
+/// Names the source's folder, once it has moved.
 const VARIABLE: &str = "PLIMSOLL_SOURCE";
 
 pub enum Origin {
     /// The whole repository: the user's own, or the one that `cargo install --git` made.
     Checkout(PathBuf),
-    /// Packaged crates, which cargo finds by their version.
+    /// The packaged `plimsoll`, unpacked by hand with the other packages beside it.
+    Unpacked(PathBuf),
+    /// Packages that cargo finds by their version.
     Registry,
 }
 
 impl Origin {
     pub fn find() -> Result<Self> {
-        let is_checkout = |folder: &Path| folder.join("crates/api/Cargo.toml").is_file();
         if let Some(named) = env::var_os(VARIABLE).filter(|named| !named.is_empty()) {
-            let folder = Path::new(&named);
-            ensure!(is_checkout(folder), "{VARIABLE} is not a checkout of Plimsoll: {named:?}");
-            return Ok(Self::Checkout(std::path::absolute(folder)?));
+            return Self::in_folder(&std::path::absolute(&named)?)
+                .with_context(|| format!("{VARIABLE} is not a checkout of Plimsoll: {named:?}"));
         }
-        // Packaging takes the workspace out of a manifest.
-        if !MANIFEST.parse::<DocumentMut>()?.contains_key("workspace") {
+        if is_from_registry(Path::new(BUILT_IN)) {
             return Ok(Self::Registry);
         }
-        let folder = Path::new(env!("CARGO_MANIFEST_DIR"));
-        ensure!(
-            is_checkout(folder),
-            "Plimsoll's source is no longer in {}\n\
-             If you moved it, set {VARIABLE} to its new place. Otherwise install Plimsoll as you \
-             did before, with --force, and then run `plimsoll rebuild`.",
-            folder.display()
-        );
-        Ok(Self::Checkout(folder.into()))
+        Self::in_folder(Path::new(BUILT_IN)).with_context(|| {
+            format!(
+                "Plimsoll's source is no longer in {BUILT_IN}\n\
+                 If you moved it, set {VARIABLE} to its new place. Otherwise install Plimsoll as \
+                 you did before, with --force, and then run `plimsoll rebuild`."
+            )
+        })
+    }
+
+    fn in_folder(folder: &Path) -> Option<Self> {
+        let is_crate = |folder: &Path| folder.join("Cargo.toml").is_file();
+        let has_api = |origin: &Self| origin.api_folder().is_some_and(|api| is_crate(&api));
+        let layouts = [Self::Checkout(folder.into()), Self::Unpacked(folder.into())];
+        layouts.into_iter().find(has_api).filter(|_| is_crate(folder))
+    }
+
+    fn folder(&self) -> Option<&Path> {
+        match self {
+            Self::Checkout(folder) | Self::Unpacked(folder) => Some(folder),
+            Self::Registry => None,
+        }
+    }
+
+    fn api_folder(&self) -> Option<PathBuf> {
+        match self {
+            Self::Checkout(folder) => Some(folder.join("crates").join("api")),
+            Self::Unpacked(folder) => Some(package_beside(folder, API)),
+            Self::Registry => None,
+        }
     }
 
     /// The dependency on `plimsoll`.
     pub fn program(&self) -> Result<InlineTable> {
-        self.dependency(|checkout| checkout.into())
+        dependency(self.folder())
     }
 
     /// The dependency on the `plimsoll-api` that it uses.
     pub fn api(&self) -> Result<InlineTable> {
-        self.dependency(|checkout| checkout.join("crates").join("api"))
+        dependency(self.api_folder().as_deref())
     }
 
-    fn dependency(&self, folder: impl FnOnce(&Path) -> PathBuf) -> Result<InlineTable> {
-        Ok(InlineTable::from_iter([match self {
-            Self::Checkout(checkout) => ("path", manifest_path(&folder(checkout))?.to_owned()),
-            Self::Registry => ("version", format!("={}", env!("CARGO_PKG_VERSION"))),
-        }]))
+    /// The packages that cargo would look for in the registry, and where they are instead.
+    pub fn patches(&self) -> Result<Vec<(String, InlineTable)>> {
+        match self {
+            Self::Checkout(_) => Ok(vec![(API.into(), self.api()?)]),
+            Self::Unpacked(folder) => {
+                let lock_file: DocumentMut = self.lock_file()?.parse()?;
+                let packages = lock_file.get("package").and_then(Item::as_array_of_tables);
+                let names = packages.into_iter().flatten().filter_map(|p| p.get("name")?.as_str());
+                let patch = |name: &str| {
+                    Ok((name.to_owned(), dependency(Some(&package_beside(folder, name)))?))
+                };
+                names.filter(|name| name.starts_with("plimsoll-")).map(patch).collect()
+            }
+            Self::Registry => Ok(Vec::new()),
+        }
     }
 
     pub fn lock_file(&self) -> Result<String> {
-        let Self::Checkout(checkout) = self else { return Ok(LOCK_FILE.into()) };
-        let path = checkout.join("Cargo.lock");
+        let Some(folder) = self.folder() else { return Ok(LOCK_FILE.into()) };
+        let path = folder.join("Cargo.lock");
         fs::read_to_string(&path).with_context(|| format!("cannot read {}", path.display()))
     }
+}
+
+/// Cargo unpacks a download in `registry/src/NAME/`, and a vendored package has checksums.
+fn is_from_registry(package: &Path) -> bool {
+    let cache = package.ancestors().nth(2);
+    cache.is_some_and(|cache| cache.ends_with("registry/src"))
+        || package.join(".cargo-checksum.json").is_file()
+}
+
+fn package_beside(folder: &Path, name: &str) -> PathBuf {
+    folder.with_file_name(format!("{name}-{VERSION}"))
+}
+
+fn dependency(folder: Option<&Path>) -> Result<InlineTable> {
+    Ok(InlineTable::from_iter([match folder {
+        Some(folder) => ("path", manifest_path(folder)?.to_owned()),
+        None => ("version", format!("={VERSION}")),
+    }]))
 }
 
 /// The stock binary's `[profile]` tables.

@@ -7,11 +7,10 @@ use anyhow::{Context, Result, bail, ensure};
 use toml_edit::{DocumentMut, InlineTable, value};
 
 use super::cargo::{self, Metadata, Package};
-use super::origin::{self, Origin, manifest_path};
+use super::origin::{self, API, Origin, manifest_path};
 use super::{Crate, Source};
 
 const PROGRAM: &str = "plimsoll";
-const API: &str = "plimsoll-api";
 
 const MANIFEST: &str = r#"[package]
 name = "plimsoll-with-added-crates"
@@ -88,9 +87,11 @@ impl Project {
             manifest["dependencies"][&alias] = value(dependency(added)?);
             calls += &format!("\n        .with_crate({:?}, {alias}::register)", added.name);
         }
-        let registry = matches!(self.origin, Origin::Checkout(_)).then_some("crates-io");
-        for source in api_repositories.iter().copied().chain(registry) {
-            manifest["patch"][source][API] = value(self.origin.api()?);
+        for (package, place) in self.origin.patches()? {
+            manifest["patch"]["crates-io"][&package] = value(place);
+        }
+        for repository in api_repositories {
+            manifest["patch"][repository][API] = value(self.origin.api()?);
         }
         let main = format!(
             "fn main() -> std::process::ExitCode {{\n    plimsoll::App::new(){calls}\n        .run()\n}}\n"

@@ -29,7 +29,7 @@ impl Args {
         let name = self.folder.file_name().unwrap_or_default().to_string_lossy();
         let segment = segment_name(&name)?;
         let origin = Origin::find()?;
-        let patch = if matches!(origin, Origin::Checkout(_)) { PATCH } else { "" };
+        let patch = if matches!(origin, Origin::Registry) { "" } else { PATCH };
         let blanks = [
             ("{{crate}}", &*name),
             ("{{segment}}", &segment),
