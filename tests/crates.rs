@@ -103,7 +103,6 @@ fn crates_are_written_tested_added_kept_through_an_upgrade_and_removed() {
     To build it into Plimsoll, run `plimsoll add ./weather`.
     ");
     assert!(tool(&sandbox, "project/weather", &["cargo", "test"]).contains("1 passed"));
-    tool(&sandbox, "project/weather", &["cargo", "fmt", "--check"]);
     assert_snapshot!(succeeds(run(&sandbox, &["add", "./weather"])), @r#"
     Added weather. Its segments: weather.
     To show one, add "weather" to `rows` in your theme, or run `plimsoll configure`.

@@ -55,7 +55,10 @@ fn settle(sandbox: &Sandbox) {
     for entry in fs::read_dir(sandbox.path(".cache/plimsoll/default")).unwrap() {
         let path = entry.unwrap().path();
         if path.extension().is_some_and(|extension| extension == "lock") {
-            eventually("the worker ends", || File::open(&path).unwrap().try_lock().is_ok());
+            let lock = File::open(&path).unwrap();
+            eventually("the worker ends", || lock.try_lock().is_ok());
+            // Closing is not enough while another test's fork shares the file.
+            lock.unlock().unwrap();
         }
     }
 }
