@@ -41,7 +41,13 @@ impl Project {
             Source::Registry { .. } => bail!("a published crate needs its name"),
         };
         self.write(&[], &[])?;
-        cargo::run(&self.folder, &[&["add", "--quiet"], &arguments[..]].concat())?;
+        let ran = cargo::run(&self.folder, &[&["add", "--quiet"], &arguments[..]].concat());
+        match source {
+            Source::Git { .. } => {
+                ran.context("cannot take a crate (of several, name one with --package)")
+            }
+            _ => ran,
+        }?;
         let manifest: DocumentMut = fs::read_to_string(self.folder.join("Cargo.toml"))?.parse()?;
         let dependencies = manifest["dependencies"].as_table_like();
         let added = dependencies.and_then(|all| all.iter().find(|(name, _)| *name != PROGRAM));
