@@ -18,6 +18,18 @@ const MAX_PLACED: usize = 100;
 const ROWS: &str = "rows";
 const SUBAGENT_ROW: &str = "subagent_row";
 
+/// In the default preset, every render of the line would pay for reading it.
+const DEFAULT_SUBAGENT_ROW: [&str; 8] = [
+    "task_status",
+    "task_type",
+    "task_description",
+    FILL,
+    "task_model",
+    "task_tokens",
+    "task_trend",
+    "task_elapsed",
+];
+
 /// Everything that a render needs from the theme files.
 pub struct Theme {
     /// The segments, row by row.
@@ -70,7 +82,13 @@ impl Theme {
 
         let [line, subagent] =
             [ROWS, SUBAGENT_ROW].map(|key| read_rows(key, &layers, &catalog, mistakes));
-        let names = if key == ROWS { line } else { subagent };
+        let names = match key {
+            ROWS => line,
+            _ if subagent.is_empty() => {
+                vec![DEFAULT_SUBAGENT_ROW.map(|name| (At::root(0), name)).into()]
+            }
+            _ => subagent,
+        };
         let rows = names.iter().map(|row| build_row(row, &catalog, mistakes)).collect();
         // A segment that is defined but not placed is built only to find its mistakes.
         for (name, at) in catalog.defined() {
