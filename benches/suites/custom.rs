@@ -6,11 +6,14 @@ use std::time::Duration;
 use super::measure::compare;
 use super::workplace::Workplace;
 
-/// The default row, with a field and a command that has these keys.
+/// The default row, and another of a field and a command that has these keys.
 fn with_command(keys: &str) -> Workplace {
     Workplace::with_theme(&format!(
         r#"
-rows = ["model", "effort", "dir", "context", "rate_limits", "cost", "misses", "cluster"]
+rows = [
+  ["model", "effort", "dir", "branch", "context", "rate_limits", "cost", "prompt_cache"],
+  ["misses", "cluster"],
+]
 
 [segments.misses]
 type = "field"

@@ -1,92 +1,88 @@
 //! Turns what was printed for a terminal into spans. Styles and links are kept, every other escape
 //! is dropped, and lines are joined by a space.
 
-use std::mem;
-
 use anstyle_parse::{Params, ParamsIter, Parser, Perform, Utf8Parser};
 use plimsoll_api::{Color, Span, Style};
 
 pub fn spans(text: &str) -> Vec<Span> {
     let (mut parser, mut reader) = (Parser::<Utf8Parser>::new(), Reader::default());
     text.bytes().for_each(|byte| parser.advance(&mut reader, byte));
-    reader.end_span();
-    let mut spans = reader.spans;
-    trim_end(&mut spans);
-    spans
+    reader.end_line();
+    let span = |(text, Pen { style, link })| Span::text(text).with_style(style).with_link(&link);
+    reader.runs.into_iter().map(span).collect()
+}
+
+/// What the escapes so far have set.
+#[derive(Clone, Default, PartialEq)]
+struct Pen {
+    style: Style,
+    link: String,
+}
+
+impl Pen {
+    /// Spaces on a background are part of a block, and the others are only a margin.
+    fn shows_spaces(&self) -> bool {
+        self.style.background.is_some() || self.style.inverted
+    }
 }
 
 #[derive(Default)]
 struct Reader {
-    spans: Vec<Span>,
-    /// The text of the span that is being read.
-    text: String,
-    style: Style,
-    link: String,
+    runs: Vec<(String, Pen)>,
+    pen: Pen,
     line_has_text: bool,
 }
 
 impl Reader {
-    fn end_span(&mut self) {
-        if !self.text.is_empty() {
-            let span = Span::text(mem::take(&mut self.text));
-            self.spans.push(span.with_style(self.style).with_link(&self.link));
+    fn end_line(&mut self) {
+        self.line_has_text = false;
+        while let Some((mut text, pen)) = self.runs.pop_if(|(_, pen)| !pen.shows_spaces()) {
+            text.truncate(text.trim_end().len());
+            if !text.is_empty() {
+                return self.runs.push((text, pen));
+            }
         }
     }
 }
 
-/// Spaces on a background are part of a block, and the others are only a margin.
-fn shows_spaces(style: Style) -> bool {
-    style.background.is_some() || style.inverted
-}
-
-fn trim_end(spans: &mut Vec<Span>) {
-    while let Some(last) = spans.pop_if(|last| !shows_spaces(last.style())) {
-        if !last.as_str().trim_end().is_empty() {
-            return spans.push(last.with_text(last.as_str().trim_end()));
-        }
+fn append(runs: &mut Vec<(String, Pen)>, character: char, pen: &Pen) {
+    match runs.last_mut() {
+        Some((text, last_pen)) if last_pen == pen => text.push(character),
+        _ => runs.push((character.into(), pen.clone())),
     }
 }
 
 impl Perform for Reader {
     fn print(&mut self, character: char) {
         if !self.line_has_text {
-            if character.is_whitespace() && !shows_spaces(self.style) {
+            if character.is_whitespace() && !self.pen.shows_spaces() {
                 return;
             }
-            if !self.spans.is_empty() {
-                self.spans.push(Span::text(" "));
+            if !self.runs.is_empty() {
+                append(&mut self.runs, ' ', &Pen::default());
             }
             self.line_has_text = true;
         }
-        self.text.push(character);
+        append(&mut self.runs, character, &self.pen);
     }
 
     fn execute(&mut self, control: u8) {
         match control {
             b'\t' => self.print(' '),
-            b'\n' => {
-                self.end_span();
-                trim_end(&mut self.spans);
-                self.line_has_text = false;
-            }
+            b'\n' => self.end_line(),
             _ => {}
         }
     }
 
     fn csi_dispatch(&mut self, params: &Params, private: &[u8], is_cut_short: bool, action: u8) {
         if action == b'm' && private.is_empty() && !is_cut_short {
-            let style = restyle(self.style, params.iter());
-            if style != self.style {
-                self.end_span();
-                self.style = style;
-            }
+            self.pen.style = restyle(self.pen.style, params.iter());
         }
     }
 
     fn osc_dispatch(&mut self, params: &[&[u8]], _ended_by_bell: bool) {
         if let [b"8", _id, address @ ..] = params {
-            self.end_span();
-            self.link = String::from_utf8_lossy(&address.join(&b';')).into_owned();
+            self.pen.link = String::from_utf8_lossy(&address.join(&b';')).into_owned();
         }
     }
 }
@@ -190,6 +186,7 @@ mod tests {
     #[test]
     fn lines_are_trimmed_and_joined_but_a_block_keeps_its_padding() {
         assert_eq!(plain("\n  one\t1 \x1b[1m \r\n\n two \x1b[0m\n"), "one 1 two");
+        assert_eq!(spans("one\ntwo\n"), [Span::text("one two")]);
         assert_eq!(plain(" \x1b[44m main \x1b[0m \n"), " main ");
     }
 }
