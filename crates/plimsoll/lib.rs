@@ -24,6 +24,9 @@ mod theme_file;
 use std::path::Path;
 use std::process::ExitCode;
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[doc(hidden)]
+pub use platform::start::start;
 pub use plimsoll_api as api;
 use plimsoll_api::host::{self, Folders};
 use plimsoll_api::{Job, Registry, Segment};

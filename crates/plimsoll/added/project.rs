@@ -19,7 +19,8 @@ edition = "2024"
 [workspace]
 "#;
 
-/// The stock binary's own, so that this one is linked as it is.
+/// The stock binary's own, so that this one starts and is linked as it is.
+const MAIN: &str = include_str!("../main.rs");
 const BUILD_SCRIPT: &str = include_str!("../build.rs");
 
 pub struct Project {
@@ -91,7 +92,7 @@ impl Project {
             // Under a name of our choosing, whatever its library is called.
             let alias = format!("added_{}", added.name.replace('-', "_"));
             manifest["dependencies"][&alias] = value(dependency(added)?);
-            calls += &format!("\n        .with_crate({:?}, {alias}::register)", added.name);
+            calls += &format!("\n    .with_crate({:?}, {alias}::register)", added.name);
         }
         for (package, place) in self.origin.patches()? {
             manifest["patch"]["crates-io"][&package] = value(place);
@@ -99,9 +100,7 @@ impl Project {
         for repository in api_repositories {
             manifest["patch"][repository][API] = value(self.origin.api()?);
         }
-        let main = format!(
-            "fn main() -> std::process::ExitCode {{\n    plimsoll::App::new(){calls}\n        .run()\n}}\n"
-        );
+        let main = MAIN.replace("App::new()", &format!("App::new(){calls}"));
 
         write_if_changed(&self.folder.join("src").join("main.rs"), &main)?;
         write_if_changed(&self.folder.join("build.rs"), BUILD_SCRIPT)?;

@@ -1,5 +1,6 @@
-//! What differs between Unix and Windows.
+//! What differs between systems.
 
+pub mod start;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;

@@ -7,6 +7,8 @@ pub mod run;
 pub mod screen;
 pub mod session;
 
+use std::mem::ManuallyDrop;
+
 use plimsoll_api::host::Form;
 use plimsoll_api::{Context, Span};
 use plimsoll_layout::{Depth, Item, Joins, Painter, Placement, Room, Row, Shape};
@@ -44,7 +46,9 @@ pub fn status_line(app: &App, theme: Source, session: Session, terminal: Termina
         }
         terminal.screen(theme, &app.folders, project.as_deref())
     });
-    render.draw(&screen).text()
+    // The process is about to end, which frees all this more quickly.
+    let render = ManuallyDrop::new(render);
+    ManuallyDrop::new(render.draw(&screen)).text()
 }
 
 impl Render {
