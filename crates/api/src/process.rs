@@ -78,6 +78,15 @@ impl Drop for Leftovers {
     }
 }
 
+/// A script, for the shell that Claude Code runs a status line in. Keep outside text out of it:
+/// pass that as input, or in a variable.
+pub fn shell(script: &str) -> Command {
+    let (program, flags) = platform::shell();
+    let mut shell = Command::new(program);
+    shell.args(flags).arg(script);
+    shell
+}
+
 /// Runs a program to its end, discarding its standard error, and ends whatever it left in the
 /// background. Past a limit, it is ended with its whole process group and the result is an error.
 ///
@@ -157,7 +166,7 @@ mod tests {
     use super::*;
 
     fn shell(script: &str, limits: &Limits) -> Result<Finished> {
-        run(Command::new("sh").args(["-c", script]), limits)
+        run(&mut super::shell(script), limits)
     }
 
     #[test]

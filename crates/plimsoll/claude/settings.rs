@@ -1,11 +1,13 @@
 //! Reads Claude Code's settings as it reads them.
 
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use plimsoll_api::host::{Folders, parse_json, read_text};
 use serde_json::Value as Json;
+use serde_json::value::RawValue;
 
 use crate::platform;
 
@@ -59,7 +61,8 @@ impl Settings {
             _ => scope.path(folders, project).into_iter().collect(),
         };
         let file = |scope: Scope, path: PathBuf| {
-            let content = read(&path).transpose()?.and_then(|text| check_types(parse(&text)?));
+            let content =
+                read(&path).transpose()?.and_then(|text| check_types(parse_wanted(&text)?));
             Some(File { scope, path, content })
         };
         let files = |scope| paths(scope).into_iter().filter_map(move |path| file(scope, path));
@@ -108,6 +111,18 @@ pub fn parse(text: &str) -> Result<Json> {
     let json = parse_json(if text.trim().is_empty() { "{}" } else { text })?;
     ensure!(json.is_object(), "it is not a JSON object");
     Ok(json)
+}
+
+/// Only the keys that bear on a status line. Lists of permissions can make a file far longer than
+/// a payload, and every render reads it.
+fn parse_wanted(text: &str) -> Result<Json> {
+    const WANTED: [&str; 5] =
+        ["statusLine", "tui", "env", "disableAllHooks", "allowManagedHooksOnly"];
+    let Ok(values) = serde_json::from_str::<BTreeMap<String, &RawValue>>(text) else {
+        return parse(text);
+    };
+    let wanted = values.into_iter().filter(|(key, _)| WANTED.contains(&key.as_str()));
+    wanted.map(|(key, raw)| Ok((key, parse_json(raw.get())?))).collect()
 }
 
 /// One value of the wrong type makes Claude Code skip the whole file.

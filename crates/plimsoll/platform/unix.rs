@@ -1,6 +1,5 @@
 use std::io;
 use std::path::Path;
-use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -30,11 +29,4 @@ pub fn read_stdin(buffer: &mut Vec<u8>, timeout: Duration) -> io::Result<usize> 
 pub fn shell_word(program: &Path, _home: Option<&Path>) -> Result<String> {
     let path = program.to_str().context("JSON cannot hold this program's path: it is not UTF-8")?;
     Ok(shlex::try_quote(path)?.into_owned())
-}
-
-/// The shell in which Claude Code runs a command, which is to be its next argument.
-pub fn host_shell() -> Command {
-    let mut shell = Command::new("/bin/sh");
-    shell.arg("-c");
-    shell
 }

@@ -1,6 +1,5 @@
 use std::io::{self, BufRead};
 use std::path::Path;
-use std::process::Command;
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
@@ -40,19 +39,4 @@ pub fn shell_word(program: &Path, home: Option<&Path>) -> Result<String> {
         Some(below) => format!("~/{}", shlex::try_quote(&slashed(below)?)?),
         None => shlex::try_quote(&slashed(program)?)?.into_owned(),
     })
-}
-
-/// The shell in which Claude Code runs a command, which is to be its next argument.
-pub fn host_shell() -> Command {
-    let git = crate::claude::command::find_on_path("git.exe".as_ref());
-    let near_git = git.iter().flat_map(|git| git.ancestors()).map(|up| up.join(r"bin\bash.exe"));
-    let named = std::env::var_os("CLAUDE_CODE_GIT_BASH_PATH").map(Into::into);
-    let (program, flags): (_, &[&str]) =
-        match named.into_iter().chain(near_git).find(|path| path.is_file()) {
-            Some(bash) => (bash, &["-c"]),
-            None => ("powershell.exe".into(), &["-NoProfile", "-Command"]),
-        };
-    let mut shell = Command::new(program);
-    shell.args(flags);
-    shell
 }

@@ -5,5 +5,5 @@
 mod system;
 
 pub(crate) use system::{
-    create_private_dir, detach, is_group_alive, kill_group, lead_own_group, private_file,
+    create_private_dir, detach, is_group_alive, kill_group, lead_own_group, private_file, shell,
 };

@@ -2,7 +2,7 @@ use std::fs::{DirBuilder, File, OpenOptions};
 use std::io;
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::os::unix::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{ChildStdin, Command};
 
 use rustix::process::{Pid, Signal, kill_process_group, setsid, test_kill_process_group};
@@ -48,4 +48,8 @@ pub fn detach(command: &mut Command) -> io::Result<Option<ChildStdin>> {
     let stdin = middle.stdin.take();
     middle.wait()?;
     Ok(stdin)
+}
+
+pub fn shell() -> (PathBuf, &'static [&'static str]) {
+    ("/bin/sh".into(), &["-c"])
 }

@@ -1,7 +1,8 @@
+use std::env;
 use std::fs::{self, File, OpenOptions};
 use std::io;
 use std::os::windows::process::CommandExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{ChildStdin, Command, Stdio};
 
 const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
@@ -34,4 +35,17 @@ pub fn kill_group(leader: u32) {
 pub fn detach(command: &mut Command) -> io::Result<Option<ChildStdin>> {
     lead_own_group(command);
     Ok(command.spawn()?.stdin.take())
+}
+
+/// Git Bash where it is installed, and else PowerShell.
+pub fn shell() -> (PathBuf, &'static [&'static str]) {
+    let path = env::var_os("PATH").unwrap_or_default();
+    let git =
+        env::split_paths(&path).find(|dir| dir.is_absolute() && dir.join("git.exe").is_file());
+    let near_git = git.iter().flat_map(|dir| dir.ancestors()).map(|up| up.join(r"bin\bash.exe"));
+    let named = env::var_os("CLAUDE_CODE_GIT_BASH_PATH").map(PathBuf::from);
+    match named.into_iter().chain(near_git).find(|bash| bash.is_file()) {
+        Some(bash) => (bash, &["-c"]),
+        None => ("powershell.exe".into(), &["-NoProfile", "-NonInteractive", "-Command"]),
+    }
 }

@@ -12,7 +12,6 @@ use super::host::ASK_ADMINISTRATOR;
 use super::report::Report;
 use crate::claude::command::{drawing_arguments, our_arguments};
 use crate::claude::settings::{File, Scope, Settings};
-use crate::platform;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -109,10 +108,10 @@ fn trial_run<'a>(
     files: impl DoubleEndedIterator<Item = &'a File>,
     project: &Path,
 ) -> Result<process::Finished> {
-    let mut shell = platform::host_shell();
+    let mut shell = process::shell(command);
     let tables = files.rev().filter_map(|file| file.content.as_ref().ok()?["env"].as_object());
     shell.envs(tables.flatten().filter_map(|(name, value)| Some((name, value.as_str()?))));
-    shell.arg(command).env("CLAUDE_PROJECT_DIR", project).env("COLUMNS", "100").env("LINES", "40");
+    shell.env("CLAUDE_PROJECT_DIR", project).env("COLUMNS", "100").env("LINES", "40");
 
     let folder = project.to_string_lossy();
     let payload = json!({

@@ -1,7 +1,6 @@
 //! The job that runs a command once.
 
 use std::path::PathBuf;
-use std::process::Command;
 use std::time::{Duration, Instant, SystemTime};
 
 use plimsoll_api::anyhow::{Context as _, ensure};
@@ -86,8 +85,8 @@ impl Run {
         let mut limits = Limits::new(self.timeout);
         limits.max_output = MAX_BYTES;
         limits.input = self.input.clone().into_bytes();
-        let mut shell = shell();
-        shell.arg(&self.script).current_dir(&self.dir).envs(self.secrets.iter().cloned());
+        let mut shell = process::shell(&self.script);
+        shell.current_dir(&self.dir).envs(self.secrets.iter().cloned());
         process::run_keeping_leftovers(&mut shell, &limits)
     }
 }
@@ -100,21 +99,6 @@ fn good_output(finished: Finished) -> Result<String> {
     }
     parse_output(&finished.stdout)?;
     Ok(String::from_utf8_lossy(&finished.stdout).into_owned())
-}
-
-/// The shell that Claude Code runs a status line in. On Windows that is Git Bash, which sets
-/// `MSYSTEM`, or else PowerShell.
-fn shell() -> Command {
-    let (program, arguments): (_, &[_]) = if cfg!(unix) {
-        ("/bin/sh", &["-c"])
-    } else if std::env::var_os("MSYSTEM").is_some() {
-        ("sh", &["-c"])
-    } else {
-        ("powershell", &["-NoProfile", "-NonInteractive", "-Command"])
-    };
-    let mut shell = Command::new(program);
-    shell.args(arguments);
-    shell
 }
 
 /// Goes by the words of the name, so that a secret which Claude Code adds later is caught too.
