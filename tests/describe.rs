@@ -97,16 +97,16 @@ fn preview_needs_nothing_else_and_takes_a_payload() {
     let sandbox = Sandbox::new();
     assert_snapshot!(sandbox.run(&["preview"]), @"
     140 columns
-    Opus 5.6 high │ harbour/src │ main │ ctx ██████░░░░ 62% 124k │ 5h 24% 2h30m 7d 41% 3d11h │ $0.43 │ cache 96% 4m
+    Opus 5.6 high │ harbour/src │ main +2 !3 ?1 ↑2 │ ctx ██████░░░░ 62% 124k │ 5h 24% 2h30m 7d 41% 3d11h │ $0.43 │ cache 96% 4m
 
     100 columns
-    Opus 5.6 high │ harbour/src │ main │ ctx ██████░░░░ 62% 124k │ 5h 24% 7d 41% │ $0.43 │ cache 96%
+    Opus 5.6 high │ src │ main * │ ctx ██████░░░░ 62% 124k │ 5h 24% 7d 41% │ $0.43 │ cache 96% 4m
 
     80 columns
-    Opus 5.6 high │ src │ main │ ctx 62% │ 5h 24% 7d 41% │ $0.43 │ cache 96% 4m
+    Opus 5.6 high │ src │ main * │ ctx 62% │ 5h 24% 7d 41% │ $0.43 │ cache 96%
 
     40 columns
-    Opus 5.6 high │ src │ main │ ctx 62%
+    Opus high │ src │ main * │ ctx 62%
     5h 24% 7d 41% │ $0.43 │ cache 96% 4m
     ");
     let recording = in_repository("tests/payloads/resumed.json");

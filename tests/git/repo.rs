@@ -1,10 +1,15 @@
 //! A sandbox whose project is a repository.
 
 use std::ffi::OsStr;
+use std::process::Command;
+use std::time::{Duration, Instant};
+use std::{fs, mem, thread};
 
 use serde_json::json;
 
-use crate::support::{Run, Sandbox};
+use crate::support::{BINARY, Run, Sandbox};
+
+const PATIENCE: Duration = Duration::from_secs(60);
 
 const GIT_CONFIG: &str = "\
 [user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n\
@@ -28,8 +33,9 @@ impl Repo {
         Self { sandbox }
     }
 
-    pub fn env(self, name: &str, value: impl AsRef<OsStr>) -> Self {
-        Self { sandbox: self.sandbox.env(name, value) }
+    pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        self.sandbox = mem::replace(&mut self.sandbox, Sandbox::new()).env(name, value);
+        self
     }
 
     /// Runs a script in the project, which must succeed.
@@ -50,10 +56,67 @@ impl Repo {
 
     /// The line for a session that began in the project and is now in this folder of the home.
     pub fn line_in(&self, dir: &str) -> String {
-        let [dir, project] = [dir, "project"].map(|dir| self.sandbox.path(dir));
-        let payload = json!({"workspace": {"current_dir": dir, "project_dir": project}});
+        self.draw(&mut self.sandbox.command(BINARY), dir)
+    }
+
+    /// The same by a command of the caller's.
+    pub fn draw(&self, command: &mut Command, dir: &str) -> String {
+        let run = self.sandbox.feed(command, self.payload(dir));
+        assert_eq!((run.code, run.stderr.as_str()), (Some(0), ""));
         // A line with nothing on it is a dash.
-        self.sandbox.render(payload).replace('–', "")
+        Some(run.stdout.trim_end()).filter(|line| *line != "–").unwrap_or_default().to_owned()
+    }
+
+    pub fn payload(&self, dir: &str) -> String {
+        let [dir, project] = [dir, "project"].map(|dir| self.sandbox.path(dir));
+        json!({"workspace": {"current_dir": dir, "project_dir": project}}).to_string()
+    }
+
+    /// The ids of the workers that run in this sandbox's cache. There are none without `/proc`.
+    pub fn workers(&self) -> Vec<i32> {
+        let is_ours = |id: &i32| {
+            let arguments = fs::read(format!("/proc/{id}/cmdline")).unwrap_or_default();
+            let dir = fs::read_link(format!("/proc/{id}/cwd")).unwrap_or_default();
+            arguments.ends_with(b"--worker\0") && dir.starts_with(self.sandbox.path(""))
+        };
+        let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
+        processes.filter_map(|it| it.file_name().to_str()?.parse().ok()).filter(is_ours).collect()
+    }
+
+    /// The sockets on which watchers give counts.
+    pub fn sockets(&self) -> Vec<String> {
+        let found = self.try_sh("find ~ -type s -name '*.counts' -printf '%P\\n'");
+        found.stdout.lines().map(str::to_owned).collect()
+    }
+
+    /// Waits until a watcher is listening, and returns its id.
+    pub fn watcher(&self) -> i32 {
+        let mut workers = Vec::new();
+        wait_until("one watcher listens", || {
+            workers = self.workers();
+            workers.len() == 1 && self.sockets().len() == 1
+        });
+        workers[0]
+    }
+}
+
+impl Drop for Repo {
+    fn drop(&mut self) {
+        let started = Instant::now();
+        while !self.workers().is_empty() && started.elapsed() < PATIENCE {
+            let mut remove = Command::new("find");
+            let _ = remove.arg(self.sandbox.path("")).args(["-type", "s", "-delete"]).output();
+            thread::sleep(Duration::from_millis(5));
+        }
+    }
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        thread::sleep(Duration::from_millis(5));
     }
 }
 

@@ -4,7 +4,8 @@ use git2::{Oid, Repository};
 use plimsoll_api::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::{Location, Operation, operation};
+use crate::location::Location;
+use crate::{Operation, operation};
 
 /// What is checked out, and what is under way.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,21 +30,19 @@ pub enum Position {
 }
 
 impl Head {
-    /// Opens the repository and reads it.
-    pub fn read(location: &Location) -> Result<Self> {
-        let repository = location.open()?;
+    pub(crate) fn read(location: &Location, repository: &Repository) -> Result<Self> {
         let head = repository.find_reference("HEAD")?;
         let branch = head.symbolic_target_bytes().map(|name| String::from_utf8_lossy(name).into());
-        let position = match branch.or_else(|| operation::rebased_branch(&repository)) {
+        let position = match branch.or_else(|| operation::rebased_branch(repository)) {
             Some(name) => {
                 Position::Branch(name.strip_prefix("refs/heads/").unwrap_or(&name).into())
             }
-            None => detached(&repository, head.peel_to_commit()?.id())?,
+            None => detached(repository, head.peel_to_commit()?.id())?,
         };
         let worktree = location.root.file_name().filter(|_| repository.is_worktree());
         Ok(Self {
             position,
-            operation: Operation::under_way(&repository),
+            operation: Operation::under_way(repository),
             worktree: worktree.map(|name| name.to_string_lossy().into_owned()),
         })
     }

@@ -1,10 +1,23 @@
 //! Repository state for Plimsoll: exact, fast and read-only.
+//!
+//! The `engine` keeps a snapshot of a working tree and judges only what has changed since. It
+//! learns where to look from a `sweep` of everything, or from the `watcher`. `status` chooses.
 
+mod counts;
+mod engine;
 mod head;
 mod location;
 mod operation;
 mod platform;
+mod saved;
+mod status;
+mod sweep;
+#[cfg_attr(target_os = "linux", path = "watcher/mod.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "watcher/absent.rs")]
+mod watcher;
 
+pub use counts::Counts;
 pub use head::{Head, Position};
-pub use location::Location;
 pub use operation::Operation;
+pub use status::{Status, Tree, Watch, register};
+pub use watcher::stop_watchers;

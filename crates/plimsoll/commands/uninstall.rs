@@ -16,6 +16,13 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
+        let outcome = self.restore(call);
+        // Only now, or a render in between could start another.
+        plimsoll_git::stop_watchers(&call.app.folders.common_cache());
+        outcome
+    }
+
+    fn restore(self, call: &mut Call) -> Result<ExitCode> {
         let (path, state) = (self.target.path(call)?, call.app.folders.common_state());
         let mut document = Document::open(&path)?;
         let mut previous = Previous::load(&state, &path)?;

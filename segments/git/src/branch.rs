@@ -1,5 +1,5 @@
 use plimsoll_api::prelude::*;
-use plimsoll_git::{Head, Location, Position};
+use plimsoll_git::{Head, Position, Tree};
 
 /// The git branch, and any rebase, merge, cherry-pick, revert or bisect that is under way.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -24,8 +24,8 @@ impl Segment for Branch {
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        let Some(location) = &*cx.shared(|| Location::of_session(cx)) else { return Ok(None) };
-        Ok(Some(output(cx, Head::read(location)?)))
+        let Some(tree) = &*cx.shared(|| Tree::of_session(cx)) else { return Ok(None) };
+        Ok(Some(output(cx, tree.head(cx)?)))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {

@@ -1,5 +1,71 @@
-use std::io;
+use std::fs::Metadata;
+use std::io::{self, ErrorKind};
 use std::path::{self, Path, PathBuf};
+use std::time::SystemTime;
+
+use super::{Found, Kind, Stat, Time, kind_of};
+
+pub const GIT: &str = "git.exe";
+pub const NULL_DEVICE: &str = "NUL";
+
+/// A folder that was seen to exist.
+pub struct Dir(PathBuf);
+
+impl Dir {
+    pub fn open(path: &Path) -> io::Result<Found<Self>> {
+        Self::if_folder(stat(path)?, path.to_owned())
+    }
+
+    /// A link to a folder is no folder.
+    pub fn child(&self, name: &[u8]) -> io::Result<Found<Self>> {
+        Self::if_folder(self.stat(name)?, self.0.join(path_of(name)))
+    }
+
+    fn if_folder(found: Found<Stat>, path: PathBuf) -> io::Result<Found<Self>> {
+        found.then(|stat| {
+            Ok(if stat.kind == Kind::Folder { Found::Present(Self(path)) } else { Found::Absent })
+        })
+    }
+
+    pub fn stat(&self, name: &[u8]) -> io::Result<Found<Stat>> {
+        Found::from_result(self.0.join(path_of(name)).symlink_metadata().map(convert))
+    }
+
+    pub fn stat_self(&self) -> io::Result<Found<Stat>> {
+        stat(&self.0)
+    }
+}
+
+/// Follows links.
+pub fn stat(path: &Path) -> io::Result<Found<Stat>> {
+    Found::from_result(path.metadata().map(convert))
+}
+
+pub fn means_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+/// Git for Windows records the time of creation as `ctime`, and no inode.
+fn convert(metadata: Metadata) -> Stat {
+    let time = |time: io::Result<SystemTime>| -> Time {
+        let since = time.ok().and_then(|time| time.duration_since(SystemTime::UNIX_EPOCH).ok());
+        since.map_or((0, 0), |since| (since.as_secs().cast_signed(), since.subsec_nanos()))
+    };
+    Stat {
+        kind: kind_of(metadata.file_type()),
+        mode: 0,
+        size: metadata.len(),
+        inode: 0,
+        has_other_links: false,
+        modified: time(metadata.modified()),
+        changed: time(metadata.created()),
+    }
+}
+
+/// Git's paths are UTF-8 here. Any other names no file.
+pub fn path_of(bytes: &[u8]) -> &Path {
+    Path::new(str::from_utf8(bytes).unwrap_or("\u{fffd}"))
+}
 
 /// Git does not take the `\\?\` paths that `canonicalize` gives.
 pub fn canonical(path: &Path) -> io::Result<PathBuf> {

@@ -1,0 +1,168 @@
+//! Repositories to time in. Each is made once, under cargo's folder for such things.
+
+use std::fmt::Write as _;
+use std::io::Write as _;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+use std::{env, fs, thread};
+
+use plimsoll::api::Store;
+
+use super::measure::Case;
+use super::workplace::{Workplace, installed};
+
+const FILES_PER_FOLDER: usize = 12;
+const FOLDERS_PER_FOLDER: usize = 10;
+
+/// A working tree on `main` with five changes: one staged, three changed and one untracked.
+pub struct Repository {
+    pub path: PathBuf,
+    /// An unchanged file, and what it holds.
+    spare: (String, Vec<u8>),
+}
+
+impl Repository {
+    /// With this many small files, a dozen to a folder.
+    pub fn generated(files: usize) -> Self {
+        Self::made_once(&format!("generated-{files}"), |path| {
+            git(path, &["init", "-qb", "main"]);
+            let mut import = git_in(path);
+            let mut import =
+                import.args(["fast-import", "--quiet"]).stdin(Stdio::piped()).spawn().unwrap();
+            import.stdin.take().unwrap().write_all(history(files).as_bytes()).unwrap();
+            assert!(import.wait().unwrap().success());
+        })
+    }
+
+    /// A clone of the repository that `PLIMSOLL_BENCH_TREE` names, which is itself left alone.
+    pub fn real() -> Option<Self> {
+        let original = fs::canonicalize(env::var_os("PLIMSOLL_BENCH_TREE")?).unwrap();
+        let original = original.to_str().unwrap();
+        Some(Self::made_once(&format!("real-{}", Store::key(original)), |path| {
+            git(path, &["clone", "-q", "--no-checkout", original, "."]);
+            git(path, &["update-ref", "refs/heads/main", "HEAD"]);
+            git(path, &["symbolic-ref", "HEAD", "refs/heads/main"]);
+        }))
+    }
+
+    fn made_once(name: &str, make: impl FnOnce(&Path)) -> Self {
+        let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+        let finished = path.with_extension("finished");
+        if !finished.exists() {
+            let _ = fs::remove_dir_all(&path);
+            fs::create_dir_all(&path).unwrap();
+            make(&path);
+            git(&path, &["update-ref", "refs/bench/start", "main"]);
+            git(&path, &["reset", "-q", "--hard"]);
+            fs::write(&finished, "").unwrap();
+        }
+        git(&path, &["reset", "-q", "--hard", "refs/bench/start"]);
+
+        let listed = git(&path, &["ls-files", "-z"]);
+        let files: Vec<_> = listed.split('\0').collect();
+        let is_plain = |file: &&&str| {
+            let metadata = path.join(file).symlink_metadata();
+            !file.contains(".git") && metadata.is_ok_and(|it| it.is_file() && it.len() > 0)
+        };
+        let pick = |sixth: usize| *files[files.len() * sixth / 6..].iter().find(is_plain).unwrap();
+        let [spare, changed @ ..] = [1, 2, 3, 4, 5].map(pick);
+        changed.iter().for_each(|file| fs::write(path.join(file), "changed\n").unwrap());
+        git(&path, &["add", changed[0]]);
+        fs::write(path.join("untracked-notes"), "new\n").unwrap();
+
+        // Git reads every file from the second in which it wrote the index, until it writes another.
+        thread::sleep(Duration::from_millis(1100));
+        git(&path, &["update-index", "-q", "--refresh", "--force-write-index"]);
+        let spare = (spare.to_owned(), fs::read(path.join(spare)).unwrap());
+        Self { path, spare }
+    }
+
+    /// `git status`, as a status line would run it.
+    pub fn git_status<'a>(&self, place: &Workplace) -> Case<'a> {
+        let mut command = place.command(installed("git").unwrap());
+        command.args(["--no-optional-locks", "status", "--porcelain=v2", "--branch"]);
+        command.current_dir(&self.path);
+        Case::new("`git status`", command).expect("untracked-notes")
+    }
+
+    /// Changes a sixth file, keeping its size so that its content has to be compared.
+    pub fn edit(&self) {
+        let mut bytes = self.spare.1.clone();
+        bytes[0] ^= 1;
+        fs::write(self.path.join(&self.spare.0), bytes).unwrap();
+    }
+
+    pub fn undo_edit(&self) {
+        fs::write(self.path.join(&self.spare.0), &self.spare.1).unwrap();
+    }
+
+    /// Stages the sixth file as it is.
+    pub fn add(&self) {
+        git(&self.path, &["add", &self.spare.0]);
+    }
+
+    /// Commits all that is staged.
+    pub fn commit(&self) {
+        git(&self.path, &["commit", "-qm", "Next"]);
+    }
+
+    pub fn undo_commit(&self) {
+        git(&self.path, &["reset", "-q", "--soft", "refs/bench/start"]);
+    }
+}
+
+/// One commit, for `git fast-import`.
+fn history(files: usize) -> String {
+    let mut stream =
+        "commit refs/heads/main\ncommitter Bench <bench@example.com> 1700000000 +0000\n\
+                      data 5\nFirst\nM 644 inline .gitignore\ndata 12\n*.o\ntarget/\n"
+            .to_owned();
+    for file in 1..files {
+        let (mut folder, mut path) = (file / FILES_PER_FOLDER, format!("source_{file}.rs"));
+        while folder > 0 {
+            path = format!("module_{}/{path}", (folder - 1) % FOLDERS_PER_FOLDER);
+            folder = (folder - 1) / FOLDERS_PER_FOLDER;
+        }
+        let text = format!("pub fn number() -> usize {{\n    {file}\n}}\n");
+        write!(stream, "M 644 inline {path}\ndata {}\n{text}", text.len()).unwrap();
+    }
+    stream
+}
+
+fn git_in(dir: &Path) -> Command {
+    let mut command = Command::new(installed("git").unwrap());
+    command.env_clear().env("GIT_CONFIG_NOSYSTEM", "1").current_dir(dir);
+    for setting in ["user.name=Bench", "user.email=bench@example.com", "maintenance.auto=false"] {
+        command.args(["-c", setting]);
+    }
+    command
+}
+
+fn git(dir: &Path, arguments: &[&str]) -> String {
+    let output = git_in(dir).args(arguments).output().unwrap();
+    assert!(output.status.success(), "git {arguments:?}: {output:?}");
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
+
+/// Stops the watchers that renders in this place have started, and waits for every worker to end.
+pub fn end_workers(place: &Workplace) {
+    let folder = place.path(".cache/plimsoll/common");
+    let started = Instant::now();
+    loop {
+        // One that has just been started takes a moment to take its lock.
+        thread::sleep(Duration::from_millis(50));
+        let mut is_any_running = false;
+        for path in fs::read_dir(&folder).into_iter().flatten().flatten().map(|it| it.path()) {
+            match path.extension().and_then(|it| it.to_str()) {
+                Some("counts") => drop(fs::remove_file(path)),
+                Some("lock") => is_any_running |= fs::File::open(path).unwrap().try_lock().is_err(),
+                _ => {}
+            }
+        }
+        if !is_any_running {
+            return;
+        }
+        assert!(started.elapsed() < Duration::from_secs(300), "a worker will not end");
+    }
+}

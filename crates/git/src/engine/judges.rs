@@ -1,0 +1,64 @@
+//! Libgit2 and git, each called on only when one refresh first needs it.
+
+use std::cell::OnceCell;
+use std::time::Instant;
+
+use git2::Repository;
+use plimsoll_api::Result;
+
+use super::program::{Git, Report};
+use super::settings::Settings;
+use crate::location::Location;
+
+/// Never kept between refreshes: an open repository misses changes to its configuration.
+pub struct Judges<'a> {
+    pub location: &'a Location,
+    pub settings: &'a Settings,
+    deadline: Instant,
+    repository: OnceCell<Repository>,
+    report: OnceCell<Report>,
+}
+
+impl<'a> Judges<'a> {
+    pub fn new(location: &'a Location, settings: &'a Settings, deadline: Instant) -> Self {
+        Self { location, settings, deadline, repository: OnceCell::new(), report: OnceCell::new() }
+    }
+
+    pub fn repository(&self) -> Result<&Repository> {
+        once(&self.repository, || self.open())
+    }
+
+    /// The repository, opened anew.
+    pub fn open(&self) -> Result<Repository> {
+        let mut repository = self.location.open()?;
+        repository.set_workdir(self.settings.root(), false)?;
+        Ok(repository)
+    }
+
+    pub fn git(&self) -> Result<Git<'a>> {
+        // Git skips its check of the owner when it is told the folder; libgit2 makes it here.
+        self.repository()?;
+        Git::new(self.location, self.settings.root(), self.deadline)
+    }
+
+    /// What `git status` says.
+    pub fn report(&self) -> Result<&Report> {
+        once(&self.report, || self.git()?.status())
+    }
+
+    /// Drops a report that is older than metadata which has been read since.
+    pub fn forget_report(&mut self) {
+        self.report.take();
+    }
+
+    pub fn has_asked_git(&self) -> bool {
+        self.report.get().is_some()
+    }
+}
+
+fn once<T>(cell: &OnceCell<T>, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(value) => Ok(value),
+        None => make().map(|value| cell.get_or_init(|| value)),
+    }
+}

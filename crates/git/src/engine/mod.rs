@@ -1,0 +1,172 @@
+//! The status engine: a snapshot of a working tree, and how to bring it up to date.
+//!
+//! Each part of the snapshot remembers the metadata of what it was worked out from, and is worked
+//! out again only when that changes. Metadata is always read before the thing that it vouches for.
+
+mod config;
+mod content;
+mod history;
+mod ignore;
+mod index;
+mod inputs;
+mod judges;
+mod listing;
+mod program;
+mod settings;
+mod source;
+mod staged;
+mod stamp;
+mod submodule;
+mod tree;
+mod walk;
+
+use std::path::Path;
+use std::time::Instant;
+
+use borsh::{BorshDeserialize, BorshSerialize};
+use plimsoll_api::Result;
+
+pub use self::config::{environment_may_hold_secrets, is_git_variable};
+use self::history::History;
+use self::index::Index;
+pub use self::inputs::Inputs;
+use self::judges::Judges;
+use self::settings::Settings;
+pub use self::source::{Reach, Source, Suspects};
+pub use self::stamp::{News, Stamp};
+use self::submodule::Submodule;
+use self::tree::Folder;
+pub use self::walk::STACK_BYTES;
+use crate::Counts;
+use crate::location::Location;
+
+/// All that is known of a working tree.
+#[derive(Default, BorshSerialize, BorshDeserialize)]
+pub struct Snapshot {
+    settings: Settings,
+    history: History,
+    index: Index,
+    tree: Folder,
+    submodules: Vec<Submodule>,
+    /// Git's own counts, for a tree whose files cannot be judged one by one.
+    by_git: Option<TreeCounts>,
+}
+
+#[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
+struct TreeCounts {
+    changed: usize,
+    untracked: usize,
+}
+
+/// What one refresh shares with those of the submodules.
+pub struct Refresh<'a> {
+    pub source: &'a dyn Source,
+    /// When `git` is ended, if it has to be asked.
+    pub deadline: Instant,
+    pub news: News,
+}
+
+impl Snapshot {
+    /// Brings it up to date. A failure leaves nothing behind that could be trusted by mistake.
+    pub fn refreshed(self, location: &Location, refresh: &Refresh) -> Result<Self> {
+        self.refreshed_below(location, refresh, None)
+    }
+
+    fn refreshed_below(
+        mut self,
+        location: &Location,
+        refresh: &Refresh,
+        superproject: Option<&Path>,
+    ) -> Result<Self> {
+        let news = &refresh.news;
+        if !self.settings.is_current(location, news) {
+            self =
+                Self { settings: Settings::read(location, refresh.deadline)?, ..Self::default() };
+        }
+        // A submodule that names another folder as its working tree could hold itself.
+        let is_inside =
+            |above| self.settings.root().parent().is_some_and(|it| it.starts_with(above));
+        anyhow::ensure!(
+            superproject.is_none_or(is_inside),
+            "a submodule's working tree is not inside its superproject"
+        );
+        let mut judges = Judges::new(location, &self.settings, refresh.deadline);
+
+        let mut has_head_moved = false;
+        if !self.history.inputs.are_current(news) {
+            let history = History::read(&judges)?;
+            has_head_moved = !history.has_same_head(&self.history);
+            self.history = history;
+        }
+        if has_head_moved || !self.index.inputs.are_current(news) {
+            let entries = self.index.reload(&judges, &self.history)?;
+            judges.forget_report();
+            if self.index.note_attribute_files(&entries) {
+                self.tree = Folder::default();
+            }
+            self.tree.track(&entries, 0);
+            self.submodules = submodule::list(&entries, self.submodules, &judges)?;
+        }
+
+        walk::walk(&mut self.tree, judges.settings, refresh)?;
+        content::settle(&mut self.tree, &self.index, &judges)?;
+        if !self.index.is_unusual && !self.tree.totals.is_unusual {
+            self.by_git = None;
+        } else if news.is_any() {
+            let report = judges.report()?;
+            self.by_git =
+                Some(TreeCounts { changed: report.changed.len(), untracked: report.untracked });
+        }
+        for submodule in &mut self.submodules {
+            submodule.refresh(judges.settings, refresh)?;
+        }
+
+        // Git may have judged by another index than the one that its verdicts are filed under.
+        if judges.has_asked_git() && !self.index.inputs.are_current(news) {
+            self.settings.forget();
+        }
+        Ok(self)
+    }
+
+    pub fn counts(&self) -> Counts {
+        let TreeCounts { changed, untracked } = self.tree_counts();
+        let dirty_submodules = self.submodules.iter().filter(|it| it.is_changed(true)).count();
+        Counts {
+            staged: self.index.staged,
+            changed: changed + dirty_submodules,
+            untracked,
+            conflicted: self.index.conflicted,
+            ahead: self.history.ahead,
+            behind: self.history.behind,
+            stashed: self.history.stashed,
+            is_uncertain: self.is_uncertain(),
+        }
+    }
+
+    /// How many files and folders a sweep looks at.
+    pub fn size(&self) -> usize {
+        self.tree.totals.paths + self.nested().map(Self::size).sum::<usize>()
+    }
+
+    fn tree_counts(&self) -> TreeCounts {
+        let totals = &self.tree.totals;
+        self.by_git.unwrap_or(TreeCounts { changed: totals.changed, untracked: totals.untracked })
+    }
+
+    fn is_dirty(&self, with_untracked: bool) -> bool {
+        let TreeCounts { changed, untracked } = self.tree_counts();
+        self.index.staged + self.index.conflicted + changed > 0
+            || (with_untracked && untracked > 0)
+            || self.submodules.iter().any(|submodule| submodule.is_changed(with_untracked))
+    }
+
+    fn is_uncertain(&self) -> bool {
+        self.index.is_uncertain
+            || self.tree.totals.is_uncertain
+            || self.nested().any(Self::is_uncertain)
+    }
+
+    fn nested(&self) -> impl Iterator<Item = &Self> {
+        self.submodules.iter().filter_map(Submodule::snapshot)
+    }
+}

@@ -1,0 +1,196 @@
+//! Comparing the metadata of folders and files with the snapshot.
+
+use std::io;
+use std::num::NonZero;
+use std::path::Path;
+use std::thread;
+
+use rayon::prelude::*;
+
+use super::Refresh;
+use super::ignore::Rules;
+use super::index::{LINK_MODE, Record, SUBMODULE_MODE, State};
+use super::listing::relist;
+use super::settings::Settings;
+use super::source::Reach;
+use super::stamp::Stamp;
+use super::tree::{File, Folder, RuleFile, Verdict};
+use crate::platform::{Dir, Found, Kind, Stat, path_of};
+
+/// Fewer paths than this are looked at sooner than another thread starts.
+const PATHS_PER_THREAD: usize = 500;
+const MAX_THREADS: usize = 8;
+const FILES_PER_TASK: usize = 200;
+/// Enough for the deepest tree that a path can name.
+pub const STACK_BYTES: usize = 32 << 20;
+
+/// Looks at every folder that the source suspects, leaving files that metadata cannot judge
+/// [`Verdict::Doubtful`].
+pub fn walk(tree: &mut Folder, settings: &Settings, refresh: &Refresh) -> io::Result<()> {
+    let root = settings.root();
+    let look = refresh.source.suspects().is_none_or(|suspects| suspects.covers(root));
+    let is_new = tree.attributes_file.stamp == Stamp::default();
+    let pool = if look || is_new { pool_for(tree.totals.paths) } else { None };
+    let walk = Walk { settings, refresh, is_parallel: pool.is_some() };
+    let orders = Orders { look, ..Orders::default() };
+    let mut run = || walk.folder(tree, root, None, orders);
+    match pool {
+        Some(pool) => pool.install(run),
+        None => run(),
+    }
+}
+
+fn pool_for(paths: usize) -> Option<rayon::ThreadPool> {
+    let wanted = Some(paths / PATHS_PER_THREAD).filter(|&wanted| wanted > 1)?;
+    let cores = thread::available_parallelism().map_or(1, NonZero::get);
+    let threads = Some(wanted.min(cores).min(MAX_THREADS)).filter(|&threads| threads > 1)?;
+    rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().ok()
+}
+
+struct Walk<'a> {
+    settings: &'a Settings,
+    refresh: &'a Refresh<'a>,
+    is_parallel: bool,
+}
+
+/// What must be done in a folder and all below it.
+#[derive(Clone, Copy, Default)]
+struct Orders {
+    look: bool,
+    /// An ignore file has changed.
+    relist: bool,
+    /// An attributes file has changed.
+    rejudge: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Parent<'a> {
+    dir: &'a Found<Dir>,
+    rules: &'a Rules<'a>,
+}
+
+impl Walk<'_> {
+    fn folder(
+        &self,
+        folder: &mut Folder,
+        path: &Path,
+        parent: Option<Parent>,
+        mut orders: Orders,
+    ) -> io::Result<()> {
+        let source = self.refresh.source;
+        let reach = source.suspects().and_then(|suspects| suspects.reach(path));
+        orders.look |= reach == Some(Reach::Tree);
+        if !orders.look && reach.is_none() && folder.totals.is_quiet {
+            return Ok(());
+        }
+        let is_due = orders.look || reach == Some(Reach::Folder) || !folder.is_quiet;
+        if is_due {
+            let may_exist = parent.is_none_or(|parent| matches!(parent.dir, Found::Present(_)));
+            folder.is_quiet = !may_exist || source.follow(path);
+            orders.look |= !folder.is_quiet;
+        }
+        let dir = match parent {
+            Some(parent) => parent.dir.then(|dir| dir.child(&folder.name))?,
+            None => Dir::open(path)?,
+        };
+
+        let mut has_new_names = false;
+        if is_due {
+            has_new_names = folder.stamp.update(&dir.then(Dir::stat_self)?, &self.refresh.news);
+            let changed = |file, name| self.has_changed(file, name, &dir, has_new_names);
+            orders.relist |= changed(&mut folder.ignore_file, b".gitignore")?;
+            orders.rejudge |= changed(&mut folder.attributes_file, b".gitattributes")?;
+            orders.look |= orders.relist || orders.rejudge;
+        }
+        let above = parent.map(|parent| parent.rules);
+        let rules = Rules::new(self.settings, above, &folder.name, folder.ignore_file.is_present);
+        if is_due {
+            if has_new_names || orders.relist || folder.listing.has_dot_git {
+                let before = folder.listing.untracked;
+                relist(folder, dir.then(|_| Ok(Found::Present(path)))?, &rules, self.settings)?;
+                if folder.listing.untracked != before {
+                    self.refresh.news.tell();
+                }
+            }
+            let has_other_links = self.files(&mut folder.files, &dir, orders.rejudge)?;
+            // A write through a link elsewhere, or inside a `.git`, is never reported.
+            folder.is_quiet &= !has_other_links && !folder.listing.has_dot_git;
+        }
+
+        let parent = Some(Parent { dir: &dir, rules: &rules });
+        let visit =
+            |it: &mut Folder| self.folder(it, &path.join(path_of(&it.name)), parent, orders);
+        if self.is_parallel {
+            folder.folders.par_iter_mut().try_for_each(visit)?;
+        } else {
+            folder.folders.iter_mut().try_for_each(visit)?;
+        }
+        folder.add_up(self.settings.untracked);
+        Ok(())
+    }
+
+    fn has_changed(
+        &self,
+        file: &mut RuleFile,
+        name: &[u8],
+        dir: &Found<Dir>,
+        has_new_names: bool,
+    ) -> io::Result<bool> {
+        if !file.is_present && !has_new_names {
+            return Ok(false);
+        }
+        let found = dir.then(|dir| dir.stat(name))?;
+        // Git does not follow a link here.
+        file.is_present = found.present().is_some_and(|stat| stat.kind == Kind::File);
+        Ok(file.stamp.update(&found, &self.refresh.news))
+    }
+
+    /// Says whether any of them has a hard link elsewhere.
+    fn files(&self, files: &mut [File], dir: &Found<Dir>, rejudge: bool) -> io::Result<bool> {
+        if self.is_parallel && files.len() > FILES_PER_TASK {
+            let (first, second) = files.split_at_mut(files.len() / 2);
+            let (first, second) = rayon::join(
+                || self.files(first, dir, rejudge),
+                || self.files(second, dir, rejudge),
+            );
+            return Ok(first? | second?);
+        }
+        let mut has_other_links = false;
+        for file in files.iter_mut().filter(|file| file.record.mode != SUBMODULE_MODE) {
+            let found = dir.then(|dir| dir.stat(&file.name))?;
+            has_other_links |= found.present().is_some_and(|stat| stat.has_other_links);
+            if file.stamp.update(&found, &self.refresh.news) || rejudge {
+                file.verdict = by_metadata(&file.record, &found, self.settings);
+            }
+        }
+        Ok(has_other_links)
+    }
+}
+
+/// The tests that git makes before it reads a file, in its order.
+fn by_metadata(record: &Record, found: &Found<Stat>, settings: &Settings) -> Verdict {
+    let stat = match (record.state, found) {
+        (State::Conflicted | State::AssumedUnchanged | State::IntendedToAdd, _)
+        | (State::Skipped, Found::Absent) => return Verdict::Clean,
+        (State::Skipped, _) | (_, Found::Denied) => return Verdict::Doubtful,
+        (State::Plain, Found::Absent) => return Verdict::Changed,
+        (State::Plain, Found::Present(stat)) => stat,
+    };
+    let has_same_mode = match (record.mode == LINK_MODE, stat.kind) {
+        (true, Kind::Link) => true,
+        (true, Kind::File) => !settings.has_symlinks,
+        (false, Kind::File) => !settings.trusts_mode || (record.mode ^ stat.mode) & 0o100 == 0,
+        _ => false,
+    };
+    let has_other_size = stat.kind == Kind::File
+        && record.size != 0
+        && u32::try_from(stat.size).is_ok_and(|size| size != record.size);
+    if !has_same_mode || has_other_size {
+        Verdict::Changed
+    } else if record.stamp == Stamp::as_indexed(stat.modified, stat.changed, stat.inode, stat.size)
+    {
+        Verdict::Clean
+    } else {
+        Verdict::Doubtful
+    }
+}

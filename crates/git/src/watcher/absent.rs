@@ -1,0 +1,24 @@
+//! Systems that have no watcher: there is none to ask, to start or to stop.
+
+use plimsoll_api::{Context, Registry, Store};
+
+use crate::saved::Key;
+use crate::sweep::Sweep;
+use crate::{Head, Status};
+
+pub fn register(_: &mut Registry) {}
+
+pub fn start(_: &Context, _: &Sweep) -> bool {
+    false
+}
+
+pub fn ask_head(_: &Context, _: &Key) -> Option<Head> {
+    None
+}
+
+pub fn ask_status(_: &Context, _: &Key) -> Option<Status> {
+    None
+}
+
+/// Makes every watcher that uses this cache exit.
+pub fn stop_watchers(_: &Store) {}

@@ -1,0 +1,71 @@
+//! Taking in what the kernel reports.
+
+use std::collections::HashSet;
+use std::mem::MaybeUninit;
+use std::os::fd::OwnedFd;
+
+use rustix::fs::inotify::{ReadFlags, Reader};
+use rustix::io::Errno;
+
+/// With more than this to look at, a sweep is no slower, and the memory stays bounded.
+const MAX_CHANGES: usize = 10_000;
+
+/// What has happened since the last refresh, by watch descriptor.
+#[derive(Default)]
+pub struct Events {
+    pub changes: HashSet<(i32, Change)>,
+    /// Whether some are missing, so that anything may have changed.
+    pub is_incomplete: bool,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub enum Change {
+    /// To a file in the folder.
+    File,
+    /// The subfolder of this name has come, gone or changed its mode.
+    Subfolder(Vec<u8>),
+    /// The same, of the folder itself.
+    Itself,
+    /// The kernel has dropped the watch.
+    Unwatched,
+}
+
+impl Events {
+    /// Reads until the queue is empty, so that every earlier change is in. Says whether there
+    /// was any.
+    pub fn drain(&mut self, inotify: &OwnedFd) -> bool {
+        let mut buffer = [MaybeUninit::uninit(); 16 << 10];
+        let mut reader = Reader::new(inotify, &mut buffer);
+        let mut has_any = false;
+        loop {
+            let event = match reader.next() {
+                Ok(event) => event,
+                Err(Errno::INTR) => continue,
+                Err(error) => {
+                    self.is_incomplete |= error != Errno::AGAIN;
+                    return has_any;
+                }
+            };
+            has_any = true;
+            let flags = event.events();
+            let change = match event.file_name() {
+                _ if flags.contains(ReadFlags::IGNORED) => Change::Unwatched,
+                None => Change::Itself,
+                Some(name) if flags.contains(ReadFlags::ISDIR) => {
+                    Change::Subfolder(name.to_bytes().to_vec())
+                }
+                Some(_) => Change::File,
+            };
+            self.is_incomplete |= flags.intersects(ReadFlags::QUEUE_OVERFLOW | ReadFlags::UNMOUNT)
+                || self.changes.len() >= MAX_CHANGES;
+            if !self.is_incomplete {
+                self.changes.insert((event.wd(), change));
+            }
+        }
+    }
+
+    pub fn merge(&mut self, later: Self) {
+        self.is_incomplete |= later.is_incomplete;
+        self.changes.extend(later.changes);
+    }
+}

@@ -1,0 +1,59 @@
+//! The watcher: a process that keeps one working tree's snapshot, and hears of changes from the
+//! kernel.
+//!
+//! It has two sockets, for the branch and for the counts, so that a slow count never holds up the
+//! branch. Connecting is the question. It greets at once, to show that it is alive, and then
+//! answers with a line of JSON.
+
+mod branch;
+mod client;
+mod counter;
+mod events;
+mod server;
+mod socket;
+mod watches;
+
+use std::time::Duration;
+
+use plimsoll_api::{Context, Job, Registry, Result, Store};
+use serde::{Deserialize, Serialize};
+
+pub use self::client::{ask_head, ask_status};
+pub use self::socket::stop_watchers;
+use crate::engine::{environment_may_hold_secrets, is_git_variable};
+use crate::sweep::Sweep;
+
+const IDLE_LIMIT: Duration = Duration::from_secs(600);
+
+#[derive(Serialize, Deserialize)]
+struct Watcher(Sweep);
+
+pub fn register(registry: &mut Registry) {
+    registry.job::<Watcher>();
+}
+
+/// Says whether one is on its way.
+pub fn start(cx: &Context, tree: &Sweep) -> bool {
+    !environment_may_hold_secrets() && cx.start(&Watcher(tree.clone())).is_ok()
+}
+
+impl Job for Watcher {
+    const NAME: &str = "git-watcher";
+    const COMMON: bool = true;
+
+    fn key(&self) -> String {
+        self.0.key.file("watcher")
+    }
+
+    fn time_limit(&self) -> Option<Duration> {
+        None
+    }
+
+    fn needs_variable(name: &str) -> bool {
+        is_git_variable(name)
+    }
+
+    fn run(self, cache: &Store) -> Result<()> {
+        server::serve(&self.0, cache, IDLE_LIMIT)
+    }
+}

@@ -1,0 +1,140 @@
+use plimsoll_api::prelude::*;
+use plimsoll_git::{Counts, Status, Tree, Watch};
+
+/// What `git status` would say, counted: staged, changed, untracked, conflicted, ahead and behind.
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+pub struct GitStatus {
+    /// When to keep a background process that hears of changes, on Linux: `auto` for large
+    /// repositories, `always` or `never`.
+    pub watch: Watch,
+}
+
+impl Segment for GitStatus {
+    const NAME: &str = "git_status";
+    const PRIORITY: u8 = 55;
+    const ATTACH: bool = true;
+    const FORMAT: &[&str] = &["$all", "$mark"];
+    const VALUES: &[(&str, &str)] = &[
+        ("all", "Every count but the stash's that is not zero, or else `$unknown`"),
+        ("mark", "The same in one character: `=`, `*` for any other change, `↑`, `↓` or `↕`"),
+        ("staged", "Paths with changes in the index: `+2`"),
+        ("changed", "Tracked paths changed in the working tree: `!3`"),
+        ("untracked", "Untracked files and folders: `?1`"),
+        ("conflicted", "Unmerged paths: `=1`"),
+        ("ahead", "Commits that the upstream branch lacks: `↑2`"),
+        ("behind", "Commits that only the upstream branch has: `↓1`"),
+        ("stashed", "Entries in the stash: `$1`"),
+        ("unknown", "`…` until the first answer, `–` if there can be none, `~` if it was clean"),
+        ("reason", "Why there can be no answer"),
+    ];
+
+    fn render(&self, cx: &Context) -> Result<Option<Output>> {
+        let Some(tree) = &*cx.shared(|| Tree::of_session(cx)) else { return Ok(None) };
+        Ok(Some(output(tree.status(cx, self.watch)?, cx.glyphs())))
+    }
+
+    fn sample(&self, cx: &Context) -> Result<Option<Output>> {
+        let counts = Counts { staged: 2, changed: 3, untracked: 1, ahead: 2, ..Counts::default() };
+        Ok(Some(output(Status::Current(counts), cx.glyphs())))
+    }
+}
+
+fn output(status: Status, glyphs: Glyphs) -> Output {
+    match status {
+        Status::Current(counts) => counted(counts, counts.is_uncertain, glyphs),
+        Status::Late(Some(counts)) => counted(counts, true, glyphs),
+        Status::Late(None) => unknown(glyphs.ellipsis()),
+        Status::Unknown(reason) => {
+            unknown(glyphs.unknown()).set("reason", Span::muted(reason).with_cut(Cut::End))
+        }
+    }
+}
+
+fn unknown(mark: &str) -> Output {
+    let names = ["all", "mark", "unknown"];
+    names.into_iter().fold(Output::new(), |output, name| output.set(name, Span::muted(mark)))
+}
+
+fn counted(counts: Counts, is_stale: bool, glyphs: Glyphs) -> Output {
+    let (up, down) = (glyphs.pick("↑", "^"), glyphs.pick("↓", "v"));
+    let mark = match counts {
+        Counts { conflicted: 1.., .. } => Some(Span::critical("=")),
+        _ if counts.staged + counts.changed + counts.untracked > 0 => Some(Span::warn("*")),
+        Counts { ahead: 1.., behind: 1.., .. } => Some(Span::text(glyphs.pick("↕", "x"))),
+        Counts { ahead: 1.., .. } => Some(Span::text(up)),
+        Counts { behind: 1.., .. } => Some(Span::text(down)),
+        // With nothing to put the mark on, it would pass for clean.
+        _ if is_stale => return unknown("~"),
+        _ => None,
+    };
+    let span = |symbol: &str, count: usize, role| {
+        (count > 0).then(|| Span::new(format!("{symbol}{count}"), role))
+    };
+    let values = [
+        ("staged", span("+", counts.staged, Role::Ok)),
+        ("changed", span("!", counts.changed, Role::Warn)),
+        ("untracked", span("?", counts.untracked, Role::Text)),
+        ("conflicted", span("=", counts.conflicted, Role::Critical)),
+        ("ahead", span(up, counts.ahead, Role::Text)),
+        ("behind", span(down, counts.behind, Role::Text)),
+    ];
+    let output = Output::new()
+        .stale(is_stale)
+        .set("all", Value::join(values.iter().map(|(_, span)| span.clone()), " "))
+        .set("mark", mark)
+        .set("stashed", span("$", counts.stashed, Role::Muted));
+    values.into_iter().fold(output, |output, (name, span)| output.set(name, span))
+}
+
+#[cfg(test)]
+mod tests {
+    use plimsoll_api::testing::Harness;
+
+    use super::*;
+
+    /// Shows a given status as the segment would.
+    #[derive(Default, Serialize, Deserialize, JsonSchema)]
+    struct Shown(#[serde(skip)] Option<Status>, ());
+
+    impl Segment for Shown {
+        const NAME: &str = GitStatus::NAME;
+        const FORMAT: &[&str] = GitStatus::FORMAT;
+        const VALUES: &[(&str, &str)] = GitStatus::VALUES;
+
+        fn render(&self, cx: &Context) -> Result<Option<Output>> {
+            Ok(self.0.clone().map(|status| output(status, cx.glyphs())))
+        }
+    }
+
+    fn forms(status: Status, glyphs: Glyphs) -> Vec<String> {
+        Harness::new().glyphs(glyphs).forms(&Shown(Some(status), ()))
+    }
+
+    #[test]
+    fn zero_counts_are_left_out_and_the_shortest_form_is_one_character() {
+        let none = Counts::default();
+        let diverged = Counts { ahead: 2, behind: 1, stashed: 4, ..none };
+        let all = Counts { staged: 2, changed: 3, untracked: 1, conflicted: 1, ..diverged };
+        let current = |counts, glyphs| forms(Status::Current(counts), glyphs);
+        assert_eq!(current(all, Glyphs::Unicode), ["+2 !3 ?1 =1 ↑2 ↓1", "="]);
+        assert_eq!(current(Counts { untracked: 7, ..none }, Glyphs::Unicode), ["?7", "*"]);
+        assert_eq!(current(diverged, Glyphs::Unicode), ["↑2 ↓1", "↕"]);
+        assert_eq!(current(diverged, Glyphs::Ascii), ["^2 v1", "x"]);
+        assert!(current(none, Glyphs::Unicode).is_empty());
+    }
+
+    #[test]
+    fn what_is_not_known_never_passes_for_clean() {
+        let changed = Counts { changed: 3, ..Counts::default() };
+        for (status, expected) in [
+            (Status::Late(Some(changed)), "~!3"),
+            (Status::Current(Counts { is_uncertain: true, ..changed }), "~!3"),
+            (Status::Late(Some(Counts::default())), "~"),
+            (Status::Late(None), "…"),
+            (Status::Unknown("no git".into()), "–"),
+        ] {
+            assert_eq!(forms(status, Glyphs::Unicode)[0], expected);
+        }
+    }
+}

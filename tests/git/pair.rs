@@ -1,0 +1,132 @@
+//! One repository seen by the sweep and by the watcher, each held to `git status`.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, thread};
+
+use super::repo::Repo;
+use crate::support::{BINARY, visible};
+
+/// Files dated long ago, so that git trusts what its index says of them.
+pub const BASE: &str = "
+    mkdir -p src/deep docs; seq 100 >src/a; seq 200 300 >src/b; echo c >src/deep/c
+    echo d >docs/d; echo top >top; ln -s top link
+    find . -name .git -prune -o -exec touch -ht 202001010000 {} +
+    git add .; git commit -qm base";
+
+/// Longer than a new timestamp is distrusted for.
+const SETTLING: Duration = Duration::from_millis(110);
+
+const MODES: [&str; 2] = ["never", "always"];
+
+pub struct Pair {
+    pub repo: Repo,
+    /// Where the session is, in the home.
+    pub dir: &'static str,
+}
+
+impl Pair {
+    pub fn new() -> Self {
+        let repo = Repo::bare_project("'branch', 'git_status'", "");
+        for mode in MODES {
+            let theme = format!(
+                "rows = [['git_status']]\nlayout.deadline_ms = 30000\n[segments.git_status]\n\
+                 watch = '{mode}'\nformat = '$all( $stashed)( $reason)'"
+            );
+            repo.sandbox.write(&format!("{mode}.toml"), theme);
+        }
+        Self { repo, dir: "project" }
+    }
+
+    /// With one commit of a few files.
+    pub fn with_base() -> Self {
+        let pair = Self::new();
+        pair.repo.sh(&format!("git init -q; {BASE}"));
+        pair
+    }
+
+    pub fn env(self, name: &str, value: impl AsRef<OsStr>) -> Self {
+        Self { repo: self.repo.env(name, value), ..self }
+    }
+
+    /// What the sweep and the watcher show. Each has a cache of its own.
+    pub fn lines(&self) -> [String; 2] {
+        let sandbox = &self.repo.sandbox;
+        MODES.map(|mode| {
+            let mut command = sandbox.command(BINARY);
+            command.env("PLIMSOLL_THEME", sandbox.path(&format!("{mode}.toml")));
+            command.env("XDG_CACHE_HOME", sandbox.path(mode));
+            visible(&self.repo.draw(&mut command, self.dir)).trim().to_owned()
+        })
+    }
+
+    /// What they should show, and git's own words.
+    pub fn expected(&self) -> (String, String) {
+        let status = "git --no-optional-locks status --porcelain=v2 --branch --show-stash";
+        let printed = self.repo.sh(&format!("cd ~/{}; {status}", self.dir));
+        let count = |is_counted: &dyn Fn(&[u8]) -> bool| {
+            printed.lines().filter(|line| is_counted(line.as_bytes())).count()
+        };
+        let differs =
+            |column: usize| count(&|line| b"12".contains(&line[0]) && line[column] != b'.');
+        let header = |name: &str, word: usize| {
+            let line = printed.lines().find_map(|line| line.strip_prefix(name));
+            line.map_or(0, |it| {
+                it.split(' ').nth(word).unwrap().parse::<isize>().unwrap().unsigned_abs()
+            })
+        };
+        let counts = [
+            ("+", differs(2)),
+            ("!", differs(3)),
+            ("?", count(&|line| line[0] == b'?')),
+            ("=", count(&|line| line[0] == b'u')),
+            ("↑", header("# branch.ab ", 0)),
+            ("↓", header("# branch.ab ", 1)),
+            ("$", header("# stash ", 0)),
+        ];
+        let shown = counts.iter().filter(|(_, n)| *n > 0).map(|(mark, n)| format!("{mark}{n}"));
+        (shown.collect::<Vec<_>>().join(" "), printed)
+    }
+
+    /// Renders, and holds both lines to git's answer, which it returns.
+    #[track_caller]
+    pub fn check(&self, after: &str) -> String {
+        let lines = self.lines();
+        let (expected, printed) = self.expected();
+        assert_eq!(lines, [expected.as_str(); 2], "[sweep, watcher] after {after}\n{printed}");
+        expected
+    }
+
+    /// Checks straight after each script, and again once its timestamps are trusted, and that no
+    /// render changes a byte of `.git`. Returns git's answers.
+    #[track_caller]
+    pub fn follow(&self, scripts: &[&str]) -> Vec<String> {
+        self.check("setting up");
+        if cfg!(target_os = "linux") {
+            self.repo.watcher();
+        }
+        let git_dir = self.repo.sandbox.path("project/.git");
+        let mut answers = Vec::new();
+        for script in scripts {
+            self.repo.sh(script);
+            let before = contents(&git_dir);
+            self.check(script);
+            thread::sleep(SETTLING);
+            answers.push(self.check(&format!("{script}, and a pause")));
+            assert!(contents(&git_dir) == before, ".git was changed after {script}");
+        }
+        answers
+    }
+}
+
+/// Every name below a folder, with its bytes.
+pub fn contents(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut files = BTreeMap::new();
+    for path in fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()) {
+        files.extend(contents(&path));
+        files.insert(path.clone(), fs::read(path).unwrap_or_default());
+    }
+    files
+}
