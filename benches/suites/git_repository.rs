@@ -155,7 +155,7 @@ pub fn end_workers(place: &Workplace) {
         let mut is_any_running = false;
         for path in fs::read_dir(&folder).into_iter().flatten().flatten().map(|it| it.path()) {
             match path.extension().and_then(|it| it.to_str()) {
-                Some("counts") => drop(fs::remove_file(path)),
+                Some("socket") => drop(fs::remove_file(path)),
                 Some("lock") => is_any_running |= fs::File::open(path).unwrap().try_lock().is_err(),
                 _ => {}
             }

@@ -49,6 +49,8 @@ fn an_operation_shows_with_its_step() {
             ("git rebase main topic", "topic rebase 2/3", "rebase"),
             ("git rebase --apply main topic", "topic rebase 2/3", "rebase"),
         ] {
+            // The branch at rest is remembered, and must then be forgotten.
+            assert!(["main", "topic"].contains(&repo.line().as_str()));
             repo.try_sh(start);
             assert_eq!(repo.line(), expected, "{options} {start}");
             repo.sh(&format!("git {abort} --abort"));

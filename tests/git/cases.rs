@@ -38,8 +38,10 @@ cases! {
         "git checkout -q main; echo 2 >top; echo 2 >both; echo 2 >docs/d; git add .; git commit -qm 2",
         "! git merge side",
         "rm both; git add top",
+        "mv src/a docs/d",
     ] => "+1 =2";
     filling_an_empty_folder: ["mkdir -p u/v/w", "touch u/v/w/f", "touch u/f", "rm u/f", "rm u/v/w/f"] => "";
+    a_very_deep_folder: ["mkdir -p $(yes d/ | head -400 | tr -d '\\n')", "touch $(yes d/ | head -400 | tr -d '\\n')f"] => "?1";
     a_moved_folder: ["mkdir -p u/v", "mv u src/u", "touch src/u/v/f", "mv src lib", "mv lib src; echo x >>src/deep/c"] => "!1 ?1";
     a_folder_replaced_by_its_copy: ["cp -pR src ../copy; mv src ../old; mv ../copy src", "echo x >>src/deep/c"] => "!1";
     a_file_swapped_for_a_folder_and_back: [

@@ -83,9 +83,9 @@ impl Repo {
         processes.filter_map(|it| it.file_name().to_str()?.parse().ok()).filter(is_ours).collect()
     }
 
-    /// The sockets on which watchers give counts.
+    /// The watchers' sockets, in the home.
     pub fn sockets(&self) -> Vec<String> {
-        let found = self.try_sh("find ~ -type s -name '*.counts' -printf '%P\\n'");
+        let found = self.try_sh("find ~ -type s -name '*.socket' -printf '%P\\n'");
         found.stdout.lines().map(str::to_owned).collect()
     }
 

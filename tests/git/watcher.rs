@@ -53,7 +53,7 @@ fn by_default_only_a_large_repository_gets_one() {
 }
 
 #[test]
-fn racing_renders_leave_one_with_private_sockets_and_no_secrets() {
+fn racing_renders_leave_one_with_a_private_socket_and_no_secrets() {
     let repo = with_watch("always").env("ANTHROPIC_API_KEY", "hush");
     let mut renders: Vec<_> = (0..12).map(|_| spawn(&mut repo.sandbox.command(BINARY))).collect();
     for render in &mut renders {
@@ -80,12 +80,12 @@ fn none_starts_with_a_token_in_gits_configuration_variables() {
 }
 
 #[test]
-fn it_answers_for_both_segments_even_from_a_long_cache_path() {
+fn it_works_from_a_long_cache_path() {
     let repo = with_watch("always");
     let cache = repo.sandbox.path(&"long".repeat(50));
     let (repo, watcher) = watched(repo.env("XDG_CACHE_HOME", cache));
     for (script, expected) in [
-        ("rm ~/long*/*/common/*.snapshot; git checkout -qb topic; echo 1 >top", "topic !1"),
+        ("git checkout -qb topic; echo 1 >top", "topic !1"),
         ("git commit -qam 1; git checkout -q main; echo 2 >top; git commit -qam 2", "main"),
         ("! git merge topic", "main merge =1"),
         ("git merge --abort; git checkout -q --detach; git tag v1", "#v1"),
@@ -120,7 +120,7 @@ fn it_exits_when_its_tree_or_socket_goes_or_on_uninstall() {
         "cd; rm -rf project",
         "rm -rf .git",
         "cd; mv project moved",
-        "rm -r ~/.cache/*/common/*.counts",
+        "rm -r ~/.cache/*/common/*.socket",
         &uninstall,
     ] {
         let repo = with_watch("always");

@@ -1,14 +1,16 @@
 //! What is checked out.
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use git2::{Oid, Repository};
-use plimsoll_api::Result;
-use serde::{Deserialize, Serialize};
+use plimsoll_api::{Result, Store};
 
+use crate::engine::{Inputs, News, outside_files};
 use crate::location::Location;
+use crate::saved::Key;
 use crate::{Operation, operation};
 
 /// What is checked out, and what is under way.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Head {
     /// During a rebase, the branch that is being rebased.
     pub position: Position,
@@ -19,7 +21,7 @@ pub struct Head {
 }
 
 /// The best name for where `HEAD` is.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Position {
     /// On a branch, which may have no commit yet.
     Branch(String),
@@ -29,8 +31,43 @@ pub enum Position {
     Commit(String),
 }
 
+#[derive(Default, BorshSerialize, BorshDeserialize)]
+struct SavedHead {
+    inputs: Inputs,
+    branch: String,
+    worktree: Option<String>,
+}
+
 impl Head {
-    pub(crate) fn read(location: &Location, repository: &Repository) -> Result<Self> {
+    /// Opening the repository would cost more than the rest of the render, so a branch with
+    /// nothing under way is remembered, along with the files that could say otherwise.
+    pub(crate) fn read(location: &Location, key: &Key, cache: &Store) -> Result<Self> {
+        let news = News::default();
+        let mut saved: SavedHead = key.load(cache, "head");
+        if !saved.inputs.are_current(&news) {
+            let mut inputs = Inputs::default();
+            let names = ["HEAD", "config", "reftable/tables.list"].iter().chain(Operation::SIGNS);
+            for file in names.map(|name| location.git_dir.join(name)).chain(outside_files()) {
+                inputs.add(file);
+            }
+            let head = Self::from_repository(location, &location.open()?)?;
+            let Self { position: Position::Branch(branch), operation: None, worktree } = head
+            else {
+                return Ok(head);
+            };
+            saved = SavedHead { inputs, branch, worktree };
+        }
+        if news.is_any() {
+            let _ = key.save(cache, "head", &saved);
+        }
+        Ok(Self {
+            position: Position::Branch(saved.branch),
+            operation: None,
+            worktree: saved.worktree,
+        })
+    }
+
+    fn from_repository(location: &Location, repository: &Repository) -> Result<Self> {
         let head = repository.find_reference("HEAD")?;
         let branch = head.symbolic_target_bytes().map(|name| String::from_utf8_lossy(name).into());
         let position = match branch.or_else(|| operation::rebased_branch(repository)) {

@@ -4,12 +4,11 @@ use std::collections::HashSet;
 
 use git2::Repository;
 use plimsoll_api::host::read_text;
-use serde::{Deserialize, Serialize};
 
 use crate::location::MAX_NOTE_BYTES;
 
 /// An unfinished operation.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Operation {
     /// The git command that began it: `rebase`, `am`, `merge`, `cherry-pick`, `revert` or `bisect`.
     pub command: String,
@@ -20,6 +19,17 @@ pub struct Operation {
 }
 
 impl Operation {
+    /// The names in the git folder, one of which is there while an operation is under way.
+    pub(crate) const SIGNS: &[&str] = &[
+        "rebase-merge",
+        "rebase-apply",
+        "MERGE_HEAD",
+        "sequencer/todo",
+        "CHERRY_PICK_HEAD",
+        "REVERT_HEAD",
+        "BISECT_LOG",
+    ];
+
     pub(crate) fn under_way(repository: &Repository) -> Option<Self> {
         let has = |name: &str| repository.path().join(name).exists();
         // On reftable these are references, and no files.

@@ -1,16 +1,22 @@
 //! What is kept in the cache about a working tree.
 
 use std::env;
+use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, BufReader, Read};
 
+use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::{Result, Store};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::Counts;
-use crate::engine::{Snapshot, Stamp, is_git_variable};
+use crate::engine::{Stamp, is_git_variable};
 use crate::location::Location;
 use crate::platform;
+
+pub const SNAPSHOT: &str = "snapshot";
+const BUFFER_BYTES: u64 = 32 << 10;
 
 /// Begins the name of each of a working tree's files in the cache.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,21 +42,26 @@ impl Key {
         format!("{}.{kind}", self.0)
     }
 
-    /// One that is missing or damaged is a snapshot that knows nothing.
-    pub fn load_snapshot(&self, cache: &Store) -> Snapshot {
+    /// What is missing or damaged is the default, which knows nothing.
+    pub fn load<T: BorshDeserialize + Default>(&self, cache: &Store, kind: &str) -> T {
         let load = || {
-            let bytes = cache.read(&self.file("snapshot"))?;
-            let (body, checksum) = bytes.split_last_chunk()?;
-            (xxh3_64(body).to_le_bytes() == *checksum).then(|| borsh::from_slice(body).ok())?
+            // Streamed, since fresh memory for a large file costs more than reading it.
+            let file = File::open(cache.path(&self.file(kind)).ok()?).ok()?;
+            let length = file.metadata().ok()?.len().checked_sub(size_of::<u64>() as u64)?;
+            let body = Digesting((&file).take(length), Xxh3Default::new());
+            let mut body = BufReader::with_capacity(length.min(BUFFER_BYTES) as usize, body);
+            let value = borsh::from_reader(&mut body).ok()?;
+            (borsh::from_reader::<_, u64>(&mut &file).ok()? == body.get_ref().1.digest())
+                .then_some(value)
         };
         load().unwrap_or_default()
     }
 
-    pub fn save_snapshot(&self, cache: &Store, snapshot: &Snapshot) -> Result<()> {
-        let mut bytes = Vec::with_capacity(borsh::object_length(snapshot)? + size_of::<u64>());
-        borsh::to_writer(&mut bytes, snapshot)?;
+    pub fn save(&self, cache: &Store, kind: &str, value: &impl BorshSerialize) -> Result<()> {
+        let mut bytes = Vec::with_capacity(borsh::object_length(value)? + size_of::<u64>());
+        borsh::to_writer(&mut bytes, value)?;
         bytes.extend(xxh3_64(&bytes).to_le_bytes());
-        cache.write(&self.file("snapshot"), &bytes)
+        cache.write(&self.file(kind), &bytes)
     }
 
     /// The last answer, for a render that cannot wait for a new one.
@@ -63,6 +74,15 @@ impl Key {
             return Ok(());
         }
         cache.save(&self.file("last"), &counts)
+    }
+}
+
+/// Keeps a checksum of what is read.
+struct Digesting<R>(R, Xxh3Default);
+
+impl<R: Read> Read for Digesting<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&count| self.1.update(&buffer[..count]))
     }
 }
 

@@ -62,10 +62,7 @@ impl Tree {
     /// What is checked out.
     pub fn head(&self, cx: &Context) -> Result<Head> {
         let Sweep { location, key } = &self.0;
-        match watcher::ask_head(cx, key) {
-            Some(head) => Ok(head),
-            None => Head::read(location, &location.open()?),
-        }
+        Head::read(location, key, &cx.common_cache())
     }
 
     /// Its status. It is an error if git would refuse the repository, or it has no working tree.
@@ -89,7 +86,8 @@ impl Tree {
             let is_wanted = watch == Watch::Always || (watch == Watch::Auto && size >= SLOW_SIZE);
             is_wanted && cx.is_live() && watcher::start(cx, sweep)
         };
-        match sweep.until(cx.deadline() - HAND_OVER, &cx.common_cache()) {
+        let (deadline, cache) = (cx.deadline() - HAND_OVER, cx.common_cache());
+        match sweep.glance(deadline, &cache).map(Ok).or_else(|| sweep.until(deadline, &cache)) {
             Some(Ok(swept)) => {
                 start_watcher(swept.size);
                 Status::Current(swept.counts)

@@ -9,12 +9,16 @@ use plimsoll_api::{Job, Result, Store};
 use serde::{Deserialize, Serialize};
 
 use crate::Counts;
-use crate::engine::{self, News, Refresh, Snapshot, Source, Suspects};
+use crate::engine::{self, Refresh, Snapshot, Source, Suspects};
 use crate::location::Location;
-use crate::saved::Key;
+use crate::saved::{Key, SNAPSHOT};
 
 /// How long a scan in the background may take.
 pub const TIME_LIMIT: Duration = Duration::from_secs(300);
+
+/// Up to this size of snapshot, about 1,000 paths, a thread would be much of a sweep's cost.
+const GLANCE_BYTES: u64 = 80_000;
+const GLANCE_TIME: Duration = Duration::from_millis(10);
 
 /// A sweep of one working tree. As a job, it finishes what a render could not wait for.
 #[derive(Clone, Serialize, Deserialize)]
@@ -29,17 +33,30 @@ pub struct Swept {
     pub size: usize,
 }
 
+impl From<&Snapshot> for Swept {
+    fn from(snapshot: &Snapshot) -> Self {
+        Self { counts: snapshot.counts(), size: snapshot.size() }
+    }
+}
+
 impl Sweep {
+    /// Sweeps a small tree on this thread, unless that takes more than metadata or a moment.
+    pub fn glance(&self, deadline: Instant, cache: &Store) -> Option<Swept> {
+        let saved = cache.path(&self.key.file(SNAPSHOT)).ok()?.metadata().ok()?;
+        let refresh = Refresh::glance(self, deadline.min(Instant::now() + GLANCE_TIME));
+        let snapshot = (saved.len() <= GLANCE_BYTES).then(|| self.snapshot(&refresh, cache))?;
+        snapshot.as_ref().ok().map(Swept::from)
+    }
+
     /// Sweeps on a thread of its own, and gives up waiting at the deadline.
     pub fn until(&self, deadline: Instant, cache: &Store) -> Option<Result<Swept>> {
         let (sender, receiver) = mpsc::channel();
         let (sweep, cache) = (self.clone(), cache.clone());
         let run = move || {
-            let snapshot = sweep.snapshot(deadline, &cache);
-            let swept = |it: &Snapshot| Swept { counts: it.counts(), size: it.size() };
-            // The answer goes first, since freeing a large snapshot takes a while.
+            let snapshot = sweep.snapshot(&Refresh::new(&sweep, deadline), &cache);
+            // The answer goes before the snapshot is freed.
             match snapshot {
-                Ok(snapshot) => sender.send(Ok(swept(&snapshot))),
+                Ok(snapshot) => sender.send(Ok(Swept::from(&snapshot))),
                 Err(error) => sender.send(Err(error)),
             }
         };
@@ -55,13 +72,13 @@ impl Sweep {
         }
     }
 
-    fn snapshot(&self, deadline: Instant, cache: &Store) -> Result<Snapshot> {
-        let refresh = Refresh { source: self, deadline, news: News::default() };
-        let snapshot = self.key.load_snapshot(cache).refreshed(&self.location, &refresh)?;
+    fn snapshot(&self, refresh: &Refresh, cache: &Store) -> Result<Snapshot> {
+        let snapshot =
+            self.key.load::<Snapshot>(cache, SNAPSHOT).refreshed(&self.location, refresh)?;
         // The answer is right whether or not the disk takes it.
         let _ = self.key.save_counts(cache, snapshot.counts());
         if refresh.news.is_any() {
-            let _ = self.key.save_snapshot(cache, &snapshot);
+            let _ = self.key.save(cache, SNAPSHOT, &snapshot);
         }
         Ok(snapshot)
     }

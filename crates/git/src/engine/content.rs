@@ -9,16 +9,16 @@ use plimsoll_api::Result;
 use super::index::{Id, Index, LINK_MODE, State};
 use super::judges::Judges;
 use super::settings::Untracked;
-use super::tree::{File, Folder, Verdict};
+use super::tree::{File, Files, Folder, Verdict};
 use crate::platform::path_of;
 
 /// For more files than this, a whole `git status` is quicker than libgit2 path by path.
 const MANY: usize = 1000;
 const FILE_MODE: u32 = 0o100_644;
 
-struct Doubt<'a> {
+struct Doubt {
     path: Vec<u8>,
-    file: &'a mut File,
+    file: File,
 }
 
 /// Gives each doubtful file its verdict.
@@ -32,25 +32,41 @@ pub fn settle(tree: &mut Folder, index: &Index, judges: &Judges) -> Result<()> {
     if prefers_git || by_libgit2(&mut doubts, index, judges).is_err() {
         by_git(&mut doubts, index, judges)?;
     }
-    add_up(tree, judges.settings.untracked);
+    file_verdicts(tree, &mut doubts.into_iter().map(|doubt| doubt.file), judges.settings.untracked);
     Ok(())
 }
 
-fn gather<'a>(folder: &'a mut Folder, path: &[u8], doubts: &mut Vec<Doubt<'a>>) {
-    for file in folder.files.iter_mut().filter(|file| file.verdict == Verdict::Doubtful) {
-        doubts.push(Doubt { path: [path, &file.name].concat(), file });
+fn gather(folder: &Folder, path: &[u8], doubts: &mut Vec<Doubt>) {
+    if folder.files.has_doubts() {
+        let doubtful = folder.files.unpack().into_iter().filter(is_doubtful);
+        doubts.extend(doubtful.map(|file| Doubt { path: [path, &file.name].concat(), file }));
     }
-    for below in folder.folders.iter_mut().filter(|below| below.totals.has_doubts) {
-        let path = [path, &below.name, b"/"].concat();
-        gather(below, &path, doubts);
+    for below in folder.folders.iter().filter(|below| below.totals.has_doubts) {
+        gather(below, &[path, &below.name, b"/"].concat(), doubts);
     }
 }
 
-fn add_up(folder: &mut Folder, untracked: Untracked) {
+/// Puts the judged files back, in the order in which they were gathered.
+fn file_verdicts(
+    folder: &mut Folder,
+    judged: &mut impl Iterator<Item = File>,
+    untracked: Untracked,
+) {
+    if folder.files.has_doubts() {
+        let mut files = folder.files.unpack();
+        for (file, judged) in files.iter_mut().filter(|file| is_doubtful(file)).zip(&mut *judged) {
+            *file = judged;
+        }
+        folder.files = Files::pack(&files);
+    }
     for below in folder.folders.iter_mut().filter(|below| below.totals.has_doubts) {
-        add_up(below, untracked);
+        file_verdicts(below, judged, untracked);
     }
     folder.add_up(untracked);
+}
+
+fn is_doubtful(file: &File) -> bool {
+    file.verdict == Verdict::Doubtful
 }
 
 /// Fails outside the ordinary case.

@@ -1,12 +1,12 @@
 //! Libgit2 and git, each called on only when one refresh first needs it.
 
 use std::cell::OnceCell;
-use std::time::Instant;
 
 use git2::Repository;
 use plimsoll_api::Result;
 
 use super::program::{Git, Report};
+use super::refresh::Refresh;
 use super::settings::Settings;
 use crate::location::Location;
 
@@ -14,14 +14,14 @@ use crate::location::Location;
 pub struct Judges<'a> {
     pub location: &'a Location,
     pub settings: &'a Settings,
-    deadline: Instant,
+    refresh: &'a Refresh<'a>,
     repository: OnceCell<Repository>,
     report: OnceCell<Report>,
 }
 
 impl<'a> Judges<'a> {
-    pub fn new(location: &'a Location, settings: &'a Settings, deadline: Instant) -> Self {
-        Self { location, settings, deadline, repository: OnceCell::new(), report: OnceCell::new() }
+    pub fn new(location: &'a Location, settings: &'a Settings, refresh: &'a Refresh<'a>) -> Self {
+        Self { location, settings, refresh, repository: OnceCell::new(), report: OnceCell::new() }
     }
 
     pub fn repository(&self) -> Result<&Repository> {
@@ -30,7 +30,7 @@ impl<'a> Judges<'a> {
 
     /// The repository, opened anew.
     pub fn open(&self) -> Result<Repository> {
-        let mut repository = self.location.open()?;
+        let mut repository = self.refresh.open(self.location)?;
         repository.set_workdir(self.settings.root(), false)?;
         Ok(repository)
     }
@@ -38,7 +38,7 @@ impl<'a> Judges<'a> {
     pub fn git(&self) -> Result<Git<'a>> {
         // Git skips its check of the owner when it is told the folder; libgit2 makes it here.
         self.repository()?;
-        Git::new(self.location, self.settings.root(), self.deadline)
+        Git::new(self.location, self.settings.root(), self.refresh.deadline)
     }
 
     /// What `git status` says.

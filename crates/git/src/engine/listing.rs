@@ -34,7 +34,8 @@ pub fn relist(
         return Ok(());
     }
 
-    let files: HashMap<_, _> = folder.files.iter().map(|it| (&it.name[..], &it.record)).collect();
+    let files = folder.files.unpack();
+    let files: HashMap<_, _> = files.iter().map(|it| (&it.name[..], &it.record)).collect();
     let folders: HashSet<_> = folder.folders.iter().map(|it| &it.name[..]).collect();
     let mut is_unusual = false;
     names.retain(|(name, kind)| match (kind, files.get(&name[..])) {

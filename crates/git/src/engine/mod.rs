@@ -12,6 +12,7 @@ mod inputs;
 mod judges;
 mod listing;
 mod program;
+mod refresh;
 mod settings;
 mod source;
 mod staged;
@@ -21,16 +22,16 @@ mod tree;
 mod walk;
 
 use std::path::Path;
-use std::time::Instant;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::Result;
 
-pub use self::config::{environment_may_hold_secrets, is_git_variable};
+pub use self::config::{environment_may_hold_secrets, is_git_variable, outside_files};
 use self::history::History;
 use self::index::Index;
 pub use self::inputs::Inputs;
 use self::judges::Judges;
+pub use self::refresh::Refresh;
 use self::settings::Settings;
 pub use self::source::{Reach, Source, Suspects};
 pub use self::stamp::{News, Stamp};
@@ -58,14 +59,6 @@ struct TreeCounts {
     untracked: usize,
 }
 
-/// What one refresh shares with those of the submodules.
-pub struct Refresh<'a> {
-    pub source: &'a dyn Source,
-    /// When `git` is ended, if it has to be asked.
-    pub deadline: Instant,
-    pub news: News,
-}
-
 impl Snapshot {
     /// Brings it up to date. A failure leaves nothing behind that could be trusted by mistake.
     pub fn refreshed(self, location: &Location, refresh: &Refresh) -> Result<Self> {
@@ -80,8 +73,7 @@ impl Snapshot {
     ) -> Result<Self> {
         let news = &refresh.news;
         if !self.settings.is_current(location, news) {
-            self =
-                Self { settings: Settings::read(location, refresh.deadline)?, ..Self::default() };
+            self = Self { settings: Settings::read(location, refresh)?, ..Self::default() };
         }
         // A submodule that names another folder as its working tree could hold itself.
         let is_inside =
@@ -90,7 +82,7 @@ impl Snapshot {
             superproject.is_none_or(is_inside),
             "a submodule's working tree is not inside its superproject"
         );
-        let mut judges = Judges::new(location, &self.settings, refresh.deadline);
+        let mut judges = Judges::new(location, &self.settings, refresh);
 
         let mut has_head_moved = false;
         if !self.history.inputs.are_current(news) {
@@ -110,7 +102,9 @@ impl Snapshot {
 
         walk::walk(&mut self.tree, judges.settings, refresh)?;
         content::settle(&mut self.tree, &self.index, &judges)?;
-        if !self.index.is_unusual && !self.tree.totals.is_unusual {
+        // Git can take a deleted file for the old name of a conflicted one, and then omits it.
+        let may_pair = self.index.conflicted > 0 && self.tree.totals.has_deletions;
+        if !self.index.is_unusual && !self.tree.totals.is_unusual && !may_pair {
             self.by_git = None;
         } else if news.is_any() {
             let report = judges.report()?;

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::time::Instant;
 
 use anyhow::{Context as _, ensure};
 use borsh::{BorshDeserialize, BorshSerialize};
@@ -12,6 +11,7 @@ use plimsoll_api::Result;
 use super::config::{self, Config};
 use super::inputs::Inputs;
 use super::program::Git;
+use super::refresh::Refresh;
 use super::stamp::News;
 use crate::location::Location;
 use crate::platform::{bytes_of, canonical, path_of};
@@ -51,16 +51,16 @@ pub enum Untracked {
 }
 
 impl Settings {
-    pub fn read(location: &Location, deadline: Instant) -> Result<Self> {
+    pub fn read(location: &Location, refresh: &Refresh) -> Result<Self> {
         let mut inputs = Inputs::default();
         // What there is to note is known only from reading, so read until nothing new turns up.
         for _ in 0..MAX_INCLUDE_DEPTH + 2 {
-            let repository = location.open()?;
+            let repository = refresh.open(location)?;
             let mut config = Config::by_libgit2(&repository.config()?)?;
             let root = working_tree(location, &repository, &config)?;
             let is_ordinary = config.is_ordinary();
             if !is_ordinary {
-                config = Config::by_git(&Git::new(location, &root, deadline)?)?;
+                config = Config::by_git(&Git::new(location, &root, refresh.deadline)?)?;
             }
             let settings = Self::from(&config, &repository, &root, is_ordinary);
             let files = settings.files(&config, &repository);

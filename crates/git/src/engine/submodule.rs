@@ -106,7 +106,7 @@ impl Submodule {
                 self.snapshot.insert(snapshot).history.head.clone()
             }
             Some(location) => {
-                location.open()?.refname_to_id("HEAD").ok().map(|it| it.as_bytes().into())
+                refresh.open(&location)?.refname_to_id("HEAD").ok().map(|it| it.as_bytes().into())
             }
         };
         self.has_moved = head.is_some_and(|head| head != self.commit.as_bytes());

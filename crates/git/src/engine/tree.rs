@@ -1,7 +1,6 @@
 //! What is known of each folder and tracked file.
 
 use std::collections::HashMap;
-use std::mem;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -18,7 +17,7 @@ pub struct Folder {
     pub stamp: Stamp,
     pub ignore_file: RuleFile,
     pub attributes_file: RuleFile,
-    pub files: Vec<File>,
+    pub files: Files,
     pub folders: Vec<Folder>,
     pub listing: Listing,
     /// Whether it can be passed over while no change in it is reported.
@@ -44,6 +43,14 @@ pub struct Listing {
     pub is_unusual: bool,
 }
 
+/// A folder's tracked files. They stay packed, so that loading a snapshot only copies bytes and a
+/// sweep unpacks them in parallel.
+#[derive(Default, BorshSerialize, BorshDeserialize)]
+pub struct Files {
+    packed: Vec<u8>,
+    totals: Totals,
+}
+
 #[derive(BorshSerialize, BorshDeserialize)]
 pub struct File {
     pub name: Vec<u8>,
@@ -57,6 +64,7 @@ pub struct File {
 pub enum Verdict {
     Clean,
     Changed,
+    Deleted,
     /// Its metadata cannot tell, and its content is still to be compared.
     Doubtful,
     /// Compared without a filter that the repository defines.
@@ -71,10 +79,44 @@ pub struct Totals {
     pub paths: usize,
     pub changed: usize,
     pub untracked: usize,
+    pub has_deletions: bool,
     pub has_doubts: bool,
     pub is_uncertain: bool,
     pub is_unusual: bool,
     pub is_quiet: bool,
+}
+
+impl Files {
+    pub fn pack(files: &[File]) -> Self {
+        let mut totals = Totals { paths: files.len(), ..Totals::default() };
+        for file in files {
+            match file.verdict {
+                Verdict::Clean => {}
+                Verdict::Changed => totals.changed += 1,
+                Verdict::Deleted => {
+                    totals.changed += 1;
+                    totals.has_deletions = true;
+                }
+                Verdict::Doubtful => totals.has_doubts = true,
+                Verdict::Unfiltered { is_changed } => {
+                    totals.changed += usize::from(is_changed);
+                    totals.is_uncertain = true;
+                }
+            }
+        }
+        Self { packed: borsh::to_vec(files).expect("memory takes any bytes"), totals }
+    }
+
+    pub fn unpack(&self) -> Vec<File> {
+        if self.packed.is_empty() {
+            return Vec::new();
+        }
+        borsh::from_slice(&self.packed).expect("the snapshot's checksum vouches for them")
+    }
+
+    pub fn has_doubts(&self) -> bool {
+        self.totals.has_doubts
+    }
 }
 
 impl Folder {
@@ -92,17 +134,16 @@ impl Folder {
                 None => files.push((name, entries[0].record)),
             }
         }
+        let old_files = self.files.unpack();
         let old_folders = self.folders.iter().filter(|it| it.is_tracked).map(|it| &it.name[..]);
         let has_same_names = self.is_tracked
-            && self.files.iter().map(|it| &it.name[..]).eq(files.iter().map(|it| it.0))
+            && old_files.iter().map(|it| &it.name[..]).eq(files.iter().map(|it| it.0))
             && old_folders.eq(folders.iter().map(|it| it.0));
         if !has_same_names {
-            self.rename(&files, folders.iter().map(|it| it.0));
+            self.track_folders(folders.iter().map(|it| it.0));
         }
-        for (file, (_, record)) in self.files.iter_mut().zip(files) {
-            if file.record != record {
-                (file.record, file.stamp, self.is_quiet) = (record, Stamp::default(), false);
-            }
+        if !has_same_names || old_files.iter().zip(&files).any(|(old, new)| old.record != new.1) {
+            self.track_files(&old_files, &files);
         }
         for (folder, (name, entries)) in self.folders.iter_mut().zip(folders) {
             folder.track(entries, depth + name.len() + 1);
@@ -111,48 +152,41 @@ impl Folder {
         self.totals.paths = self.totals.paths.max(entries.len());
     }
 
-    /// Tracked folders come first. The untracked ones are found again by the next listing.
-    fn rename<'a>(&mut self, files: &[(&[u8], Record)], folders: impl Iterator<Item = &'a [u8]>) {
-        let mut old: HashMap<_, _> =
-            self.files.drain(..).map(|mut it| (mem::take(&mut it.name), it)).collect();
+    fn track_files(&mut self, old: &[File], files: &[(&[u8], Record)]) {
+        let old: HashMap<_, _> = old.iter().map(|it| (&it.name[..], it)).collect();
         let file = |&(name, record): &(&[u8], Record)| {
-            let (stamp, verdict) = (Stamp::default(), Verdict::Clean);
-            let new = File { name: Vec::new(), record, stamp, verdict };
-            File { name: name.to_vec(), ..old.remove(name).unwrap_or(new) }
+            let known = old.get(name).filter(|old| old.record == record);
+            let unjudged = (Stamp::default(), Verdict::Clean);
+            let (stamp, verdict) = known.map_or(unjudged, |old| (old.stamp, old.verdict));
+            File { name: name.to_vec(), record, stamp, verdict }
         };
-        self.files = files.iter().map(file).collect();
+        self.files = Files::pack(&files.iter().map(file).collect::<Vec<_>>());
+        self.is_quiet = false;
+    }
 
+    /// Tracked folders come first. The untracked ones are found again by the next listing.
+    fn track_folders<'a>(&mut self, folders: impl Iterator<Item = &'a [u8]>) {
         let tracked = self.folders.drain(..).filter(|it| it.is_tracked);
         let mut old: HashMap<_, _> = tracked.map(|it| (it.name.clone(), it)).collect();
         let folder = |name| old.remove(name).unwrap_or_else(|| Self::named(name));
         self.folders = folders.map(folder).collect();
-        (self.is_tracked, self.is_quiet, self.stamp) = (true, false, Stamp::default());
+        (self.is_tracked, self.stamp) = (true, Stamp::default());
     }
 
     /// Works out its totals from its own files and its subfolders' totals.
     pub fn add_up(&mut self, untracked: Untracked) {
         let mut totals = Totals {
-            paths: 1 + self.files.len(),
+            paths: 1 + self.files.totals.paths,
             untracked: self.listing.untracked,
             is_unusual: self.listing.is_unusual,
             is_quiet: self.is_quiet,
-            ..Totals::default()
+            ..self.files.totals
         };
-        for file in &self.files {
-            match file.verdict {
-                Verdict::Clean => {}
-                Verdict::Changed => totals.changed += 1,
-                Verdict::Doubtful => totals.has_doubts = true,
-                Verdict::Unfiltered { is_changed } => {
-                    totals.changed += usize::from(is_changed);
-                    totals.is_uncertain = true;
-                }
-            }
-        }
         for below in self.folders.iter().map(|folder| &folder.totals) {
             totals.paths += below.paths;
             totals.changed += below.changed;
             totals.untracked += below.untracked;
+            totals.has_deletions |= below.has_deletions;
             totals.has_doubts |= below.has_doubts;
             totals.is_uncertain |= below.is_uncertain;
             totals.is_unusual |= below.is_unusual;

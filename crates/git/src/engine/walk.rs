@@ -14,7 +14,7 @@ use super::listing::relist;
 use super::settings::Settings;
 use super::source::Reach;
 use super::stamp::Stamp;
-use super::tree::{File, Folder, RuleFile, Verdict};
+use super::tree::{File, Files, Folder, RuleFile, Verdict};
 use crate::platform::{Dir, Found, Kind, Stat, path_of};
 
 /// Fewer paths than this are looked at sooner than another thread starts.
@@ -69,6 +69,13 @@ struct Parent<'a> {
     rules: &'a Rules<'a>,
 }
 
+/// Of any of a folder's files.
+#[derive(Default)]
+struct Seen {
+    has_news: bool,
+    has_other_links: bool,
+}
+
 impl Walk<'_> {
     fn folder(
         &self,
@@ -83,6 +90,8 @@ impl Walk<'_> {
         if !orders.look && reach.is_none() && folder.totals.is_quiet {
             return Ok(());
         }
+        self.refresh.check_time()?;
+        self.refresh.check_depth(path)?;
         let is_due = orders.look || reach == Some(Reach::Folder) || !folder.is_quiet;
         if is_due {
             let may_exist = parent.is_none_or(|parent| matches!(parent.dir, Found::Present(_)));
@@ -112,7 +121,12 @@ impl Walk<'_> {
                     self.refresh.news.tell();
                 }
             }
-            let has_other_links = self.files(&mut folder.files, &dir, orders.rejudge)?;
+            let mut files = folder.files.unpack();
+            let Seen { has_news, has_other_links } =
+                self.files(&mut files, &dir, orders.rejudge)?;
+            if has_news {
+                folder.files = Files::pack(&files);
+            }
             // A write through a link elsewhere, or inside a `.git`, is never reported.
             folder.is_quiet &= !has_other_links && !folder.listing.has_dot_git;
         }
@@ -145,25 +159,30 @@ impl Walk<'_> {
         Ok(file.stamp.update(&found, &self.refresh.news))
     }
 
-    /// Says whether any of them has a hard link elsewhere.
-    fn files(&self, files: &mut [File], dir: &Found<Dir>, rejudge: bool) -> io::Result<bool> {
+    fn files(&self, files: &mut [File], dir: &Found<Dir>, rejudge: bool) -> io::Result<Seen> {
         if self.is_parallel && files.len() > FILES_PER_TASK {
             let (first, second) = files.split_at_mut(files.len() / 2);
             let (first, second) = rayon::join(
                 || self.files(first, dir, rejudge),
                 || self.files(second, dir, rejudge),
             );
-            return Ok(first? | second?);
+            let (first, second) = (first?, second?);
+            return Ok(Seen {
+                has_news: first.has_news || second.has_news,
+                has_other_links: first.has_other_links || second.has_other_links,
+            });
         }
-        let mut has_other_links = false;
+        let mut seen = Seen::default();
         for file in files.iter_mut().filter(|file| file.record.mode != SUBMODULE_MODE) {
+            self.refresh.check_time()?;
             let found = dir.then(|dir| dir.stat(&file.name))?;
-            has_other_links |= found.present().is_some_and(|stat| stat.has_other_links);
+            seen.has_other_links |= found.present().is_some_and(|stat| stat.has_other_links);
             if file.stamp.update(&found, &self.refresh.news) || rejudge {
                 file.verdict = by_metadata(&file.record, &found, self.settings);
+                seen.has_news = true;
             }
         }
-        Ok(has_other_links)
+        Ok(seen)
     }
 }
 
@@ -173,7 +192,9 @@ fn by_metadata(record: &Record, found: &Found<Stat>, settings: &Settings) -> Ver
         (State::Conflicted | State::AssumedUnchanged | State::IntendedToAdd, _)
         | (State::Skipped, Found::Absent) => return Verdict::Clean,
         (State::Skipped, _) | (_, Found::Denied) => return Verdict::Doubtful,
-        (State::Plain, Found::Absent) => return Verdict::Changed,
+        (State::Plain, Found::Absent | Found::Present(Stat { kind: Kind::Folder, .. })) => {
+            return Verdict::Deleted;
+        }
         (State::Plain, Found::Present(stat)) => stat,
     };
     let has_same_mode = match (record.mode == LINK_MODE, stat.kind) {

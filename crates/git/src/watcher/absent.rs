@@ -2,18 +2,14 @@
 
 use plimsoll_api::{Context, Registry, Store};
 
+use crate::Status;
 use crate::saved::Key;
 use crate::sweep::Sweep;
-use crate::{Head, Status};
 
 pub fn register(_: &mut Registry) {}
 
 pub fn start(_: &Context, _: &Sweep) -> bool {
     false
-}
-
-pub fn ask_head(_: &Context, _: &Key) -> Option<Head> {
-    None
 }
 
 pub fn ask_status(_: &Context, _: &Key) -> Option<Status> {

@@ -9,41 +9,17 @@ use plimsoll_api::Context;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::socket::{self, COUNTS, HEAD};
+use super::socket;
 use crate::saved::Key;
-use crate::{Counts, Head, Status};
+use crate::{Counts, Status};
 
 /// A watcher is frozen if it has not greeted in a third of the render's time, or in this if longer.
 const LEAST_PATIENCE: Duration = Duration::from_millis(70);
 
-enum Reply {
-    Line(Vec<u8>),
-    /// It is alive, and still at work.
-    Late,
-}
-
-pub fn ask_head(cx: &Context, key: &Key) -> Option<Head> {
-    // Time must be left to read it from the repository instead.
-    let now = Instant::now();
-    let halfway = now + cx.deadline().saturating_duration_since(now) / 2;
-    let Reply::Line(line) = ask(cx, &key.file(HEAD), halfway)? else {
-        return None;
-    };
-    serde_json::from_slice(&line).ok()?
-}
-
 pub fn ask_status(cx: &Context, key: &Key) -> Option<Status> {
-    let Reply::Line(line) = ask(cx, &key.file(COUNTS), cx.deadline())? else {
-        return Some(Status::Late(None));
-    };
-    let answer: Result<Counts, String> = serde_json::from_slice(&line).ok()?;
-    Some(answer.map_or_else(Status::Unknown, Status::Current))
-}
-
-fn ask(cx: &Context, name: &str, deadline: Instant) -> Option<Reply> {
-    let now = Instant::now();
-    let frozen_at = now + LEAST_PATIENCE.max(cx.deadline().saturating_duration_since(now) / 3);
-    let watcher = socket::connect(&cx.common_cache().path(name).ok()?).ok()?;
+    let watcher = socket::connect(&socket::path(&cx.common_cache(), key).ok()?).ok()?;
+    let (now, deadline) = (Instant::now(), cx.deadline());
+    let frozen_at = now + LEAST_PATIENCE.max(deadline.saturating_duration_since(now) / 3);
     let mut line = Vec::new();
     while !line.ends_with(b"\n") {
         let until = if line.is_empty() { deadline.min(frozen_at) } else { deadline };
@@ -56,10 +32,11 @@ fn ask(cx: &Context, name: &str, deadline: Instant) -> Option<Reply> {
                 end(&watcher);
                 return None;
             }
-            Err(_) => return Some(Reply::Late),
+            Err(_) => return Some(Status::Late(None)),
         }
     }
-    Some(Reply::Line(line))
+    let answer: Result<Counts, String> = serde_json::from_slice(&line).ok()?;
+    Some(answer.map_or_else(Status::Unknown, Status::Current))
 }
 
 /// Waits with `poll`, since a socket's own time-out is rounded to the kernel's coarse ticks.

@@ -1,4 +1,4 @@
-//! The thread that answers for the counts.
+//! The thread that keeps the snapshot, and answers.
 
 use std::mem;
 use std::os::unix::net::UnixStream;
@@ -13,7 +13,8 @@ use super::events::Events;
 use super::socket;
 use super::watches::Watches;
 use crate::Counts;
-use crate::engine::{News, Refresh, Snapshot, Source, Suspects};
+use crate::engine::{Refresh, Snapshot, Source, Suspects};
+use crate::saved::SNAPSHOT;
 use crate::sweep::{Sweep, TIME_LIMIT};
 
 /// The kernel reports no write through a memory map, nor through a hard link made since the last
@@ -49,7 +50,7 @@ impl Counter {
     }
 
     pub fn serve(mut self, requests: &Receiver<Request>) {
-        self.snapshot = self.tree.key.load_snapshot(&self.cache);
+        self.snapshot = self.tree.key.load(&self.cache, SNAPSHOT);
         self.sweep();
         while let Ok(Request { render, mut events }) = requests.recv() {
             let mut renders = vec![render];
@@ -71,7 +72,7 @@ impl Counter {
         let counts = self.refresh(Events { is_incomplete: true, ..Events::default() }).ok();
         self.save_counts(counts);
         if counts.is_some() && !mem::replace(&mut self.is_saved, true) {
-            let _ = self.tree.key.save_snapshot(&self.cache, &self.snapshot);
+            let _ = self.tree.key.save(&self.cache, SNAPSHOT, &self.snapshot);
         }
     }
 
@@ -84,7 +85,7 @@ impl Counter {
         }
         let source = Reported { suspects, watches: &self.watches };
         let deadline = Instant::now() + TIME_LIMIT;
-        let refresh = Refresh { source: &source, deadline, news: News::default() };
+        let refresh = Refresh::new(&source, deadline);
         let refreshed = mem::take(&mut self.snapshot).refreshed(&self.tree.location, &refresh);
         self.is_saved &= !refresh.news.is_any();
         if is_sweep {

@@ -1,11 +1,9 @@
 //! The watcher: a process that keeps one working tree's snapshot, and hears of changes from the
 //! kernel.
 //!
-//! It has two sockets, for the branch and for the counts, so that a slow count never holds up the
-//! branch. Connecting is the question. It greets at once, to show that it is alive, and then
-//! answers with a line of JSON.
+//! Connecting to its socket is the question. It greets at once, to show that it is alive, and
+//! answers with a line of JSON when the counts are current.
 
-mod branch;
 mod client;
 mod counter;
 mod events;
@@ -18,7 +16,7 @@ use std::time::Duration;
 use plimsoll_api::{Context, Job, Registry, Result, Store};
 use serde::{Deserialize, Serialize};
 
-pub use self::client::{ask_head, ask_status};
+pub use self::client::ask_status;
 pub use self::socket::stop_watchers;
 use crate::engine::{environment_may_hold_secrets, is_git_variable};
 use crate::sweep::Sweep;

@@ -11,10 +11,9 @@ use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
 use rustix::io::Errno;
 
-use super::branch;
 use super::counter::{Counter, Request};
 use super::events::Events;
-use super::socket::{self, COUNTS, HEAD};
+use super::socket;
 use super::watches::{FOLDER_EVENTS, Watches};
 use crate::engine::{STACK_BYTES, Stamp};
 use crate::saved::build;
@@ -28,23 +27,20 @@ pub fn serve(tree: &Sweep, cache: &Store, idle_limit: Duration) -> Result<()> {
     let inotify = Arc::new(inotify::init(CreateFlags::NONBLOCK | CreateFlags::CLOEXEC)?);
     let root = &tree.location.root;
     let top = inotify::add_watch(&*inotify, root, FOLDER_EVENTS)?;
-    socket::remove_dead(cache);
-    let sockets = Sockets([cache.path(&tree.key.file(HEAD))?, cache.path(&tree.key.file(COUNTS))?]);
-    let [head_path, counts_path] = &sockets.0;
-    let (heads, counts) = (socket::listen(head_path)?, socket::listen(counts_path)?);
-    counts.set_nonblocking(true)?;
+    socket::remove_old(cache);
+    let socket_file = SocketFile(socket::path(cache, &tree.key)?);
+    let listener = socket::listen(&socket_file.0)?;
+    listener.set_nonblocking(true)?;
 
-    let lifelines = Lifelines::new([root, &tree.location.git_dir, head_path, counts_path])?;
+    let lifelines = Lifelines::new([root, &tree.location.git_dir, &socket_file.0])?;
     let on_removal = WatchFlags::ATTRIB | WatchFlags::DELETE_SELF | WatchFlags::MOVE_SELF;
-    for file in [head_path, counts_path, &env::current_exe()?] {
+    for file in [&socket_file.0, &env::current_exe()?] {
         inotify::add_watch(&*inotify, file, on_removal)?;
     }
     if !lifelines.hold() {
         return Ok(());
     }
 
-    let location = tree.location.clone();
-    thread::Builder::new().spawn(move || branch::serve(&heads, &location))?;
     let (requests, waiting) = mpsc::channel();
     let watches = Watches::new(Arc::clone(&inotify), top, cache.clone());
     let counter = Counter::new(tree.clone(), cache.clone(), watches);
@@ -54,7 +50,7 @@ pub fn serve(tree: &Sweep, cache: &Store, idle_limit: Duration) -> Result<()> {
     let (mut last_request, mut is_napping) = (Instant::now(), false);
     while let Some(idle_left) = idle_limit.checked_sub(last_request.elapsed()) {
         let mut sources =
-            [PollFd::new(&counts, PollFlags::IN), PollFd::new(&inotify, PollFlags::IN)];
+            [PollFd::new(&listener, PollFlags::IN), PollFd::new(&inotify, PollFlags::IN)];
         let (sources, wait) =
             if is_napping { (&mut sources[..1], NAP) } else { (&mut sources[..], idle_left) };
         match poll(sources, Some(&wait.try_into()?)) {
@@ -62,7 +58,7 @@ pub fn serve(tree: &Sweep, cache: &Store, idle_limit: Duration) -> Result<()> {
             Err(error) => return Err(error.into()),
         }
         // Accept first: whatever happened before the render asked is then in the queue.
-        let render = counts.accept().ok();
+        let render = listener.accept().ok();
         is_napping = events.drain(&inotify);
         if !lifelines.hold() {
             break;
@@ -78,11 +74,11 @@ pub fn serve(tree: &Sweep, cache: &Store, idle_limit: Duration) -> Result<()> {
 }
 
 /// Removed at the end, while the job's lock still keeps a successor from making its own.
-struct Sockets([PathBuf; 2]);
+struct SocketFile(PathBuf);
 
-impl Drop for Sockets {
+impl Drop for SocketFile {
     fn drop(&mut self) {
-        self.0.iter().for_each(|socket| drop(fs::remove_file(socket)));
+        let _ = fs::remove_file(&self.0);
     }
 }
 
@@ -94,7 +90,7 @@ struct Lifelines {
 }
 
 impl Lifelines {
-    fn new(files: [&PathBuf; 4]) -> Result<Self> {
+    fn new(files: [&PathBuf; 3]) -> Result<Self> {
         let noted = files.into_iter().map(|file| Ok((file.clone(), identity(file)?)));
         Ok(Self { files: noted.collect::<Result<_>>()?, build: build() })
     }
@@ -118,7 +114,7 @@ mod tests {
     use crate::saved::Key;
 
     #[test]
-    fn an_idle_watcher_exits_and_takes_its_sockets_away() {
+    fn an_idle_watcher_exits_and_takes_its_socket_away() {
         let harness = Harness::new();
         let root = harness.home().join("project");
         git2::Repository::init(&root).unwrap();
@@ -130,6 +126,6 @@ mod tests {
         let (started, limit) = (Instant::now(), Duration::from_millis(200));
         serve(&tree, &cache, limit).unwrap();
         assert!(started.elapsed() >= limit);
-        assert!(!cache.path(&tree.key.file(COUNTS)).unwrap().exists());
+        assert!(!socket::path(&cache, &tree.key).unwrap().exists());
     }
 }

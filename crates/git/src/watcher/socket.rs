@@ -1,23 +1,26 @@
-//! The watcher's sockets, which lie in the user's private cache.
+//! The watcher's socket, which lies in the user's private cache.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use plimsoll_api::Store;
+use plimsoll_api::{Result, Store};
 use serde::Serialize;
 
 use crate::saved::Key;
 
-pub const HEAD: &str = "head";
-pub const COUNTS: &str = "counts";
-
 /// White space, so that it is part of the JSON after it.
 const GREETING: &[u8] = b" ";
 const MAX_ADDRESS_BYTES: usize = 107;
+const MAX_AGE: Duration = Duration::from_secs(7 * 86_400);
+
+pub fn path(cache: &Store, key: &Key) -> Result<PathBuf> {
+    cache.path(&key.file("socket"))
+}
 
 pub fn connect(path: &Path) -> io::Result<UnixStream> {
     by_short_path(path, |path| UnixStream::connect(path))
@@ -55,23 +58,18 @@ pub fn answer(mut render: &UnixStream, answer: &impl Serialize) {
     }
 }
 
-/// Makes every watcher that uses this cache exit, by removing its sockets.
+/// Makes every watcher that uses this cache exit, by removing its socket.
 pub fn stop_watchers(cache: &Store) {
     sockets(cache).for_each(|socket| drop(fs::remove_file(socket)));
 }
 
-/// Removes the sockets of watchers that were killed.
-pub fn remove_dead(cache: &Store) {
-    let is_dead = |head: &PathBuf| {
-        // A new one may be about to listen.
-        let age = head.metadata().and_then(|it| it.modified()).map(|made| made.elapsed());
-        age.is_ok_and(|age| age.is_ok_and(|age| age.as_secs() > 60))
-            && connect(head).is_err_and(|error| error.kind() == ErrorKind::ConnectionRefused)
+/// Removes old sockets, which killed watchers leave. A live watcher that loses its own is replaced.
+pub fn remove_old(cache: &Store) {
+    let is_old = |socket: &PathBuf| {
+        let age = socket.metadata().and_then(|it| it.modified()).map(|made| made.elapsed());
+        age.is_ok_and(|age| age.is_ok_and(|age| age > MAX_AGE))
     };
-    let heads = sockets(cache).filter(|socket| socket.extension().is_some_and(|it| it == HEAD));
-    for head in heads.filter(is_dead) {
-        let _ = [fs::remove_file(head.with_extension(COUNTS)), fs::remove_file(head)];
-    }
+    sockets(cache).filter(is_old).for_each(|socket| drop(fs::remove_file(socket)));
 }
 
 fn sockets(cache: &Store) -> impl Iterator<Item = PathBuf> {
