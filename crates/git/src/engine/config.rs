@@ -37,16 +37,6 @@ fn is_unusual_variable(name: &str) -> bool {
     UNUSUAL_VARIABLES.iter().any(|start| name.starts_with(start))
 }
 
-/// Whether configuration in the environment could hold a token, as `http.extraHeader` does.
-pub fn environment_may_hold_secrets() -> bool {
-    let plain = ["core.", "safe.", "status.", "diff.", "user.", "gc.", "credential.interactive"];
-    env::vars_os().any(|(name, key)| {
-        let [name, key] = [name, key].map(|text| text.to_string_lossy().to_lowercase());
-        name == "git_config_parameters"
-            || (name.starts_with("git_config_key_") && !plain.iter().any(|it| key.starts_with(it)))
-    })
-}
-
 /// Every setting, with the one that wins last.
 pub struct Config {
     pub entries: Vec<Setting>,

@@ -26,14 +26,16 @@ use std::path::Path;
 use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::Result;
 
-pub use self::config::{environment_may_hold_secrets, is_git_variable, outside_files};
+pub use self::config::{is_git_variable, outside_files};
 use self::history::History;
 use self::index::Index;
 pub use self::inputs::Inputs;
 use self::judges::Judges;
 pub use self::refresh::Refresh;
 use self::settings::Settings;
-pub use self::source::{Reach, Source, Suspects};
+#[cfg(target_os = "linux")]
+pub use self::source::Reach;
+pub use self::source::{Source, Suspects};
 pub use self::stamp::{News, Stamp};
 use self::submodule::Submodule;
 use self::tree::Folder;

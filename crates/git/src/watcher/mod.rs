@@ -11,6 +11,7 @@ mod server;
 mod socket;
 mod watches;
 
+use std::env;
 use std::time::Duration;
 
 use plimsoll_api::{Context, Job, Registry, Result, Store};
@@ -18,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::client::ask_status;
 pub use self::socket::stop_watchers;
-use crate::engine::{environment_may_hold_secrets, is_git_variable};
+use crate::engine::is_git_variable;
 use crate::sweep::Sweep;
 
 const IDLE_LIMIT: Duration = Duration::from_secs(600);
@@ -33,6 +34,16 @@ pub fn register(registry: &mut Registry) {
 /// Says whether one is on its way.
 pub fn start(cx: &Context, tree: &Sweep) -> bool {
     !environment_may_hold_secrets() && cx.start(&Watcher(tree.clone())).is_ok()
+}
+
+/// Whether configuration in the environment could hold a token, as `http.extraHeader` does.
+fn environment_may_hold_secrets() -> bool {
+    let plain = ["core.", "safe.", "status.", "diff.", "user.", "gc.", "credential.interactive"];
+    env::vars_os().any(|(name, key)| {
+        let [name, key] = [name, key].map(|text| text.to_string_lossy().to_lowercase());
+        name == "git_config_parameters"
+            || (name.starts_with("git_config_key_") && !plain.iter().any(|it| key.starts_with(it)))
+    })
 }
 
 impl Job for Watcher {
