@@ -1,7 +1,7 @@
 //! Times the whole process beside a baseline, in the same run.
 //!
-//! `cargo bench` runs every suite; `cargo bench -- line git` runs those whose names contain one of
-//! the words. The output is Markdown.
+//! `cargo bench --bench process` runs every suite, and with `-- line peers` only those named.
+//! The output is Markdown.
 
 #[cfg(unix)]
 mod suites;
@@ -10,8 +10,14 @@ mod suites;
 fn main() {
     let words: Vec<String> =
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let names: Vec<_> = suites::ALL.iter().map(|(name, _)| *name).collect();
+    if let Some(unknown) = words.iter().find(|word| !names.contains(&word.as_str())) {
+        eprintln!("There is no suite `{unknown}`, only: {}", names.join(" "));
+        std::process::exit(2);
+    }
     for (name, run) in suites::ALL {
-        if words.is_empty() || words.iter().any(|word| name.contains(word)) {
+        if words.is_empty() || words.iter().any(|word| word == name) {
+            suites::install();
             run();
         }
     }

@@ -1,5 +1,7 @@
 //! The line outside a repository.
 
+use serde_json::json;
+
 use super::measure::compare;
 use super::workplace::Workplace;
 
@@ -30,14 +32,50 @@ critical_at = 80
 "##;
 
 pub fn run() {
-    let (plain, themed) = (Workplace::new(), Workplace::with_theme(USERS_THEME));
-    let cold = Workplace::new();
+    let [plain, cold, cluttered] = [(); 3].map(|()| Workplace::new());
+    let themed = Workplace::with_theme(USERS_THEME);
+    let presets = Workplace::with_theme("extends = ['nord', 'powerline', 'two-line']");
+    let rules: Vec<_> =
+        (0..500).map(|n| format!("Bash(cargo run --example number-{n}:*)")).collect();
+    cluttered
+        .write(".claude/settings.json", format!("{:#}", json!({"permissions": {"allow": rules}})));
+
+    let render = |place: &Workplace, name: &str| place.render(name, &place.payload()).expect("17%");
+    let in_columns = |columns| {
+        let mut case = render(&plain, &format!("{columns} columns"));
+        case.command.env("COLUMNS", columns);
+        case
+    };
     let drop_cache = || drop(std::fs::remove_dir_all(cold.path(".cache")));
     let cases = [
         plain.cat(&plain.payload()),
-        plain.render("default line", &plain.payload()).expect("17%").at_most(1.3),
-        themed.render("with a user's theme", &themed.payload()).expect("17%").at_most(1.3),
-        cold.render("with no cache folder", &cold.payload()).expect("17%").before_each(drop_cache),
+        render(&plain, "default line").at_most(1.3),
+        render(&themed, "a user's theme").at_most(1.3),
+        render(&presets, "three presets").at_most(1.4),
+        in_columns("20"),
+        in_columns("1000"),
+        render(&cluttered, "500 permission rules in the settings"),
+        render(&cold, "no cache folder").before_each(drop_cache),
     ];
     compare("Outside a repository", cases);
+
+    #[cfg(target_os = "linux")]
+    {
+        let command = plain.command(read_back_from_disk(&plain));
+        let from_disk =
+            super::measure::Case::new("default line", command).input(plain.payload()).expect("17%");
+        compare("The same after a restart", [plain.cat(&plain.payload()), from_disk]);
+    }
+}
+
+/// A copy of the binary that has left the page cache. Linux keeps a file that was just written
+/// in large pieces, which are quicker to map than those it reads back on demand.
+#[cfg(target_os = "linux")]
+fn read_back_from_disk(place: &Workplace) -> std::path::PathBuf {
+    let copy = place.path("plimsoll");
+    std::fs::copy(super::workplace::binary(), &copy).unwrap();
+    let file = std::fs::File::open(&copy).unwrap();
+    file.sync_all().unwrap();
+    rustix::fs::fadvise(file, 0, None, rustix::fs::Advice::DontNeed).unwrap();
+    copy
 }

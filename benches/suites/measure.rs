@@ -16,8 +16,25 @@ pub struct Case<'a> {
     pub command: Command,
     input: String,
     expected: String,
-    target: Option<f64>,
+    target: Option<Target>,
     before_each: Box<dyn FnMut() + 'a>,
+}
+
+/// A bound on a median, as a ratio to the baseline's.
+#[derive(Clone, Copy)]
+enum Target {
+    AtMost(f64),
+    AtLeast(f64),
+}
+
+impl Target {
+    fn verdict(self, ratio: f64) -> String {
+        let (sign, bound, is_met) = match self {
+            Self::AtMost(bound) => ('≤', bound, ratio <= bound),
+            Self::AtLeast(bound) => ('≥', bound, ratio >= bound),
+        };
+        format!("{sign} {bound}{}", if is_met { "" } else { " **missed**" })
+    }
 }
 
 struct Sample {
@@ -48,9 +65,12 @@ impl<'a> Case<'a> {
         Self { expected: text.into(), ..self }
     }
 
-    /// The most that its median should be, as a ratio to the baseline's.
     pub fn at_most(self, ratio: f64) -> Self {
-        Self { target: Some(ratio), ..self }
+        Self { target: Some(Target::AtMost(ratio)), ..self }
+    }
+
+    pub fn at_least(self, ratio: f64) -> Self {
+        Self { target: Some(Target::AtLeast(ratio)), ..self }
     }
 
     /// Untimed work before each run.
@@ -138,9 +158,8 @@ pub fn compare<'a>(title: &str, cases: impl IntoIterator<Item = Case<'a>>) {
         let cpu = quantile(samples, 0.5, |sample| sample.cpu);
         let peak = case.peak_bytes() as f64 / 1e6;
         let ratio = median / *baseline.get_or_insert(median);
-        let verdict =
-            |target| format!("{target}{}", if ratio > target { " **missed**" } else { "" });
-        let (name, target) = (&case.name, case.target.map(verdict).unwrap_or_default());
+        let name = &case.name;
+        let target = case.target.map(|target| target.verdict(ratio)).unwrap_or_default();
         let digits = if ratio < 0.1 { 3 } else { 2 };
         println!(
             "| {name} | {median:.2} | {p99:.2} | {cpu:.2} | {peak:.1} | {ratio:.digits$} | {target} |"

@@ -1,16 +1,25 @@
 //! One file for each suite, and what they share.
 
+mod breadth;
 mod custom;
 mod git;
 mod git_repository;
 mod line;
 mod measure;
+mod peers;
 mod spend;
 mod transcript;
 mod workplace;
 
+pub use workplace::install;
+
 pub const ALL: &[(&str, fn())] = &[
     ("line", line::run),
+    ("peers", peers::run),
+    ("layouts", breadth::run_layouts),
+    ("segments", breadth::run_segments),
+    ("crowd", breadth::run_crowd),
+    ("commands", breadth::run_commands),
     ("git-300", git::run_300),
     ("git-10k", git::run_10k),
     ("git-100k", git::run_100k),

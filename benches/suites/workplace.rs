@@ -11,9 +11,20 @@ use tempfile::TempDir;
 
 use super::measure::Case;
 
-/// The binary to time: `PLIMSOLL_BENCH_BINARY`, else the one that cargo has just built.
+const TRANSCRIPT: &str = ".claude/projects/project/session.jsonl";
+
+/// The copy of the binary that is timed.
 pub fn binary() -> PathBuf {
-    env::var_os("PLIMSOLL_BENCH_BINARY").map_or(env!("CARGO_BIN_EXE_plimsoll").into(), Into::into)
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("plimsoll")
+}
+
+/// Copies `PLIMSOLL_BENCH_BINARY`, else the binary that cargo has just built, as `cargo install`
+/// does. How a file got into the page cache changes what it costs to start.
+pub fn install() {
+    let built =
+        env::var_os("PLIMSOLL_BENCH_BINARY").unwrap_or(env!("CARGO_BIN_EXE_plimsoll").into());
+    let _ = fs::remove_file(binary());
+    fs::copy(built, binary()).unwrap();
 }
 
 /// A program on the `PATH`, looked up here so that no run pays for the search.
@@ -40,6 +51,12 @@ impl Workplace {
         place
     }
 
+    /// The same, with a short recorded transcript.
+    pub fn with_transcript(self) -> Self {
+        self.write(TRANSCRIPT, include_bytes!("../../tests/transcripts/foreground.jsonl"));
+        self
+    }
+
     pub fn path(&self, in_home: &str) -> PathBuf {
         self.0.path().join(in_home)
     }
@@ -60,7 +77,7 @@ impl Workplace {
             ("/cwd", json!(dir)),
             ("/workspace/current_dir", json!(dir)),
             ("/workspace/project_dir", json!(dir)),
-            ("/transcript_path", json!(self.path(".claude/projects/project/session.jsonl"))),
+            ("/transcript_path", json!(self.path(TRANSCRIPT))),
             ("/prompt_cache/expires_at", json!(now + 3000)),
             ("/rate_limits/five_hour/resets_at", json!(now + 9000)),
             ("/rate_limits/seven_day/resets_at", json!(now + 200_000)),

@@ -1,0 +1,102 @@
+//! Beside other status lines, each set up to show the same things. One that is not on the `PATH`
+//! is left out.
+
+use std::thread;
+use std::time::Duration;
+
+use serde_json::{Value as Json, json};
+
+use super::git_repository::{Repository, end_workers};
+use super::measure::{Case, compare};
+use super::workplace::{Workplace, installed};
+
+/// Starship hides a low context and cost unless told otherwise.
+const STARSHIP_MODULES: &str = r#"
+[[claude_context.display]]
+threshold = 0
+style = "green"
+hidden = false
+
+[[claude_cost.display]]
+threshold = 0
+style = "green"
+hidden = false
+"#;
+
+pub fn run() {
+    let place = set_up(false);
+    compare(
+        "Peers: model, folder, context and cost",
+        contestants(&place, &place.payload(), "0.03"),
+    );
+
+    for files in [300, 10_000, 100_000] {
+        let (repository, place) = (Repository::generated(files), set_up(true));
+        let payload = place.payload_in(&repository.path);
+        // Long enough for a first scan to end and a watcher to be ready.
+        for _ in 0..3 {
+            place.render("", &payload).output();
+            thread::sleep(Duration::from_secs(1));
+        }
+        let title = format!("Peers: the same with branch and git status, {files} files");
+        compare(&title, contestants(&place, &payload, "main"));
+        end_workers(&place);
+    }
+
+    let (repository, place) = (Repository::generated(300), set_up(true));
+    place.write(".config/plimsoll/theme.toml", "extends = 'dashboard'");
+    let payload = place.payload_in(&repository.path);
+    if let Some(starship) = peer(&place, "starship", &payload) {
+        let dashboard = place.render("the dashboard", &payload).expect("Bash").at_most(1.0);
+        compare("The whole dashboard, 300 files", [starship.expect("main"), dashboard]);
+    }
+}
+
+fn set_up(has_git: bool) -> Workplace {
+    let git = |text| if has_git { text } else { "" };
+    let row =
+        format!("rows = ['model', 'dir', {} 'context', 'cost']", git("'branch', 'git_status',"));
+    let place = Workplace::with_theme(&row).with_transcript();
+
+    let modules = format!(
+        "$claude_model$directory{}$claude_context$claude_cost",
+        git("$git_branch$git_status")
+    );
+    place.write(
+        ".config/starship.toml",
+        format!("profiles.claude-code = '{modules}'\n{STARSHIP_MODULES}"),
+    );
+
+    let line = format!(
+        "$cship.model $cship.workspace.current_dir {}$cship.context_bar $cship.cost",
+        git("$git_branch $git_status ")
+    );
+    place.write(".config/cship.toml", format!("cship.lines = ['{line}']"));
+
+    let widgets = format!(
+        "model current-working-dir {}context-bar session-cost",
+        git("git-branch git-status ")
+    );
+    let widgets: Json = widgets.split(' ').map(|kind| json!({"id": kind, "type": kind})).collect();
+    let settings = json!({"version": 4, "lines": [widgets, [], []], "defaultPadding": " "});
+    place.write(".config/ccstatusline/settings.json", settings.to_string());
+    place
+}
+
+fn contestants<'a>(place: &Workplace, payload: &Json, expected: &str) -> Vec<Case<'a>> {
+    let peers = ["starship", "cship", "ccstatusline"].map(|name| peer(place, name, payload));
+    let peers = peers.into_iter().flatten().map(|peer| peer.at_least(2.0));
+    let peers = peers.map(|peer| peer.expect(expected));
+    let ours =
+        place.render("Plimsoll", payload).expect(if expected == "main" { "?1" } else { expected });
+    [ours].into_iter().chain(peers).chain([place.cat(payload)]).collect()
+}
+
+fn peer<'a>(place: &Workplace, name: &str, payload: &Json) -> Option<Case<'a>> {
+    let mut command = place.command(installed(name)?);
+    if name == "starship" {
+        command.args(["statusline", "claude-code"]);
+    }
+    command.current_dir(payload["cwd"].as_str()?);
+    Some(Case::new(name, command).input(payload))
+}
