@@ -166,3 +166,9 @@ pub fn visible(text: &str) -> String {
     };
     first.to_owned() + &pieces.map(after_escape).collect::<String>()
 }
+
+/// Every regular file in a folder, however deep.
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let below = |path: PathBuf| if path.is_file() { vec![path] } else { files_under(&path) };
+    folder.read_dir().into_iter().flatten().flat_map(|entry| below(entry.unwrap().path())).collect()
+}

@@ -6,6 +6,6 @@ mod differential;
 mod harmless;
 mod late;
 mod pair;
-mod repo;
+pub mod repo;
 #[cfg(target_os = "linux")]
 mod watcher;

@@ -19,5 +19,7 @@ mod watcher;
 pub use counts::Counts;
 pub use head::{Head, Position};
 pub use operation::Operation;
+#[doc(hidden)]
+pub use saved::is_snapshot;
 pub use status::{Status, Tree, Watch, register};
 pub use watcher::stop_watchers;

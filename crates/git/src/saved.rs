@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::Counts;
-use crate::engine::{Stamp, is_git_variable};
+use crate::engine::{Snapshot, Stamp, is_git_variable};
 use crate::location::Location;
 use crate::platform;
 
@@ -45,14 +45,8 @@ impl Key {
     /// What is missing or damaged is the default, which knows nothing.
     pub fn load<T: BorshDeserialize + Default>(&self, cache: &Store, kind: &str) -> T {
         let load = || {
-            // Streamed, since fresh memory for a large file costs more than reading it.
             let file = File::open(cache.path(&self.file(kind)).ok()?).ok()?;
-            let length = file.metadata().ok()?.len().checked_sub(size_of::<u64>() as u64)?;
-            let body = Digesting((&file).take(length), Xxh3Default::new());
-            let mut body = BufReader::with_capacity(length.min(BUFFER_BYTES) as usize, body);
-            let value = borsh::from_reader(&mut body).ok()?;
-            (borsh::from_reader::<_, u64>(&mut &file).ok()? == body.get_ref().1.digest())
-                .then_some(value)
+            decode(&file, file.metadata().ok()?.len())
         };
         load().unwrap_or_default()
     }
@@ -75,6 +69,21 @@ impl Key {
         }
         cache.save(&self.file("last"), &counts)
     }
+}
+
+/// Streamed, since fresh memory for a large file costs more than reading it.
+fn decode<T: BorshDeserialize>(mut file: impl Read, length: u64) -> Option<T> {
+    let length = length.checked_sub(size_of::<u64>() as u64)?;
+    let body = Digesting((&mut file).take(length), Xxh3Default::new());
+    let mut body = BufReader::with_capacity(length.min(BUFFER_BYTES) as usize, body);
+    let value = borsh::from_reader(&mut body).ok()?;
+    let checksum = body.into_inner().1.digest();
+    (borsh::from_reader::<_, u64>(&mut file).ok()? == checksum).then_some(value)
+}
+
+/// Whether these bytes would be taken for a snapshot.
+pub fn is_snapshot(bytes: &[u8]) -> bool {
+    decode::<Snapshot>(bytes, bytes.len() as u64).is_some()
 }
 
 /// Keeps a checksum of what is read.

@@ -21,6 +21,7 @@ pub const TARGETS: &[(&str, Target)] = &[
     ("theme", theme),
     ("command", command),
     ("transcript", transcript),
+    ("snapshot", snapshot),
 ];
 
 static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
@@ -88,6 +89,14 @@ fn command(bytes: &[u8]) {
 fn transcript(bytes: &[u8]) {
     let summary = |size| format!("{:?}", plimsoll_segments_activity::summarize(bytes.chunks(size)));
     assert_eq!(summary(1 + bytes.len() % 97), summary(usize::MAX));
+}
+
+/// With a right checksum it may be anything, but with a wrong one it is a miss.
+fn snapshot(bytes: &[u8]) {
+    let checksum = xxhash_rust::xxh3::xxh3_64(bytes);
+    let decode = |sum: u64| plimsoll_git::is_snapshot(&[bytes, &sum.to_le_bytes()].concat());
+    decode(checksum);
+    assert!(!decode(!checksum));
 }
 
 /// Lays the segments out in a room that `seed` picks.
