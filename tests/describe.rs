@@ -86,7 +86,7 @@ fn explain_gives_each_segments_fate_in_the_last_real_render() {
     model; Opus 5.6; shortened to `Opus`: no room at priority 80
     effort; hidden: its `when` does not hold
     pr; hidden: nothing to show
-    context; ctx ██░░░░░░░░ 17% 68k; shortened to `ctx 17%`: no room at priority 90
+    context; ctx ━━──────── 17% 68k; shortened to `ctx 17%`: no room at priority 90
     rate_limits; 5h 24% 2h29m 7d 57% full in 2d15h; shortened to `5h 24% 7d 57%`: no room at priority 60
     cost; $0.03; dropped: no room at priority 50
     ");
@@ -97,10 +97,10 @@ fn preview_needs_nothing_else_and_takes_a_payload() {
     let sandbox = Sandbox::new();
     assert_snapshot!(sandbox.run(&["preview"]), @"
     140 columns
-    Opus 5.6 high │ harbour/src │ main +2 !3 ?1 ↑2 │ ctx ██████░░░░ 62% 124k │ 5h 24% 2h30m 7d 41% 3d11h │ $0.43 │ cache 96% 4m
+    Opus 5.6 high │ harbour/src │ main +2 !3 ?1 ↑2 │ ctx ━━━━━━──── 62% 124k │ 5h 24% 2h30m 7d 41% 3d11h │ $0.43 │ cache 96% 4m
 
     100 columns
-    Opus 5.6 high │ src │ main * │ ctx ██████░░░░ 62% 124k │ 5h 24% 7d 41% │ $0.43 │ cache 96% 4m
+    Opus 5.6 high │ src │ main * │ ctx ━━━━━━──── 62% 124k │ 5h 24% 7d 41% │ $0.43 │ cache 96% 4m
 
     80 columns
     Opus 5.6 high │ src │ main * │ ctx 62% │ 5h 24% 7d 41% │ $0.43 │ cache 96%
@@ -112,7 +112,7 @@ fn preview_needs_nothing_else_and_takes_a_payload() {
     let recording = in_repository("tests/payloads/resumed.json");
     let run =
         sandbox.run(&["preview", "--columns", "80", "--payload", recording.to_str().unwrap()]);
-    assert_snapshot!(run, @"Opus 5.6 medium │ project │ ctx █░░░░░░░░░ 2% 18k │ $1.10");
+    assert_snapshot!(run, @"Opus 5.6 medium │ project │ ctx ━───────── 2% 18k │ $1.10");
     sandbox.write("project/bad.json", "{\n  oops\n}");
     assert_snapshot!(sandbox.run(&["preview", "--payload", "bad.json"]), @"
     --- stderr

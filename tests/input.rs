@@ -23,33 +23,33 @@ fn every_recording_draws_the_hosts_own_values() {
     after-compact
       Opus 5.6 medium │ project/src │ ctx – │ $1.00 │ cache 81% 4m miss: likely server
     cache-expired
-      Opus 5.6 medium │ project │ ctx ██████░░░░ 63% 250k │ $0.23 │ cache cold rewrites 250k
+      Opus 5.6 medium │ project │ ctx ━━━━━━──── 63% 250k │ $0.23 │ cache cold rewrites 250k
     cache-miss
-      Opus 5.6 medium │ project/src │ ctx ██░░░░░░░░ 15% 60k │ $0.94 │ cache 81% 4m miss: likely server
+      Opus 5.6 medium │ project/src │ ctx ━━──────── 15% 60k │ $0.94 │ cache 81% 4m miss: likely server
     first-reply
-      Opus 5.6 medium │ project │ ctx █░░░░░░░░░ 5% 18k │ $0.10 │ cache 0% 3m
+      Opus 5.6 medium │ project │ ctx ━───────── 5% 18k │ $0.10 │ cache 0% 3m
     handmade-pr-spend-fast
-      Opus 5.6 medium fast │ project │ ctx ██░░░░░░░░ 17% 68k │ 5h 24% 2h29m 7d 57% full in 2d15h spend 105% $209/$200 29d17h │ $0.03 │ cache 96% 5m
+      Opus 5.6 medium fast │ project │ ctx ━━──────── 17% 68k │ 5h 24% 2h29m 7d 57% full in 2d15h spend 105% $209/$200 29d17h │ $0.03 │ cache 96% 5m
     linked-worktree-vim-effort
-      Sonnet 5.6 max │ project-feature │ ctx █░░░░░░░░░ 13% 50k │ $0.01 │ cache 100% 1m
+      Sonnet 5.6 max │ project-feature │ ctx ━───────── 13% 50k │ $0.01 │ cache 100% 1m
     no-git-200k-model
-      Haiku 4.5 │ notes │ ctx ████████░░ 75% 150k │ $0.04 │ cache 100% 6s
+      Haiku 4.5 │ notes │ ctx ━━━━━━━━── 75% 150k │ $0.04 │ cache 100% 6s
     over-200k
-      Opus 5.6 medium │ project │ ctx ██████░░░░ 63% 250k │ $0.23 │ cache 97% 9s
+      Opus 5.6 medium │ project │ ctx ━━━━━━──── 63% 250k │ $0.23 │ cache 97% 9s
     rate-limits
-      Opus 5.6 medium │ project │ ctx ██░░░░░░░░ 17% 68k │ 5h 24% 2h29m 7d 57% full in 2d15h │ $0.03 │ cache 96% 5m
+      Opus 5.6 medium │ project │ ctx ━━──────── 17% 68k │ 5h 24% 2h29m 7d 57% full in 2d15h │ $0.03 │ cache 96% 5m
     rate-limits-after-reset
-      Opus 5.6 medium │ project │ ctx ██░░░░░░░░ 18% 70k │ 7d 57% full in 2d15h │ $0.07 │ cache 96% 5m
+      Opus 5.6 medium │ project │ ctx ━━──────── 18% 70k │ 7d 57% full in 2d15h │ $0.07 │ cache 96% 5m
     reply-after-compact
-      Opus 5.6 medium │ project/src │ ctx █░░░░░░░░░ 5% 18k │ $1.10 │ cache 79% 4m miss: likely server
+      Opus 5.6 medium │ project/src │ ctx ━───────── 5% 18k │ $1.10 │ cache 79% 4m miss: likely server
     resumed
-      Opus 5.6 medium │ project │ ctx █░░░░░░░░░ 2% 18k │ $1.10
+      Opus 5.6 medium │ project │ ctx ━───────── 2% 18k │ $1.10
     several-replies
-      Opus 5.6 medium │ project/src │ ctx █░░░░░░░░░ 11% 43k │ $0.35 │ cache 87% 3m
+      Opus 5.6 medium │ project/src │ ctx ━───────── 11% 43k │ $0.35 │ cache 87% 3m
     startup
       Opus 5.6 medium │ project │ ctx – │ $0.00
     worktree-session-agent
-      Opus 5.6 medium │ wt1 │ ctx █░░░░░░░░░ 5% 18k │ $0.10 │ cache 0% 5m
+      Opus 5.6 medium │ wt1 │ ctx ━───────── 5% 18k │ $0.10 │ cache 0% 5m
     ");
 }
 
@@ -154,7 +154,7 @@ fn an_old_clients_session_total_is_not_taken_for_the_context() {
             "input_tokens": 8, "cache_creation_input_tokens": 900, "cache_read_input_tokens": 40_000,
         },
     }});
-    assert_eq!(Sandbox::new().render(payload), "ctx ██░░░░░░░░ 20% 41k");
+    assert_eq!(Sandbox::new().render(payload), "ctx ━━──────── 20% 41k");
 }
 
 #[test]

@@ -86,7 +86,7 @@ fn tables_merge_lists_replace_and_a_mistake_falls_back_to_the_parent() {
     sandbox
         .write("root.toml", "[segments]\nmodel.aliases.'Opus 5.6' = 'Big'\ncontext.bar_width = 4");
     assert_snapshot!(draw(&sandbox), @r#"
-    Big │ █░░░
+    Big │ ━───
     theme.toml:5: `bar_width`: expected a whole number up to 255, found string "wide"
     "#);
 }

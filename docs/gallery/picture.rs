@@ -93,8 +93,8 @@ impl Terminal {
             '\u{e0b3}' => {
                 format!(r##"<path d="M{w} 0L0 {half}L{w} {h}" fill="none" stroke="#{ink:06x}"/>"##)
             }
-            '█' => format!(r#"<rect width="{w}" height="{h}"/>"#),
-            '░' => format!(r#"<rect width="{w}" height="{h}" opacity="0.3"/>"#),
+            '━' => format!(r#"<rect y="11" width="{w}" height="4"/>"#),
+            '─' => format!(r#"<rect y="12" width="{w}" height="2"/>"#),
             other => format!(
                 r#"<text y="20" font-weight="{}" font-style="{}" text-decoration="{}">&#{};</text>"#,
                 if style.bold { "bold" } else { "normal" },

@@ -122,6 +122,6 @@ pub fn bar(percent: f64, width: u8, role: Role, glyphs: Glyphs) -> Value {
         filled = filled.clamp(1, width - 1);
     }
     let filled = filled.min(width);
-    let (full, empty) = glyphs.pick(("█", "░"), ("#", "-"));
+    let (full, empty) = glyphs.pick(("━", "─"), ("#", "-"));
     [Span::new(full.repeat(filled), role), Span::muted(empty.repeat(width - filled))].into()
 }

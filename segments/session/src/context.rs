@@ -101,7 +101,7 @@ mod tests {
 
     #[test]
     fn the_hosts_percentage_is_the_authority() {
-        let expected = ["ctx ██████░░░░ 63% 250k", "ctx ██████░░░░ 63%", "ctx 63%"];
+        let expected = ["ctx ━━━━━━──── 63% 250k", "ctx ━━━━━━──── 63%", "ctx 63%"];
         assert_eq!(forms(json!(63), 250_000), expected);
         let rest =
             harness(json!(63), 250_000).format(&ContextBar::default(), &["$remaining $over_200k"]);

@@ -177,7 +177,7 @@ mod tests {
         };
         let now = at(&history(), NOW, 71.0);
         assert_eq!(now.forms(&spend(100.0)).pop().unwrap(), "month €62/€100");
-        assert_eq!(now.format(&spend(100.0), &["$bar $percent"]), ["██████░░░░ 62%"]);
+        assert_eq!(now.format(&spend(100.0), &["$bar $percent"]), ["━━━━━━──── 62%"]);
         let roles = [100.0, 80.0, 62.0].map(|budget| now.role(&spend(budget), "month"));
         assert_eq!(roles, [Role::Ok, Role::Warn, Role::Critical].map(Some));
         assert_eq!(now.role(&spend(1.0), "today"), Some(Role::Text));

@@ -78,7 +78,7 @@ fn glyph_test(app: &App) -> String {
     let icons = app.registry.kinds().iter().map(|kind| kind.icon).filter(|icon| !icon.is_empty());
     let icons = icons.take(4).collect::<Vec<_>>().join(" ");
     let rows = [
-        ["  symbols", "│ █ ░ ↑ ↓ …", "else `plimsoll use ascii`"],
+        ["  symbols", "│ ━ ─ ↑ ↓ …", "else `plimsoll use ascii`"],
         ["  arrows", "\u{e0b0} \u{e0b2}", "for `powerline`"],
         ["  round ends", "\u{e0b6} \u{e0b4}", "for `capsule`"],
         ["  icons", &icons, "for `nerd`"],
