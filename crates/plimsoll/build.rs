@@ -1,42 +1,56 @@
-//! Links the binary statically on Linux, where loading shared libraries would cost more than the
-//! whole render.
+//! Links the binary for a quick start on Linux, where loading it costs more than a render.
 //!
-//! `-C target-feature=+crt-static` does the same, but only from a flag or a config file, which
-//! `cargo install --git` does not read, and it fails where the static C library is not installed.
+//! It is linked statically. `-C target-feature=+crt-static` does that too, but only from a flag or
+//! a config file, which `cargo install --git` does not read, and it fails where the static C
+//! library is not installed. And the code that a render runs is put in one place, so that a start
+//! maps a fraction of the pages. Each is done only if a trial program still works with it.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+/// Written by `benches/order-code`.
+const HOT_CODE: &str = include_str!("hot-code.ld");
+
 fn main() {
     println!("cargo::rerun-if-env-changed=PLIMSOLL_DYNAMIC");
-    let variable = |name| env::var(name).unwrap_or_default();
-    let is_wanted = variable("TARGET").ends_with("-linux-gnu")
-        && variable("TARGET") == variable("HOST")
-        && !variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static")
-        && variable("PLIMSOLL_DYNAMIC").is_empty();
-    let out_dir = PathBuf::from(variable("OUT_DIR"));
-    if is_wanted && write_stand_ins(&out_dir).is_some() {
-        for argument in [&format!("-L{}", out_dir.display()), "-static", "-no-pie"] {
-            println!("cargo::rustc-link-arg-bins={argument}");
+    if !variable("TARGET").ends_with("-linux-gnu") || variable("TARGET") != variable("HOST") {
+        return;
+    }
+    let dir = PathBuf::from(variable("OUT_DIR"));
+    let mut arguments = Vec::new();
+    for more in [static_linking(&dir), code_order(&dir)].into_iter().flatten() {
+        let all = [&arguments[..], &more].concat();
+        if links_and_runs(&dir, &all) {
+            arguments = all;
         }
     }
+    for argument in arguments {
+        println!("cargo::rustc-link-arg-bins={argument}");
+    }
+}
+
+fn variable(name: &str) -> String {
+    env::var(name).unwrap_or_default()
 }
 
 /// Rustc asks the linker for shared libraries by name. Linker scripts of those names, found first,
 /// hand it the static archives instead.
-fn write_stand_ins(dir: &Path) -> Option<()> {
-    let [c, math, gcc, unwinder] = ["c", "m", "gcc", "gcc_eh"].map(archive);
-    let runtime = format!("GROUP({} {} {})", c?, gcc?, unwinder?);
+fn static_linking(dir: &Path) -> Option<Vec<String>> {
+    if !variable("PLIMSOLL_DYNAMIC").is_empty() {
+        return None;
+    }
+    let stand_in = |library: &str, archives: &[&str]| {
+        let paths: Vec<_> = archives.iter().map(|name| archive(name)).collect::<Option<_>>()?;
+        fs::write(dir.join(format!("lib{library}.so")), format!("GROUP({})", paths.join(" "))).ok()
+    };
     for library in ["c", "gcc_s"] {
-        fs::write(dir.join(format!("lib{library}.so")), &runtime).ok()?;
+        stand_in(library, &["c", "gcc", "gcc_eh"])?;
     }
-    fs::write(dir.join("libm.so"), format!("INPUT({})", math?)).ok()?;
-    for library in ["dl", "pthread", "rt", "util"] {
-        fs::write(dir.join(format!("lib{library}.so")), format!("INPUT({})", archive(library)?))
-            .ok()?;
+    for library in ["dl", "m", "pthread", "rt", "util"] {
+        stand_in(library, &[library])?;
     }
-    Some(())
+    Some(vec![format!("-L{}", dir.display()), "-static".into(), "-no-pie".into()])
 }
 
 /// The quoted path of a static library, if the system has it.
@@ -46,4 +60,24 @@ fn archive(library: &str) -> Option<String> {
         Command::new(linker).arg(format!("-print-file-name=lib{library}.a")).output().ok()?;
     let path = String::from_utf8(output.stdout).ok()?;
     Path::new(path.trim()).is_absolute().then(|| format!("\"{}\"", path.trim()))
+}
+
+fn code_order(dir: &Path) -> Option<Vec<String>> {
+    let script = dir.join("hot-code.ld");
+    fs::write(&script, HOT_CODE).ok()?;
+    (variable("OPT_LEVEL") != "0").then(|| vec![format!("-T{}", script.display())])
+}
+
+fn links_and_runs(dir: &Path, link_arguments: &[String]) -> bool {
+    let (source, program) = (dir.join("trial.rs"), dir.join("trial"));
+    let mut rustc = Command::new(variable("RUSTC"));
+    rustc.arg(&source).arg("-o").arg(&program);
+    rustc.args(variable("CARGO_ENCODED_RUSTFLAGS").split_terminator('\x1f'));
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    rustc.args(link_arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
+    let succeeds = |command: &mut Command| command.output().is_ok_and(|done| done.status.success());
+    let unwinds = "fn main() { assert!(std::thread::spawn(|| panic!()).join().is_err()) }";
+    fs::write(&source, unwinds).is_ok()
+        && succeeds(&mut rustc)
+        && succeeds(&mut Command::new(program))
 }

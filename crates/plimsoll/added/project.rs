@@ -22,6 +22,7 @@ edition = "2024"
 /// The stock binary's own, so that this one starts and is linked as it is.
 const MAIN: &str = include_str!("../main.rs");
 const BUILD_SCRIPT: &str = include_str!("../build.rs");
+const HOT_CODE: &str = include_str!("../hot-code.ld");
 
 pub struct Project {
     folder: PathBuf,
@@ -104,6 +105,7 @@ impl Project {
 
         write_if_changed(&self.folder.join("src").join("main.rs"), &main)?;
         write_if_changed(&self.folder.join("build.rs"), BUILD_SCRIPT)?;
+        write_if_changed(&self.folder.join("hot-code.ld"), HOT_CODE)?;
         write_if_changed(&self.folder.join("Cargo.toml"), &manifest.to_string())?;
         write_if_changed(&self.folder.join("Cargo.lock"), &self.origin.lock_file()?)
     }
