@@ -26,7 +26,7 @@ const SIXTEEN: [u8; 16] =
 impl Depth {
     /// The nearest colour at this depth. The host's own reduction is coarser: it makes one grey
     /// of most dark colours.
-    pub(crate) fn reduce(self, color: Color) -> Color {
+    fn reduce(self, color: Color) -> Color {
         match (self, color) {
             (Self::Ansi256, Color::Rgb(r, g, b)) => {
                 Color::Indexed(anstyle_lossy::rgb_to_xterm(RgbColor(r, g, b)).0)
@@ -37,13 +37,48 @@ impl Depth {
     }
 
     /// `text`, reduced, and lightened or darkened as far as it takes to read on `background`.
-    pub(crate) fn readable(self, text: Color, background: Color) -> Color {
+    fn readable(self, text: Color, background: Color) -> Color {
         let [black, white] = [Color::Rgb(0, 0, 0), Color::Rgb(255, 255, 255)];
-        let is_dark = contrast(white, background) > contrast(black, background);
+        let behind = brightness(background);
+        let is_dark = ratio(brightness(white), behind) > ratio(brightness(black), behind);
         let extreme = if is_dark { white } else { black };
         let steps = (0..10).map(|step| self.reduce(mix(text, extreme, f64::from(step) / 10.0)));
-        let mut readable = steps.filter(|&color| contrast(color, background) >= READABLE);
+        let mut readable = steps.filter(|&color| ratio(brightness(color), behind) >= READABLE);
         readable.next().unwrap_or_else(|| self.reduce(extreme))
+    }
+}
+
+/// The colours of one drawing, each worked out once: a line has many spans and few colours.
+pub(crate) struct Inks {
+    depth: Depth,
+    /// A colour, any background that it must be readable on, and what it became.
+    known: Vec<(Color, Option<Color>, Color)>,
+}
+
+impl Inks {
+    pub fn new(depth: Depth) -> Self {
+        Self { depth, known: Vec::new() }
+    }
+
+    pub fn reduce(&mut self, color: Color) -> Color {
+        self.find(color, None)
+    }
+
+    pub fn readable(&mut self, text: Color, background: Color) -> Color {
+        self.find(text, Some(background))
+    }
+
+    fn find(&mut self, color: Color, behind: Option<Color>) -> Color {
+        let mut recent = self.known.iter().rev().take(32);
+        if let Some(&(.., ink)) = recent.find(|known| (known.0, known.1) == (color, behind)) {
+            return ink;
+        }
+        let ink = match behind {
+            Some(behind) => self.depth.readable(color, behind),
+            None => self.depth.reduce(color),
+        };
+        self.known.push((color, behind, ink));
+        ink
     }
 }
 
@@ -86,15 +121,21 @@ pub(crate) fn mix(from: Color, to: Color, share: f64) -> Color {
 
 /// The WCAG contrast ratio, from 1 to 21.
 pub fn contrast(a: Color, b: Color) -> f64 {
+    ratio(brightness(a), brightness(b))
+}
+
+fn ratio(a: f64, b: f64) -> f64 {
+    a.max(b) / a.min(b)
+}
+
+/// Relative luminance, plus what WCAG allows for glare.
+fn brightness(color: Color) -> f64 {
     let linear = |channel: u8| match f64::from(channel) / 255.0 {
         dark @ ..=0.04045 => dark / 12.92,
         light => ((light + 0.055) / 1.055).powf(2.4),
     };
-    let [a, b] = [a, b].map(|color| {
-        let [red, green, blue] = rgb(color).map(linear);
-        0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
-    });
-    a.max(b) / a.min(b)
+    let [red, green, blue] = rgb(color).map(linear);
+    0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use plimsoll_api::host::Form;
 use plimsoll_api::{Color, Span, Style};
 
-use crate::color::{Depth, mix};
+use crate::color::{Depth, Inks, mix};
 use crate::fit::{Cell, Fitted, Joint};
 use crate::shape::{Joins, Shape};
 
@@ -23,8 +23,9 @@ pub struct Painter {
 
 /// Each line as spans in their final colours, with its joins and padding.
 pub fn paint(fitted: &Fitted, joins: &Joins, depth: Depth) -> Vec<Form> {
+    let mut inks = Inks::new(depth);
     let line = |cells: &Vec<Cell>| {
-        let mut line = Line { spans: Form::new(), joins, depth, open: None };
+        let mut line = Line { spans: Form::new(), joins, inks: &mut inks, open: None };
         cells.iter().for_each(|cell| line.push(cell));
         line.close();
         line.spans
@@ -35,7 +36,7 @@ pub fn paint(fitted: &Fitted, joins: &Joins, depth: Depth) -> Vec<Form> {
 struct Line<'a> {
     spans: Form,
     joins: &'a Joins,
-    depth: Depth,
+    inks: &'a mut Inks,
     open: Option<Block>,
 }
 
@@ -49,7 +50,7 @@ struct Block {
 
 impl Line<'_> {
     fn push(&mut self, cell: &Cell) {
-        let background = self.depth.reduce(cell.block.background.unwrap_or(DEFAULT_BLOCK));
+        let background = self.inks.reduce(cell.block.background.unwrap_or(DEFAULT_BLOCK));
         let block = Block { background, style: cell.block, is_right: cell.is_right };
         match (cell.before, self.joins.shape) {
             (Joint::Attached, _) => self.text(&Span::text(" ")),
@@ -120,21 +121,22 @@ impl Line<'_> {
         let mut style = span.style();
         if let Some(block) = self.open {
             style = self.on_block(style, block);
+        } else {
+            style.foreground = style.foreground.map(|color| self.inks.reduce(color));
+            style.background = style.background.map(|color| self.inks.reduce(color));
         }
-        style.foreground = style.foreground.map(|color| self.depth.reduce(color));
-        style.background = style.background.map(|color| self.depth.reduce(color));
         self.spans.push(span.clone().with_style(style));
     }
 
     /// The shape chose the background, so the painter answers for the contrast.
-    fn on_block(&self, own: Style, block: Block) -> Style {
+    fn on_block(&mut self, own: Style, block: Block) -> Style {
         let mut style = own.under(block.style);
-        let background = own.background.map_or(block.background, |own| self.depth.reduce(own));
+        let background = own.background.map_or(block.background, |own| self.inks.reduce(own));
         let mut text = style.foreground.unwrap_or(Color::Indexed(252));
         if std::mem::take(&mut style.dimmed) {
             text = mix(text, background, 0.3);
         }
-        style.foreground = Some(self.depth.readable(text, background));
+        style.foreground = Some(self.inks.readable(text, background));
         style.background = Some(background);
         style
     }
