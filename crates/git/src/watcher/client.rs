@@ -1,12 +1,13 @@
 //! A render's side of the watcher. Whatever goes wrong, the render works out its own answer.
 
-use std::io::{self, ErrorKind, Read};
+use std::io::BufReader;
 use std::os::fd::AsRawFd;
 use std::os::unix::net::UnixStream;
 use std::time::{Duration, Instant};
 
 use plimsoll_api::Context;
 use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::retry_on_intr;
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::socket;
@@ -20,35 +21,27 @@ pub fn ask_status(cx: &Context, key: &Key) -> Option<Status> {
     let watcher = socket::connect(&socket::path(&cx.common_cache(), key).ok()?).ok()?;
     let (now, deadline) = (Instant::now(), cx.deadline());
     let frozen_at = now + LEAST_PATIENCE.max(deadline.saturating_duration_since(now) / 3);
-    let mut line = Vec::new();
-    while !line.ends_with(b"\n") {
-        let until = if line.is_empty() { deadline.min(frozen_at) } else { deadline };
-        match read_more(&watcher, &mut line, until) {
-            Ok(0) => return None,
-            Ok(_) => {}
-            Err(error) if error.kind() == ErrorKind::Interrupted => {}
-            Err(error) if error.kind() != ErrorKind::WouldBlock => return None,
-            Err(_) if line.is_empty() && Instant::now() >= frozen_at => {
-                end(&watcher);
-                return None;
-            }
-            Err(_) => return Some(Status::Late(None)),
+    // Waiting for it to hang up, rather than to speak, spares being woken by the greeting.
+    if !wait(&watcher, PollFlags::HUP, deadline.min(frozen_at))? {
+        if frozen_at <= deadline && !wait(&watcher, PollFlags::IN, now)? {
+            end(&watcher);
+            return None;
+        }
+        if !wait(&watcher, PollFlags::HUP, deadline)? {
+            return Some(Status::Late(None));
         }
     }
-    let answer: Result<Counts, String> = serde_json::from_slice(&line).ok()?;
+    let answer: Result<Counts, String> = serde_json::from_reader(BufReader::new(watcher)).ok()?;
     Some(answer.map_or_else(Status::Unknown, Status::Current))
 }
 
-/// Waits with `poll`, since a socket's own time-out is rounded to the kernel's coarse ticks.
-fn read_more(mut watcher: &UnixStream, line: &mut Vec<u8>, until: Instant) -> io::Result<usize> {
-    let time_left = until.saturating_duration_since(Instant::now()).try_into().ok();
-    if poll(&mut [PollFd::new(watcher, PollFlags::IN)], time_left.as_ref())? == 0 {
-        return Err(ErrorKind::WouldBlock.into());
-    }
-    let mut buffer = [0; 1024];
-    let count = watcher.read(&mut buffer)?;
-    line.extend(&buffer[..count]);
-    Ok(count)
+/// Whether the event has happened by then.
+fn wait(watcher: &UnixStream, event: PollFlags, until: Instant) -> Option<bool> {
+    let ready = retry_on_intr(|| {
+        let time_left = until.saturating_duration_since(Instant::now()).try_into().ok();
+        poll(&mut [PollFd::new(watcher, event)], time_left.as_ref())
+    });
+    Some(ready.ok()? > 0)
 }
 
 /// A frozen watcher holds its lock, so no other could start while it stayed.

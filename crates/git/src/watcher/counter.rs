@@ -59,7 +59,7 @@ impl Counter {
                 events.merge(later.events);
             }
             let answer = self.refresh(events);
-            renders.into_iter().for_each(|render| socket::answer(&render, &answer));
+            renders.into_iter().for_each(|render| socket::answer(render, &answer));
             self.save_counts(answer.ok());
             if self.last_sweep.elapsed() > SWEEP_INTERVAL {
                 self.sweep();

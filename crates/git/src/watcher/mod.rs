@@ -2,7 +2,7 @@
 //! kernel.
 //!
 //! Connecting to its socket is the question. It greets at once, to show that it is alive, and
-//! answers with a line of JSON when the counts are current.
+//! answers in JSON and hangs up when the counts are current.
 
 mod client;
 mod counter;

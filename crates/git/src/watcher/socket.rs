@@ -51,10 +51,10 @@ pub fn greet(mut render: &UnixStream) {
     let _ = render.write_all(GREETING);
 }
 
-pub fn answer(mut render: &UnixStream, answer: &impl Serialize) {
-    if let Ok(mut line) = serde_json::to_vec(answer) {
-        line.push(b'\n');
-        let _ = render.write_all(&line);
+/// Hangs up too.
+pub fn answer(mut render: UnixStream, answer: &impl Serialize) {
+    if let Ok(json) = serde_json::to_vec(answer) {
+        let _ = render.write_all(&json);
     }
 }
 
