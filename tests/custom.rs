@@ -4,13 +4,12 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::thread;
-use std::time::{Duration, Instant};
 
 use insta::assert_snapshot;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group, test_kill_process};
 use serde_json::json;
 
-use crate::support::{BINARY, NOW, Sandbox, spawn, visible};
+use crate::support::{BINARY, NOW, Sandbox, spawn, visible, wait_until};
 
 /// A deadline within which any quick command ends, on any machine.
 const PATIENT: u32 = 60_000;
@@ -43,20 +42,12 @@ fn settled_line(sandbox: &Sandbox) -> String {
     line
 }
 
-fn eventually(what: &str, holds: impl Fn() -> bool) {
-    let started = Instant::now();
-    while !holds() {
-        assert!(started.elapsed() < Duration::from_secs(50), "never happened: {what}");
-        thread::sleep(Duration::from_millis(5));
-    }
-}
-
 fn settle(sandbox: &Sandbox) {
     for entry in fs::read_dir(sandbox.path(".cache/plimsoll/default")).unwrap() {
         let path = entry.unwrap().path();
         if path.extension().is_some_and(|extension| extension == "lock") {
             let lock = File::open(&path).unwrap();
-            eventually("the worker ends", || lock.try_lock().is_ok());
+            wait_until("the worker ends", || lock.try_lock().is_ok());
             // Closing is not enough while another test's fork shares the file.
             lock.unlock().unwrap();
         }
@@ -148,11 +139,11 @@ f = { type = "text", text = "x", link = "example.com" }"#,
     let messages: Vec<_> = report.lines().filter(|line| line.starts_with('~')).collect();
     assert_snapshot!(messages.join("\n"), @r#"
     ~/.config/plimsoll/theme.toml:2:47: `every`: `soon` is not a length of time: write it as `500ms`, `30s`, `5m` or `24h`
-    ~/.config/plimsoll/theme.toml:3:1: `b`: `timeout` must be from 1ms to 10m
+    ~/.config/plimsoll/theme.toml:3:49: `timeout` must be from 1ms to 10m
     ~/.config/plimsoll/theme.toml:4:1: `c`: it needs `run`, the command
     ~/.config/plimsoll/theme.toml:5:1: `d`: it needs `variable`: a name alone, such as "AWS_PROFILE"
     ~/.config/plimsoll/theme.toml:6:42: `as`: unknown choice `cuont`: did you mean `count`?
-    ~/.config/plimsoll/theme.toml:7:1: `f`: `link` must begin with http://, https:// or file://
+    ~/.config/plimsoll/theme.toml:7:41: `link` must begin with http://, https:// or file://
     "#);
 }
 
@@ -173,7 +164,7 @@ fn a_project_can_neither_run_a_command_nor_read_a_variable() {
     );
     assert_snapshot!(settled_line(&sandbox), @"
     mine │ allowed
-    plimsoll.toml:4: only your own theme can set `run` of `mine` (and 7 more: run `plimsoll check`)
+    plimsoll.toml:4: only your own theme can set `run` of `mine` (and 4 more: run `plimsoll check`)
     ");
     assert!(log(&sandbox).is_empty());
 }
@@ -234,7 +225,7 @@ fn a_slow_command_has_one_worker_shows_later_and_is_stale_once_overdue() {
     thread::scope(|scope| {
         (0..4).for_each(|_| drop(scope.spawn(|| assert_eq!(line(&sandbox), "Opus 5.6"))));
     });
-    eventually("it starts", || !log(&sandbox).is_empty());
+    wait_until("it starts", || !log(&sandbox).is_empty());
     for minute in 0..60 {
         sandbox = later(sandbox, minute * 60);
         assert_eq!(line(&sandbox), "Opus 5.6");
@@ -246,7 +237,7 @@ fn a_slow_command_has_one_worker_shows_later_and_is_stale_once_overdue() {
 
     sandbox = later(sandbox, 3600);
     assert_eq!(line(&sandbox), "Opus 5.6 │ ~1");
-    eventually("it starts again", || log(&sandbox).len() == 2);
+    wait_until("it starts again", || log(&sandbox).len() == 2);
     sandbox.write("go", "");
     settle(&sandbox);
     assert_eq!(line(&sandbox), "Opus 5.6 │ 2");
@@ -259,7 +250,7 @@ fn a_command_outlives_a_render_that_the_host_cancels() {
     let sandbox = running(&script, "timeout = '1m'", PATIENT);
     let mut render = spawn(sandbox.command(BINARY).process_group(0));
     write!(render.stdin.take().unwrap(), "{}", sandbox.payload()).unwrap();
-    eventually("it starts", || !log(&sandbox).is_empty());
+    wait_until("it starts", || !log(&sandbox).is_empty());
 
     let id = render.id().to_string();
     descendants(&id).iter().for_each(|child| _ = kill_process(pid(child), Signal::TERM));
@@ -277,9 +268,9 @@ fn a_time_out_ends_the_whole_process_group() {
     let script = format!("{} | {}", logged("sleep 60"), logged("cat"));
     let sandbox = running(&script, "timeout = '3s'", BRIEF);
     assert_eq!(line(&sandbox), "Opus 5.6");
-    eventually("both start", || log(&sandbox).len() == 2);
+    wait_until("both start", || log(&sandbox).len() == 2);
     settle(&sandbox);
-    eventually("both end", || log(&sandbox).iter().all(|process| has_ended(process)));
+    wait_until("both end", || log(&sandbox).iter().all(|process| has_ended(process)));
     assert!(sandbox.run(&["explain"]).stdout.contains("it failed: timed out after 3000 ms"));
 }
 
@@ -300,7 +291,7 @@ fn a_background_child_may_finish_its_work_and_is_not_waited_for() {
 fn a_background_child_that_stays_is_ended_at_the_time_out() {
     let sandbox = running("sleep 60 & echo $! >> ~/log; echo shown", "timeout = '3s'", PATIENT);
     assert_eq!(settled_line(&sandbox), "Opus 5.6 │ shown");
-    eventually("it ends", || has_ended(&log(&sandbox)[0]));
+    wait_until("it ends", || has_ended(&log(&sandbox)[0]));
 }
 
 #[test]

@@ -54,7 +54,7 @@ fn a_version_1_record_of_the_previous_line_is_read() {
     let key = plimsoll_api::Store::key(path.to_str().unwrap());
     sandbox.write(
         &format!(".local/state/plimsoll/common/settings-{key}.previous.json"),
-        r#"{"version":1,"settings":"","values":{"statusLine":{"command":"old"}},"hid_vim_indicator":false}"#,
+        r#"{"version":1,"settings":"","values":{"statusLine":"{\"command\":\"old\"}"},"hid_vim_indicator":false}"#,
     );
     sandbox.run(&["uninstall"]);
     assert_eq!(entry(&sandbox, SETTINGS), json!({"command": "old"}));
@@ -172,4 +172,29 @@ fn subagent_rows_are_installed_on_request_follow_the_theme_and_are_undone() {
     assert_eq!(run.stdout, "{\"id\":\"a\",\"content\":\"x | -\"}\n");
     sandbox.run(&["uninstall"]);
     assert_eq!(settings(), serde_json::from_str::<Json>(theirs).unwrap());
+}
+
+#[test]
+fn a_previous_line_comes_back_as_it_was_written() {
+    let sandbox = Sandbox::new();
+    let compact =
+        r#"{"statusLine":{"type":"command","command":"x.sh","refreshInterval":6e1},"z":1}"#;
+    sandbox.write(SETTINGS, compact);
+    sandbox.run(&["install"]);
+    sandbox.run(&["uninstall"]);
+    assert_eq!(sandbox.read(SETTINGS), compact);
+}
+
+#[test]
+fn a_comment_is_named_as_the_cause() {
+    let sandbox = Sandbox::new();
+    sandbox.write(SETTINGS, "{\n  // mine\n}");
+    assert!(sandbox.run(&["install"]).stderr.ends_with("comments are not allowed, as at line 2\n"));
+}
+
+#[test]
+fn preview_follows_the_installed_theme() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&["install", "--theme", "classic"]);
+    assert!(sandbox.run(&["preview", "--columns", "140"]).stdout.starts_with("[Opus] src (main)"));
 }

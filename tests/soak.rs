@@ -10,8 +10,8 @@ use std::{env, thread};
 use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value as Json;
 
-use crate::git::repo::{Repo, wait_until};
-use crate::support::{BINARY, Sandbox, files_under, in_repository, spawn};
+use crate::git::repo::Repo;
+use crate::support::{BINARY, Sandbox, files_under, in_repository, spawn, wait_until};
 
 const SESSIONS: u64 = 16;
 const TRANSCRIPT: &str = ".claude/projects/project/session.jsonl";

@@ -5,7 +5,8 @@ use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::{env, fmt, fs};
+use std::time::{Duration, Instant};
+use std::{env, fmt, fs, thread};
 
 use serde_json::{Value as Json, json};
 use tempfile::TempDir;
@@ -171,4 +172,16 @@ pub fn visible(text: &str) -> String {
 pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let below = |path: PathBuf| if path.is_file() { vec![path] } else { files_under(&path) };
     folder.read_dir().into_iter().flatten().flat_map(|entry| below(entry.unwrap().path())).collect()
+}
+
+/// How long to wait for a background process, on a machine that may be busy.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !holds() {
+        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
+        thread::sleep(Duration::from_millis(5));
+    }
 }

@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::support::Sandbox;
+use crate::support::{BINARY, Sandbox};
 
 const THEME: &str = ".config/plimsoll/theme.toml";
 const PROJECT_THEME: &str = "project/.claude/plimsoll.toml";
@@ -244,9 +244,9 @@ icon = "k8s"
      23 | when = { feild = "vim.mode" }
         |        ^^^^^^^^^^^^^^^^^^^^^^
 
-    ~/.config/plimsoll/theme.toml:25:11: `cost`: `rate` must be above 0 and at most 10,000,000
-     25 | [segments.cost]
-        |           ^^^^
+    ~/.config/plimsoll/theme.toml:26:8: `rate` must be above 0 and at most 10,000,000
+     26 | rate = 0
+        |        ^
 
     ~/.config/plimsoll/theme.toml:29:8: `equals`, `above` and `below` need a `field` or an `env`
      29 | when = { equals = 1 }
@@ -263,7 +263,7 @@ icon = "k8s"
     23 mistakes.
     --- exit 1
     "##);
-    assert!(draw(&sandbox).starts_with("Opus 5.6\ntheme.toml:1: "));
+    assert!(draw(&sandbox).starts_with("Opus 5.6\n$0.03\ntheme.toml:1: "));
 }
 
 #[test]
@@ -342,4 +342,48 @@ fn a_project_cannot_read_outside_itself() {
     std::fs::remove_file(sandbox.path(PROJECT_THEME)).unwrap();
     std::os::unix::fs::symlink(&secret, sandbox.path(PROJECT_THEME)).unwrap();
     assert!(!sandbox.run(&["check"]).stdout.contains("hunter2"));
+}
+
+#[test]
+fn common_slips_are_named_and_cost_one_key() {
+    let notice = |text: &[u8]| {
+        let sandbox = Sandbox::new();
+        sandbox.write(THEME, [b"rows = ['cost']\n", text].concat());
+        draw(&sandbox).rsplit(" │ ").next().unwrap().replace('\n', " / ")
+    };
+    let slips: [&[u8]; 9] = [
+        b"segments.cost.rate = 0",
+        b"layout.colors = 256",
+        b"layout.deadline_ms = 0",
+        b"[layout]\nrows = ['model']",
+        b"[segments]\na.type = 'cost'\nb.type = 'a'",
+        b"styles.text = 'FF0000'",
+        b"styles.text = 'grey'",
+        br#"extends = "C:\Users\dev\base.toml""#,
+        b"# caf\xe9",
+    ];
+    assert_snapshot!(slips.map(notice).join("\n"), @"
+    $0.03 / theme.toml:2: `rate` must be above 0 and at most 10,000,000
+    $0.03
+    $0.03 / theme.toml:2: `deadline_ms`: expected a whole number from 1 to 65535, found integer `0`
+    $0.03 / theme.toml:3: `rows` is in a table: move it above the first one
+    $0.03 / theme.toml:4: `a` is a copy itself: use its `type`
+    $0.03 / theme.toml:2: `ff0000` is not a colour: did you mean `#ff0000`?
+    $0.03 / theme.toml:2: unknown colour or style `grey`: did you mean `bright-black`?
+    cache 96% 5m / theme.toml:2: too few unicode value digits, expected unicode hexadecimal value: put text with backslashes in single quotes
+    cache 96% 5m / theme.toml: cannot read ~/.config/plimsoll/theme.toml: it is not UTF-8: save it in that encoding
+    ");
+}
+
+#[test]
+fn a_projects_command_is_refused_for_the_true_reason_from_any_subfolder() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        PROJECT_THEME,
+        "rows = ['cost', 'x']\nsegments.x = { type = 'command', run = 'id' }",
+    );
+    assert_eq!(draw(&sandbox), "$0.03\nplimsoll.toml:2: only your own theme can set `run` of `x`");
+    let subfolder = sandbox.write("project/src/file", "").with_file_name("");
+    let check = sandbox.feed(sandbox.command(BINARY).arg("check").current_dir(subfolder), "");
+    assert!(check.stdout.ends_with("1 mistake.\n"), "{check}");
 }

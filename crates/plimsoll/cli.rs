@@ -15,7 +15,7 @@ use crate::commands::*;
 #[derive(Parser)]
 #[command(name = "plimsoll", version)]
 pub struct Cli {
-    /// A theme file, or a preset's name [default: $PLIMSOLL_THEME, else ~/.config/plimsoll/theme.toml]
+    /// A theme file, or a preset's name [default: the one in the installed command, else $PLIMSOLL_THEME, else ~/.config/plimsoll/theme.toml]
     #[arg(long, short, global = true, value_name = "FILE|PRESET")]
     theme: Option<String>,
 

@@ -3,7 +3,8 @@
 use std::{env, fs};
 
 use super::pair::{BASE, Pair};
-use super::repo::{Repo, wait_until};
+use super::repo::Repo;
+use crate::support::wait_until;
 
 #[test]
 fn a_late_answer_is_pending_and_then_stale_and_is_finished_in_the_background() {

@@ -7,9 +7,7 @@ use std::{fs, mem, thread};
 
 use serde_json::json;
 
-use crate::support::{BINARY, Run, Sandbox};
-
-const PATIENCE: Duration = Duration::from_secs(60);
+use crate::support::{BINARY, PATIENCE, Run, Sandbox, wait_until};
 
 const GIT_CONFIG: &str = "\
 [user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n\
@@ -108,15 +106,6 @@ impl Drop for Repo {
             let _ = remove.arg(self.sandbox.path("")).args(["-type", "s", "-delete"]).output();
             thread::sleep(Duration::from_millis(5));
         }
-    }
-}
-
-#[track_caller]
-pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !holds() {
-        assert!(started.elapsed() < PATIENCE, "gave up waiting until {what}");
-        thread::sleep(Duration::from_millis(5));
     }
 }
 

@@ -10,8 +10,8 @@ use rustix::mm::{MapFlags, ProtFlags, mmap, munmap};
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::pair::BASE;
-use super::repo::{Repo, wait_until};
-use crate::support::{BINARY, spawn};
+use super::repo::Repo;
+use crate::support::{BINARY, spawn, wait_until};
 
 fn with_watch(watch: &str) -> Repo {
     let options = format!("segments.git_status.watch = '{watch}'");

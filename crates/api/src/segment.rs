@@ -59,7 +59,7 @@ pub trait Segment:
     }
 
     /// Refuses options that have the right types but make no sense. The error is reported as a
-    /// mistake in the theme.
+    /// mistake in the theme, and the option at fault keeps its default if that mends it.
     fn validate(&self) -> Result<()> {
         Ok(())
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use jsonc_parser::cst::{CstInputValue, CstObjectProp, CstRootNode};
+use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
 use plimsoll_api::Store;
 use serde_json::Value as Json;
 
@@ -41,23 +41,41 @@ impl Document {
         self.json.get(key)
     }
 
-    /// Sets a top-level key, or removes it.
-    pub fn set(&mut self, key: &str, value: Option<&Json>) {
-        if self.get(key) == value {
-            return;
+    /// A top-level key's value as it is written.
+    pub fn text(&self, key: &str) -> Option<String> {
+        Some(self.properties(key).pop()?.value()?.to_string())
+    }
+
+    pub fn set(&mut self, key: &str, value: &Json) {
+        if self.get(key) != Some(value) {
+            self.put(key, to_input(value));
         }
+    }
+
+    /// Puts back what [`text`](Self::text) gave, to the byte.
+    pub fn restore(&mut self, key: &str, text: Option<String>) {
         self.is_changed = true;
-        let root = self.tree.object_value_or_set();
+        match text {
+            // A number is the one kind of value that the tree takes verbatim.
+            Some(text) => self.put(key, CstInputValue::Number(text)),
+            None => self.properties(key).into_iter().for_each(CstObjectProp::remove),
+        }
+    }
+
+    fn put(&mut self, key: &str, value: CstInputValue) {
+        self.is_changed = true;
+        match self.properties(key).pop() {
+            Some(last) => last.set_value(value),
+            None => drop(self.tree.object_value_or_set().append(key, value)),
+        }
+    }
+
+    /// Of keys that repeat, the last is the one that counts.
+    fn properties(&self, key: &str) -> Vec<CstObjectProp> {
         let has_key = |property: &CstObjectProp| {
             property.name().is_some_and(|name| name.decoded_value().is_ok_and(|name| name == key))
         };
-        // Of keys that repeat, the last is the one that counts.
-        let mut properties: Vec<_> = root.properties().into_iter().filter(has_key).collect();
-        match (value, properties.pop()) {
-            (Some(value), Some(last)) => last.set_value(to_input(value)),
-            (Some(value), None) => drop(root.append(key, to_input(value))),
-            (None, last) => properties.into_iter().chain(last).for_each(CstObjectProp::remove),
-        }
+        self.tree.object_value().iter().flat_map(CstObject::properties).filter(has_key).collect()
     }
 
     pub fn is_changed(&self) -> bool {

@@ -1,12 +1,14 @@
 //! What `install` replaced in a settings file, kept for `uninstall`.
 
+use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use plimsoll_api::Store;
+use plimsoll_api::host::parse_json;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value as Json};
+use serde_json::Value as Json;
 
 use super::edit::file_key;
 
@@ -18,8 +20,8 @@ pub struct Previous {
     version: u32,
     /// The settings file, for a person who looks at the record.
     settings: String,
-    /// Each replaced key's value; null if it had none.
-    pub values: Map<String, Json>,
+    /// Each replaced key's value as it was written; null if it had none.
+    pub values: BTreeMap<String, Option<String>>,
     /// Whether it was `install` that hid the host's vim indicator.
     pub hid_vim_indicator: bool,
 }
@@ -36,13 +38,15 @@ impl Previous {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(Self {
                 version: VERSION,
                 settings: settings.display().to_string(),
-                values: Map::new(),
+                values: BTreeMap::new(),
                 hid_vim_indicator: false,
             }),
             bytes => {
                 let json: Json = serde_json::from_slice(&bytes?)?;
                 ensure!(json["version"] == VERSION, "a later Plimsoll wrote it");
-                Ok(Self::deserialize(json)?)
+                let record = Self::deserialize(json)?;
+                record.values.values().flatten().try_for_each(|text| parse_json(text).map(drop))?;
+                Ok(record)
             }
         };
         read()

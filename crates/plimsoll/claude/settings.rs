@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use plimsoll_api::host::{Folders, parse_json, read_text};
 use serde_json::Value as Json;
 use serde_json::value::RawValue;
@@ -108,7 +108,13 @@ pub fn read(path: &Path) -> Result<Option<String>> {
 
 /// Parses strictly, as Claude Code does. The error names the line.
 pub fn parse(text: &str) -> Result<Json> {
-    let json = parse_json(if text.trim().is_empty() { "{}" } else { text })?;
+    let json = parse_json(if text.trim().is_empty() { "{}" } else { text }).map_err(|error| {
+        let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+        match line.as_bytes().get(error.column().saturating_sub(1)) {
+            Some(b'/') => anyhow!("comments are not allowed, as at line {}", error.line()),
+            _ => error.into(),
+        }
+    })?;
     ensure!(json.is_object(), "it is not a JSON object");
     Ok(json)
 }

@@ -73,7 +73,7 @@ impl Args {
         let old = document.get(STATUS_LINE).cloned();
         let kept_arguments = arguments_if_ours(old.as_ref());
         if kept_arguments.is_none() {
-            previous.values.insert(STATUS_LINE.into(), old.clone().into());
+            previous.values.insert(STATUS_LINE.into(), document.text(STATUS_LINE));
             previous.hid_vim_indicator = false;
         }
         let arguments =
@@ -86,17 +86,16 @@ impl Args {
         }
         let shows_vim = call.load_theme().segments().any(|placed| placed.kind.name == "vim");
         set_vim_indicator(&mut entry, shows_vim, &mut previous);
-        document.set(STATUS_LINE, Some(&entry));
+        document.set(STATUS_LINE, &entry);
 
         // Rows that are already ours follow the line to its new program or theme.
-        let old_rows = document.get(SUBAGENT_LINE).cloned();
-        let has_our_rows = arguments_if_ours(old_rows.as_ref()).is_some();
+        let has_our_rows = arguments_if_ours(document.get(SUBAGENT_LINE)).is_some();
         if self.subagents && !has_our_rows {
-            previous.values.insert(SUBAGENT_LINE.into(), old_rows.into());
+            previous.values.insert(SUBAGENT_LINE.into(), document.text(SUBAGENT_LINE));
         }
         if self.subagents || has_our_rows {
             let command = format!("{program}{arguments} subagents");
-            document.set(SUBAGENT_LINE, Some(&json!({"type": "command", "command": command})));
+            document.set(SUBAGENT_LINE, &json!({"type": "command", "command": command}));
         }
 
         if document.is_changed() {

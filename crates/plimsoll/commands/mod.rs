@@ -22,10 +22,11 @@ pub mod uninstall;
 pub mod use_presets;
 
 use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
 
 use plimsoll_api::host::Form;
 use plimsoll_layout::{Depth, Painter, escapes, width};
-use plimsoll_theme::{Source, Theme};
+use plimsoll_theme::{PROJECT_THEME, Source, Theme};
 pub use status_line::status_line;
 
 use crate::App;
@@ -68,8 +69,16 @@ impl Call<'_> {
 
     /// The user's theme, as the project in the working folder refines it.
     pub fn load_theme(&self) -> Theme {
-        self.app.load_theme(self.installed_theme_source(), std::env::current_dir().ok().as_deref())
+        self.app.load_theme(self.installed_theme_source(), themed_project().as_deref())
     }
+}
+
+/// The nearest folder, from the working one up, that has a project's theme.
+pub fn themed_project() -> Option<PathBuf> {
+    let here = std::env::current_dir().ok()?;
+    here.ancestors()
+        .find(|folder| folder.join(PROJECT_THEME).symlink_metadata().is_ok())
+        .map(Into::into)
 }
 
 /// Rows of cells, in columns that line up.

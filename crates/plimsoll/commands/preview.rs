@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::Call;
+use super::{Call, themed_project};
 use crate::render::Render;
 use crate::render::screen::Terminal;
 use crate::render::session::Session;
@@ -29,8 +29,8 @@ impl Args {
             Some(path) => Session::from_file(path)?,
             None => Session::sample(call.app),
         };
-        let project = session.project_dir().or_else(|| std::env::current_dir().ok());
-        let theme = call.app.load_theme(call.theme_source(), project.as_deref());
+        let project = session.project_dir().or_else(themed_project);
+        let theme = call.app.load_theme(call.installed_theme_source(), project.as_deref());
         let render = Render::new(call.app, theme, session);
         let draw = |columns| {
             render.draw(&Terminal::with_columns(columns).default_screen(&render.theme)).text()

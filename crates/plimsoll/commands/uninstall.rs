@@ -30,9 +30,9 @@ impl Args {
         let mut has_restored = false;
         for key in [STATUS_LINE, SUBAGENT_LINE] {
             if arguments_if_ours(document.get(key)).is_some() {
-                let before = previous.values.shift_remove(key).filter(|value| !value.is_null());
+                let before = previous.values.remove(key).flatten();
                 has_restored |= before.is_some();
-                document.set(key, before.as_ref());
+                document.restore(key, before);
             }
         }
         if !document.is_changed() {

@@ -46,7 +46,7 @@ impl Args {
 
         let names: Vec<_> = file.stack().chosen().iter().map(|preset| preset.name).collect();
         writeln!(call.out, "{} uses {}:\n", file.path.display(), names.join(", "))?;
-        let project = std::env::current_dir().ok();
+        let project = super::themed_project();
         let theme = call.app.load_theme(Source::File(file.path.clone()), project.as_deref());
         let terminal = Terminal { columns: preview::own_columns(), lines: None };
         let render = Render::new(call.app, theme, Session::sample(call.app));

@@ -47,7 +47,7 @@ impl Report {
 /// Starting a thread costs more than most segments take, so there is one at first. Rayon cannot
 /// cancel a task: if that thread is held up, each waiting segment that may block gets its own.
 pub fn start(theme: &Theme, session: Session) -> Running {
-    let allowed = Duration::from_millis(theme.layout.deadline_ms.into());
+    let allowed = Duration::from_millis(theme.layout.deadline_ms.get().into());
     let started = Instant::now();
     let told = started + allowed - GRACE.min(allowed / 4);
     let mut setup = Setup::new(session.json, session.mode, session.now, told);

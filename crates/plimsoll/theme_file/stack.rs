@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use plimsoll_api::host::read_text;
-use plimsoll_theme::Preset;
+use plimsoll_theme::{PROJECT_THEME, Preset};
 use toml_edit::{DocumentMut, Item, Value};
 
 use super::list::is_same;
@@ -47,7 +47,7 @@ impl Stack {
     /// Lays a project's refinements on top, if it has any.
     pub fn refined_by(mut self, project: Option<&Path>) -> Self {
         if let Some(project) = project {
-            self.add_file(&project.join(".claude/plimsoll.toml"));
+            self.add_file(&project.join(PROJECT_THEME));
         }
         self
     }

@@ -9,6 +9,8 @@ use plimsoll_api::host::options::Problem;
 use plimsoll_layout::width;
 use toml::de::DeTable;
 
+use crate::TOP_LEVEL;
+
 /// A mistake in a theme file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
@@ -151,6 +153,12 @@ impl Mistakes {
     /// Words what was wrong with an option; `also_known` are keys that another struct reads.
     pub fn option(&mut self, at: At, key: &str, problem: Problem, also_known: &[&str]) {
         match problem {
+            Problem::UnknownKey { .. } if TOP_LEVEL.contains(&key) => {
+                self.add(at.key(), format!("`{key}` is in a table: move it above the first one"));
+            }
+            Problem::Invalid { reason } if reason.starts_with(&format!("`{key}`")) => {
+                self.add(at, reason)
+            }
             Problem::UnknownKey { known } => {
                 let known = known.iter().map(String::as_str).chain(also_known.iter().copied());
                 self.add(at.key(), unknown("key", key, known));
@@ -172,6 +180,7 @@ fn reword(reason: &str) -> String {
     let expected = match expected {
         "u8" => "a whole number up to 255",
         "a nonzero u8" => "a whole number from 1 to 255",
+        "a nonzero u16" => "a whole number from 1 to 65535",
         "u16" => "a whole number up to 65535",
         "u32" | "u64" | "usize" => "a whole number",
         "f32" | "f64" => "a number",

@@ -1,9 +1,11 @@
 //! The keys of a theme file. Their doc comments are what users read in the schema and reference.
 
+use std::num::{NonZeroU8, NonZeroU16};
+
 use plimsoll_api::Glyphs;
 use plimsoll_layout::{Overflow, Shape};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::When;
 
@@ -18,7 +20,7 @@ pub struct Layout {
     /// What to do first with a row that is too wide.
     pub overflow: Overflow,
     /// The most rows to take, wrapped ones included. Unset, it is 3, or the number of `rows`.
-    pub max_rows: Option<std::num::NonZeroU8>,
+    pub max_rows: Option<NonZeroU8>,
     /// How segments are set apart.
     pub shape: Shape,
     /// What stands between segments in the plain shape. Unset, it is a thin bar.
@@ -26,13 +28,14 @@ pub struct Layout {
     /// Which characters the font has.
     pub glyphs: Glyphs,
     /// How many colours to use.
+    #[serde(deserialize_with = "quoted_or_not")]
     pub colors: ColorMode,
     /// Whether to write clickable links.
     pub links: bool,
     /// Claude Code's `statusLine.padding`. Unset, it is read from the settings files.
     pub padding: Option<u8>,
     /// How long to wait for segments, in milliseconds.
-    pub deadline_ms: u16,
+    pub deadline_ms: NonZeroU16,
 }
 
 impl Default for Layout {
@@ -46,7 +49,7 @@ impl Default for Layout {
             colors: ColorMode::Auto,
             links: true,
             padding: None,
-            deadline_ms: 250,
+            deadline_ms: const { NonZeroU16::new(250).unwrap() },
         }
     }
 }
@@ -67,6 +70,15 @@ pub enum ColorMode {
     Ansi256,
     /// 24-bit colour.
     Truecolor,
+}
+
+/// `colors = 256` means `"256"`.
+fn quoted_or_not<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ColorMode, D::Error> {
+    let json = match serde_json::Value::deserialize(deserializer)? {
+        serde_json::Value::Number(number) => number.to_string().into(),
+        other => other,
+    };
+    ColorMode::deserialize(json).map_err(serde::de::Error::custom)
 }
 
 /// The keys that every segment has.

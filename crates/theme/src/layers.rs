@@ -11,6 +11,9 @@ use toml::de::DeTable;
 use crate::TOP_LEVEL;
 use crate::diagnostic::{At, Diagnostic, Mistakes, Position, unknown};
 
+/// Where in a project its theme is.
+pub const PROJECT_THEME: &str = ".claude/plimsoll.toml";
+
 const FORMAT_VERSION: u64 = 1;
 const MAX_FILE_BYTES: u64 = 256 << 10;
 const MAX_EXTENDS_DEPTH: usize = 16;
@@ -98,7 +101,7 @@ impl Layers {
         }
         if let Some(project) = sources.project {
             loader.project = Some(project);
-            loader.file_if_present(&project.join(".claude/plimsoll.toml"));
+            loader.file_if_present(&project.join(PROJECT_THEME));
         }
         loader.layers
     }
@@ -253,7 +256,11 @@ impl Loader<'_> {
             Ok(root) => root,
             Err(error) => {
                 let position = error.span().map(|bytes| Position::new(&text, bytes));
-                return self.unreadable(name, position, error.message());
+                let is_escape =
+                    ["unicode", "escape"].iter().any(|word| error.message().contains(word));
+                let hint =
+                    if is_escape { ": put text with backslashes in single quotes" } else { "" };
+                return self.unreadable(name, position, &format!("{}{hint}", error.message()));
             }
         };
         let index = self.layers.all.len();

@@ -12,7 +12,7 @@ mod when;
 
 pub use diagnostic::{Diagnostic, Position, did_you_mean};
 pub use keys::{ColorMode, Common, Layout, TOP_LEVEL};
-pub use layers::{Preset, PresetKind, Source, Sources};
+pub use layers::{PROJECT_THEME, Preset, PresetKind, Source, Sources};
 pub use segments::Placed;
 pub use styles::{Look, Palette};
 pub use theme::{Row, Theme};

@@ -61,6 +61,8 @@ struct Definition<'a> {
     entries: Vec<Entry<'a>>,
     /// Whether the user gave it options that a project may not give.
     is_privileged: bool,
+    /// Whether a project gave it such options, which it then lacks.
+    lacks_options: bool,
 }
 
 /// The segments that a theme can place.
@@ -104,13 +106,24 @@ impl<'a> Catalog<'a> {
         let mut definition =
             earlier.map(|index| self.definitions.remove(index)).unwrap_or_else(|| {
                 let kind = self.registry.kind(name);
-                Definition { name, at: at.clone(), kind, entries: Vec::new(), is_privileged: false }
+                Definition {
+                    name,
+                    at: at.clone(),
+                    kind,
+                    entries: Vec::new(),
+                    is_privileged: false,
+                    lacks_options: false,
+                }
             });
 
         if let Some(type_name) = table.value["type"].as_str() {
             let kind = self.registry.kind(type_name);
             if kind.is_none() {
-                mistakes.push(self.unknown(at.value("type"), type_name));
+                let mut mistake = self.unknown(at.value("type"), type_name);
+                if self.definition(type_name).is_some() {
+                    mistake.message = format!("`{type_name}` is a copy itself: use its `type`");
+                }
+                mistakes.push(mistake);
             }
             if kind.map(|kind| kind.name) != definition.kind.map(|kind| kind.name) {
                 (definition.kind, definition.is_privileged) = (kind, false);
@@ -135,6 +148,7 @@ impl<'a> Catalog<'a> {
             if self.layers.is_projects(&at) && (is_privileged || probes) {
                 let message = format!("only your own theme can set `{}` of `{name}`", entry.key);
                 mistakes.add(entry.at().key(), message);
+                definition.lacks_options = true;
             } else {
                 definition.is_privileged |= is_privileged;
                 definition.entries.push(entry);
@@ -181,6 +195,9 @@ impl<'a> Catalog<'a> {
         let (segment, errors) = (kind.configure)(&settings(&own));
         report(&own, errors, Common::KEYS, mistakes);
         let at = || definition.map_or(used_at, |definition| &definition.at).key();
+        if segment.is_err() && definition.is_some_and(|definition| definition.lacks_options) {
+            return None;
+        }
         let segment = mistakes.check(at, segment.map_err(|error| format!("`{name}`: {error:#}")));
 
         let mut look = self.styles.look(name, kind.name);

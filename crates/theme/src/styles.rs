@@ -3,7 +3,7 @@
 use plimsoll_api::{Color, Role, Span, Style};
 use serde_json::Value as Json;
 
-use crate::diagnostic::{Mistakes, unknown};
+use crate::diagnostic::{Mistakes, did_you_mean, unknown};
 use crate::layers::{Entry, Layers, entries, text};
 
 const COLOR_NAMES: [&str; 8] =
@@ -69,6 +69,9 @@ impl Palette {
             let problem = || format!("`{word}` is not a colour: write `#rrggbb` or `#rgb`");
             return hex_color(digits).map(Some).ok_or_else(problem);
         }
+        if word.len() == 6 && hex_color(word).is_some() {
+            return Err(format!("`{word}` is not a colour: did you mean `#{word}`?"));
+        }
         if word.starts_with(|c: char| c.is_ascii_digit()) {
             let problem = |_| format!("`{word}` is not a colour: indices run from 0 to 255");
             return word.parse().map(|index| Some(Color::Indexed(index))).map_err(problem);
@@ -77,13 +80,21 @@ impl Palette {
         match COLOR_NAMES.iter().position(|name| *name == base) {
             Some(index) => Ok(Some(Color::Indexed(index as u8 + offset))),
             None if word == "none" => Ok(None),
+            None if matches!(word, "gray" | "grey") => Err(unknown_word(word, "bright-black")),
             None => {
                 let bright = COLOR_NAMES.map(|name| format!("bright-{name}"));
                 let named = self.0.iter().map(|(name, _)| name).chain(&bright).map(String::as_str);
-                Err(unknown("colour or style", word, named.chain(COLOR_NAMES).chain(ATTRIBUTES)))
+                Err(match did_you_mean(word, named.chain(COLOR_NAMES).chain(ATTRIBUTES)) {
+                    Some(likely) => unknown_word(word, likely),
+                    None => format!("unknown colour or style `{word}`: define it in `[palette]`"),
+                })
             }
         }
     }
+}
+
+fn unknown_word(word: &str, likely: &str) -> String {
+    format!("unknown colour or style `{word}`: did you mean `{likely}`?")
 }
 
 fn hex_color(digits: &str) -> Option<Color> {

@@ -12,7 +12,7 @@ pub struct GitStatus {
 
 impl Segment for GitStatus {
     const NAME: &str = "git_status";
-    const PRIORITY: u8 = 55;
+    const PRIORITY: u8 = 62;
     const ATTACH: bool = true;
     const FORMAT: &[&str] = &["$all", "$mark"];
     const VALUES: &[(&str, &str)] = &[

@@ -11,7 +11,7 @@ use crate::clock::TimeFormat;
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct RateLimits {
-    /// Which limits to show, such as `["five_hour", "seven_day", "spend_limit"]`. Empty means all.
+    /// Which limits to show, by name or label, such as `["five_hour", "7d", "spend"]`. Empty means all.
     pub windows: Vec<String>,
     /// The percentage from which to warn.
     pub warn_at: f64,
@@ -46,7 +46,10 @@ impl Segment for RateLimits {
     const ICON: &str = "\u{f04c5}";
     const FORMAT: &[&str] = &["$windows"];
     const VALUES: &[(&str, &str)] = &[
-        ("windows", "Every limit with its pace or else its reset, then without"),
+        (
+            "windows",
+            "Every limit with its pace or else its reset, then without, then the two fullest",
+        ),
         ("label", "The fullest limit's name: `5h`"),
         ("percent", "How much of it is used"),
         ("bar", "The same as a bar"),
@@ -59,8 +62,15 @@ impl Segment for RateLimits {
         let Some(fullest) = limits.iter().max_by(|a, b| a.used.total_cmp(&b.used)) else {
             return Ok(None);
         };
+        let is_among_fullest =
+            |limit: &&Limit| limits.iter().filter(|l| l.used > limit.used).count() < 2;
+        let two_fullest = limits
+            .iter()
+            .filter(is_among_fullest)
+            .map(|limit| Value::from([Span::text(format!("{} ", limit.label)), limit.percent()]));
+        let all = Value::join(limits.iter().map(Limit::wordings), " ");
         let output = Output::new()
-            .set("windows", Value::join(limits.iter().map(Limit::wordings), " "))
+            .set("windows", all.or(Value::join(two_fullest, " ")))
             .set("label", fullest.label.as_str())
             .set("percent", fullest.percent())
             .set("bar", units::bar(fullest.used, 10, fullest.role, cx.glyphs()))
@@ -95,8 +105,10 @@ impl RateLimits {
                 (usual.iter().position(|u| *u == name).unwrap_or(usual.len()), name)
             });
         } else {
-            windows =
-                self.windows.iter().filter_map(|name| Some((&**name, all.get(name)?))).collect();
+            let find = |wanted: &String| {
+                all.iter().find(|(name, _)| name == wanted || label(name) == wanted)
+            };
+            windows = self.windows.iter().filter_map(find).collect();
         }
         windows.into_iter().filter_map(|(name, window)| self.limit(cx, name, window)).collect()
     }
@@ -106,12 +118,6 @@ impl RateLimits {
         // Once a window has reset, its percentage is no longer true.
         let time_left = window.resets_at.map_or(Some(None), |time| cx.until(time).map(Some))?;
         let time_left = time_left.filter(|left| *left <= LONGEST_WINDOW);
-        let label = match name {
-            "five_hour" => "5h",
-            "seven_day" => "7d",
-            "spend_limit" => "spend",
-            other => other,
-        };
         let dollars = |amount| units::money("$", amount).trim_end_matches(".00").to_owned();
         let amounts = window.used_usd.zip(window.limit_usd);
         let role = Role::at_level(units::whole_percent(used), self.warn_at, self.critical_at);
@@ -120,7 +126,7 @@ impl RateLimits {
             .and_then(|left| time_to_full(used, length(name, window)?, left));
         let pace_role = if role == Role::Ok { Role::Warn } else { role };
         Some(Limit {
-            label: label.to_owned(),
+            label: label(name).to_owned(),
             used,
             role,
             amounts: amounts
@@ -142,6 +148,15 @@ impl RateLimits {
             1..7 => format!("{} {time}", then.strftime("%a")),
             _ => then.strftime("%b %-d").to_string(),
         })
+    }
+}
+
+fn label(name: &str) -> &str {
+    match name {
+        "five_hour" => "5h",
+        "seven_day" => "7d",
+        "spend_limit" => "spend",
+        other => other,
     }
 }
 
@@ -257,6 +272,17 @@ mod tests {
                 .remove(0)
         };
         assert_eq!([2, 4, 167].map(reset), ["23:00", "Sat 01:00", "Jan 22"]);
+    }
+
+    #[test]
+    fn a_window_can_be_chosen_by_its_label() {
+        let limits =
+            json!({"five_hour": {"used_percentage": 1}, "seven_day": {"used_percentage": 2}});
+        let segment = RateLimits { windows: vec!["7d".into()], ..RateLimits::default() };
+        assert_eq!(
+            Harness::new().payload(json!({"rate_limits": limits})).forms(&segment),
+            ["7d 2%"]
+        );
     }
 
     #[test]

@@ -14,6 +14,7 @@ pub fn read_text(path: &Path, max_bytes: u64) -> io::Result<String> {
     if metadata.len() > max_bytes {
         return Err(Error::other(format!("it is larger than {} KiB", max_bytes >> 10)));
     }
-    let text = fs::read_to_string(path)?;
+    let not_text = |_| Error::other("it is not UTF-8: save it in that encoding");
+    let text = String::from_utf8(fs::read(path)?).map_err(not_text)?;
     Ok(text.strip_prefix('\u{feff}').map(str::to_owned).unwrap_or(text))
 }

@@ -70,7 +70,11 @@ pub fn schema_of<T: JsonSchema>() -> Schema {
 
 fn configure<S: Segment>(settings: &[Setting]) -> (Result<Box<dyn Configured>>, Vec<OptionError>) {
     let configure = || {
-        let (segment, errors) = options::apply::<S>(settings);
+        let (mut segment, mut errors) = options::apply::<S>(settings);
+        // Only now one by one, since options may be valid together that are not alone.
+        if segment.validate().is_err() {
+            (segment, errors) = options::apply_keeping(settings, S::validate);
+        }
         (segment.validate().map(|()| Box::new(segment) as _), errors)
     };
     // `default`, `deserialize` and `validate` are the segment's own code too.

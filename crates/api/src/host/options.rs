@@ -4,6 +4,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
+use crate::Result;
+
 /// A key and the value that a theme gave it.
 pub type Setting<'a> = (&'a str, &'a Json);
 
@@ -25,12 +27,25 @@ pub enum Problem {
 pub fn apply<T: Default + Serialize + DeserializeOwned>(
     settings: &[Setting],
 ) -> (T, Vec<OptionError>) {
+    apply_keeping(settings, |_| Ok(()))
+}
+
+/// The same, leaving out each setting that would turn valid options into invalid ones.
+pub fn apply_keeping<T: Default + Serialize + DeserializeOwned>(
+    settings: &[Setting],
+    validate: fn(&T) -> Result<()>,
+) -> (T, Vec<OptionError>) {
     let mut options = T::default();
     if settings.is_empty() {
         return (options, Vec::new());
     }
     let defaults = serde_json::to_value(&options).unwrap_or_default();
-    let mut accept = |json: &Json| T::deserialize(json).map(|accepted| options = accepted);
+    let mut accept = |json: &Json| {
+        let changed = T::deserialize(json)?;
+        validate(&options).map_or(Ok(()), |()| validate(&changed))?;
+        options = changed;
+        Ok(())
+    };
     let errors = apply_each(settings, defaults, &mut accept);
     (options, errors)
 }
@@ -38,7 +53,7 @@ pub fn apply<T: Default + Serialize + DeserializeOwned>(
 fn apply_each(
     settings: &[Setting],
     mut accepted: Json,
-    accept: &mut dyn FnMut(&Json) -> serde_json::Result<()>,
+    accept: &mut dyn FnMut(&Json) -> Result<()>,
 ) -> Vec<OptionError> {
     let mut errors = Vec::new();
     for (index, &(key, value)) in settings.iter().enumerate() {
@@ -51,7 +66,7 @@ fn apply_each(
         let previous = slot.clone();
         merge(slot, value);
         if let Err(error) = accept(&accepted) {
-            let problem = Problem::Invalid { reason: error.to_string() };
+            let problem = Problem::Invalid { reason: format!("{error:#}") };
             errors.push(OptionError { index, problem });
             accepted[key] = previous;
         }

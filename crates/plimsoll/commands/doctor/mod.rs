@@ -4,13 +4,13 @@ mod command;
 mod host;
 mod report;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 
 use self::report::Report;
-use super::{Call, table};
+use super::{Call, table, themed_project};
 use crate::claude::settings::{Scope, Settings};
 use crate::{App, platform};
 
@@ -37,7 +37,7 @@ impl Args {
         host::check_files(&settings, report)?;
         host::check_switches(&settings, report)?;
         let is_trusted = host::check_trust(&project, folders, report)?;
-        check_theme(app, source, &project, report)?;
+        check_theme(app, source, report)?;
         command::check(&settings, &project, is_trusted, report)?;
         let problems = report.problems();
 
@@ -52,13 +52,8 @@ impl Args {
     }
 }
 
-fn check_theme(
-    app: &App,
-    source: plimsoll_theme::Source,
-    project: &Path,
-    report: &mut Report,
-) -> Result<()> {
-    let theme = app.load_theme(source, Some(project));
+fn check_theme(app: &App, source: plimsoll_theme::Source, report: &mut Report) -> Result<()> {
+    let theme = app.load_theme(source, themed_project().as_deref());
     let Some((first, others)) = theme.diagnostics.split_first() else {
         return match theme.files.as_slice() {
             [] => report.ok("The theme is made of presets alone."),
