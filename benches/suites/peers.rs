@@ -1,14 +1,17 @@
 //! Beside other status lines, each set up to show the same things. One that is not on the `PATH`
 //! is left out.
 
-use std::thread;
+use std::path::Path;
 use std::time::Duration;
+use std::{fs, thread};
 
 use serde_json::{Value as Json, json};
 
 use super::git_repository::{Repository, end_workers};
 use super::measure::{Case, compare};
 use super::workplace::{Workplace, installed};
+
+const PEERS: [&str; 3] = ["starship", "cship", "ccstatusline"];
 
 /// Starship hides a low context and cost unless told otherwise.
 const STARSHIP_MODULES: &str = r#"
@@ -25,10 +28,7 @@ hidden = false
 
 pub fn run() {
     let place = set_up(false);
-    compare(
-        "Peers: model, folder, context and cost",
-        contestants(&place, &place.payload(), "0.03"),
-    );
+    compare("Peers: model, folder, context and cost", outside(&place));
 
     for files in [300, 10_000, 100_000] {
         let (repository, place) = (Repository::generated(files), set_up(true));
@@ -39,15 +39,15 @@ pub fn run() {
             thread::sleep(Duration::from_secs(1));
         }
         let title = format!("Peers: the same with branch and git status, {files} files");
-        compare(&title, contestants(&place, &payload, "main"));
+        compare(&title, inside(&place, &set_up(true), &repository.path));
         end_workers(&place);
     }
 
     let (repository, place) = (Repository::generated(300), set_up(true));
     place.write(".config/plimsoll/theme.toml", "extends = 'dashboard'");
     let payload = place.payload_in(&repository.path);
-    if let Some(starship) = peer(&place, "starship", &payload) {
-        let dashboard = place.render("the dashboard", &payload).expect("Bash").at_most(1.0);
+    if let Some(starship) = peer(&place, "starship", "starship", &payload) {
+        let dashboard = place.render("the dashboard", &payload).expect("tokens 18k").at_most(1.0);
         compare("The whole dashboard, 300 files", [starship.expect("main"), dashboard]);
     }
 }
@@ -83,18 +83,33 @@ fn set_up(has_git: bool) -> Workplace {
     place
 }
 
-fn contestants<'a>(place: &Workplace, payload: &Json, expected: &str) -> Vec<Case<'a>> {
-    let peers = ["starship", "cship", "ccstatusline"].map(|name| peer(place, name, payload));
-    let peers = peers.into_iter().flatten().map(|peer| peer.at_least(2.0));
-    let peers = peers.map(|peer| peer.expect(expected));
-    let ours =
-        place.render("Plimsoll", payload).expect(if expected == "main" { "?1" } else { expected });
-    [ours].into_iter().chain(peers).chain([place.cat(payload)]).collect()
+fn outside<'a>(place: &Workplace) -> Vec<Case<'a>> {
+    let payload = place.payload();
+    let peers = PEERS.iter().filter_map(|name| peer(place, name, name, &payload));
+    let all =
+        [place.render("Plimsoll", &payload)].into_iter().chain(peers.map(|it| it.at_least(2.0)));
+    all.map(|case| case.expect("0.03")).chain([place.cat(&payload)]).collect()
 }
 
-fn peer<'a>(place: &Workplace, name: &str, payload: &Json) -> Option<Case<'a>> {
-    let mut command = place.command(installed(name)?);
-    if name == "starship" {
+/// Cship keeps git's answer for five seconds, beside the transcript. It is timed both as it is,
+/// and with that cache gone, which is the same work as ours: an answer that is current.
+fn inside<'a>(place: &'a Workplace, forgetful: &'a Workplace, dir: &Path) -> Vec<Case<'a>> {
+    let payload = place.payload_in(dir);
+    let forget = || drop(fs::remove_dir_all(forgetful.path(".claude/projects/project/cship")));
+    let current_cship = peer(forgetful, "cship", "cship, current", &forgetful.payload_in(dir));
+    let peers = [
+        peer(place, "starship", "starship", &payload),
+        current_cship.map(|case| case.before_each(forget)),
+        peer(place, "cship", "cship, up to 5 s old", &payload),
+        peer(place, "ccstatusline", "ccstatusline, up to 5 s old", &payload),
+    ];
+    let peers = peers.into_iter().flatten().map(|peer| peer.expect("main").at_least(2.0));
+    [place.render("Plimsoll", &payload).expect("?1")].into_iter().chain(peers).collect()
+}
+
+fn peer<'a>(place: &Workplace, program: &str, name: &str, payload: &Json) -> Option<Case<'a>> {
+    let mut command = place.command(installed(program)?);
+    if program == "starship" {
         command.args(["statusline", "claude-code"]);
     }
     command.current_dir(payload["cwd"].as_str()?);

@@ -227,6 +227,7 @@ mod tests {
         5h 24% 2h30m 7d 41% 3d11h spend 105% $209/$200 1d lunar 1%
         5h 24% 7d 41% spend 105% 1d lunar 1%
         5h 24% 7d 41% spend 105% lunar 1%
+        7d 41% spend 105%
         ");
     }
 
