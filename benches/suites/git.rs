@@ -67,6 +67,9 @@ fn large(title: &str, repository: &Repository, targets: Targets) {
     let cat = watcher.place.cat(&watcher.place.payload_in(&repository.path));
     table("watcher at rest", vec![cat, aim(watcher.case("watcher", "!3"), targets.watcher)]);
     table("nothing changed", vec![baseline(), aim(sweep.case("sweep", "!3"), targets.sweep)]);
+
+    // The same watcher goes on, but is waited for.
+    watcher.place.write(".config/plimsoll/theme.toml", PATIENT);
     table(
         "after one edit",
         vec![
@@ -75,9 +78,6 @@ fn large(title: &str, repository: &Repository, targets: Targets) {
             aim(watcher.after_edit("watcher"), targets.watcher_after_edit),
         ],
     );
-
-    // The same watcher goes on, but is waited for.
-    watcher.place.write(".config/plimsoll/theme.toml", PATIENT);
     repository.undo_edit();
     table(
         "after `git add`",
