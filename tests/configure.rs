@@ -1,4 +1,4 @@
-//! `configure`, in a real terminal.
+//! `configure` and the welcome, in a real terminal.
 
 use std::thread::sleep;
 use std::time::{Duration, Instant};
@@ -243,4 +243,13 @@ fn without_a_terminal_it_says_so() {
     error: the editor needs a terminal: run it in one, outside Claude Code, or try `plimsoll use`
     --- exit 1
     ");
+}
+
+#[test]
+fn with_no_command_a_person_sees_a_preview_and_how_to_install() {
+    let terminal = Editor(Sandbox::new().env("SHELL", "/bin/sh"));
+    let script = r#""$0"; echo "ended with $?"; read -r line"#;
+    terminal.tmux(&["new-session", "-d", "-x", "100", "-y", "24", "sh", "-c", script, BINARY]);
+    let screen = terminal.sees("ended with 0");
+    assert!(screen.contains("62%") && screen.contains("`plimsoll install`"), "{screen}");
 }
