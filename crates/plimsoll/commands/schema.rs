@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use plimsoll_api::host::{SegmentKind, schema_of};
 use plimsoll_api::{Registry, Role};
-use plimsoll_theme::{Common, Layout};
+use plimsoll_theme::{Common, FILL, Layout};
 use schemars::Schema;
 use serde_json::{Map, Value as Json, json};
 
@@ -32,7 +32,7 @@ fn theme(registry: &Registry) -> Json {
     definitions.extend(keys.map(|(key, schema)| (format!("key.{key}"), schema.clone())));
 
     let preset = suggested(presets::ALL.iter().map(|preset| preset.name));
-    let name = suggested(kinds.iter().map(|kind| kind.name).chain(["fill"]));
+    let name = suggested(kinds.iter().map(|kind| kind.name).chain([FILL]));
     definitions.insert("row".into(), json!({"type": "array", "items": name}));
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",

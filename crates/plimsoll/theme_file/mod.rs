@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use plimsoll_api::host::read_text;
-use plimsoll_theme::Source;
+use plimsoll_theme::{MAX_FILE_BYTES, Source};
 use toml_edit::{Document, DocumentMut, Item, Table, TableLike, Value};
 
 pub use self::extends::are_rivals;
@@ -19,7 +19,6 @@ pub use self::stack::Stack;
 use crate::commands::Call;
 use crate::{App, files, presets};
 
-const MAX_BYTES: u64 = 256 << 10;
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 const NEW_FILE: &str = "# A Plimsoll theme. `plimsoll configure` edits it, and `plimsoll check` \
     checks it.\n\nversion = 1\n";
@@ -156,7 +155,7 @@ impl ThemeFile {
 
 /// Exactly what the file holds, or `None` if there is none.
 pub fn on_disk(path: &Path) -> Result<Option<String>> {
-    match read_text(path, MAX_BYTES) {
+    match read_text(path, MAX_FILE_BYTES) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         within_limits => Ok(Some(within_limits.and_then(|_| fs::read_to_string(path))?)),
     }

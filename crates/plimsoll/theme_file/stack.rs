@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use plimsoll_api::host::read_text;
-use plimsoll_theme::{PROJECT_THEME, Preset};
+use plimsoll_theme::{MAX_FILE_BYTES, MAX_FILES, PROJECT_THEME, Preset};
 use toml_edit::{DocumentMut, Item, Value};
 
 use super::list::is_same;
-use super::{MAX_BYTES, ThemeFile, find, resolve};
+use super::{ThemeFile, find, resolve};
 use crate::presets;
-
-const MAX_FILES: usize = 64;
 
 /// The layers of a theme; later ones win. One that cannot be read is left out.
 pub struct Stack {
@@ -63,7 +61,9 @@ impl Stack {
     fn add_file(&mut self, path: &Path) {
         if self.opened.len() < MAX_FILES && !self.opened.iter().any(|opened| opened == path) {
             self.opened.push(path.to_owned());
-            if let Some(document) = read_text(path, MAX_BYTES).ok().and_then(|t| t.parse().ok()) {
+            if let Some(document) =
+                read_text(path, MAX_FILE_BYTES).ok().and_then(|t| t.parse().ok())
+            {
                 self.push(path, None, document);
             }
         }

@@ -15,9 +15,11 @@ use crate::diagnostic::{At, Diagnostic, Mistakes, Position, unknown};
 pub const PROJECT_THEME: &str = ".claude/plimsoll.toml";
 
 const FORMAT_VERSION: u64 = 1;
-const MAX_FILE_BYTES: u64 = 256 << 10;
+/// The most that one file of a theme may hold.
+pub const MAX_FILE_BYTES: u64 = 256 << 10;
 const MAX_EXTENDS_DEPTH: usize = 16;
-const MAX_FILES: usize = 64;
+/// The most files that a theme may have, presets included.
+pub const MAX_FILES: usize = 64;
 
 /// A theme file that is built into the binary.
 #[derive(Clone, Copy, Debug)]

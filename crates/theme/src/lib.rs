@@ -12,8 +12,8 @@ mod when;
 
 pub use diagnostic::{Diagnostic, Position, did_you_mean};
 pub use keys::{ColorMode, Common, Layout, TOP_LEVEL};
-pub use layers::{PROJECT_THEME, Preset, PresetKind, Source, Sources};
-pub use segments::Placed;
+pub use layers::{MAX_FILE_BYTES, MAX_FILES, PROJECT_THEME, Preset, PresetKind, Source, Sources};
+pub use segments::{FILL, Placed};
 pub use styles::{Look, Palette};
 pub use theme::{Row, Theme};
 pub use when::When;

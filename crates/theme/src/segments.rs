@@ -10,7 +10,7 @@ use crate::styles::{Look, Palette, Styles};
 use crate::{Common, When};
 
 /// The name in `rows` that pushes the rest to the right.
-pub(crate) const FILL: &str = "fill";
+pub const FILL: &str = "fill";
 
 /// A segment, ready to run.
 pub struct Placed {

@@ -1,12 +1,10 @@
 //! The names in `rows`, and a cursor that follows one of them.
 
 use anyhow::{Result, ensure};
+pub use plimsoll_theme::FILL;
 use toml_edit::Value;
 
 use crate::theme_file::ThemeFile;
-
-/// The name that pushes the rest of its row to the right.
-pub const FILL: &str = "fill";
 
 /// No row is empty.
 pub struct Rows {
