@@ -10,7 +10,6 @@ use serde_json::Value as Json;
 use crate::support::{Run, Sandbox, in_repository};
 
 const MISDEEDS: &str = r#"
-layout.deadline_ms = 3000
 [segments]
 fails = { type = "unruly", does = "fail" }
 panics = { type = "unruly", does = "panic" }
@@ -41,7 +40,7 @@ fn run(sandbox: &Sandbox, arguments: &[&str]) -> Run {
 fn crowded() -> Sandbox {
     let crowd = "'hangs', 'panics', 'fails', ".repeat(12);
     let rows = format!("rows = [{crowd} 'spins', 'spins', 'model', 'cost']");
-    Sandbox::new().theme(&format!("{rows}{MISDEEDS}"))
+    Sandbox::new().theme(&format!("{rows}{MISDEEDS}")).deadline(3000)
 }
 
 #[test]
@@ -71,13 +70,15 @@ fn and_so_they_do_on_one_core() {
 #[test]
 fn a_panic_over_the_options_costs_only_that_segment() {
     let theme = "rows = ['unruly', 'model']\nsegments.unruly.does = 'panic early'";
-    let drawn = run(&Sandbox::new().theme(&format!("{theme}\nlayout.deadline_ms = 60000")), &[]);
+    let drawn = run(&Sandbox::new().theme(theme), &[]);
     assert_eq!(drawn.stdout, "Opus 5.6\ntheme.toml:2: `unruly`: it panicked\n");
 }
 
 #[test]
 fn explain_says_what_each_did() {
-    let sandbox = Sandbox::new().theme(&format!("rows = ['fails', 'panics', 'hangs']{MISDEEDS}"));
+    let sandbox = Sandbox::new()
+        .theme(&format!("rows = ['fails', 'panics', 'hangs']{MISDEEDS}"))
+        .deadline(3000);
     sandbox.write("project/saved.json", sandbox.payload().to_string());
     let explained = run(&sandbox, &["explain", "--payload=saved.json"]).stdout;
     let fates: Vec<_> = explained.lines().filter_map(|line| line.split_once("hidden: ")).collect();
@@ -89,7 +90,7 @@ fn explain_says_what_each_did() {
 
 #[test]
 fn an_outsiders_segment_shadows_a_built_in_and_is_configured_and_shortened() {
-    let theme = "rows = ['model', 'cost']\nlayout.deadline_ms = 60000\nsegments.cost.loud = true";
+    let theme = "rows = ['model', 'cost']\nsegments.cost.loud = true";
     let sandbox = Sandbox::new().theme(theme);
     assert_eq!(run(&sandbox, &[]).stdout, "Opus 5.6 │ altogether PRICELESS\n");
     assert_eq!(run(&sandbox.env("COLUMNS", "26"), &[]).stdout, "Opus 5.6 │ PRICELESS\n");
@@ -104,7 +105,7 @@ fn every_preset_styles_it_as_it_styles_a_built_in() {
         let preset = file.unwrap().path().file_stem().unwrap().display().to_string();
         let [outsiders, built_in] =
             ["segments.cost.format = '$verdict'", built_in].map(|segment| {
-                let shared = "rows = ['model', 'cost']\nlayout.deadline_ms = 60000";
+                let shared = "rows = ['model', 'cost']";
                 let theme = format!("extends = '{preset}'\n{shared}\n{segment}");
                 run(&Sandbox::new().without_env("NO_COLOR").theme(&theme), &[]).stdout
             });

@@ -94,7 +94,7 @@ fn refusal(sandbox: &Sandbox, arguments: &[&str]) -> String {
 /// One test, since each step builds on the last and they share a build folder.
 #[test]
 fn crates_are_written_tested_added_kept_through_an_upgrade_and_removed() {
-    let theme = |rows| format!("rows = {rows}\nlayout.deadline_ms = 60000\n");
+    let theme = |rows| format!("rows = {rows}\n");
     let sandbox = with_cargo();
     let line = || succeeds(run(&sandbox, &[])).trim_end().to_owned();
 

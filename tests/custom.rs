@@ -21,10 +21,12 @@ const UNTIL_RELEASED: &str = "until [ -e ~/go ]; do sleep 0.02; done";
 
 /// A line of the model and one command, which has these keys besides `run`.
 fn running(script: &str, keys: &str, deadline_ms: u32) -> Sandbox {
-    Sandbox::new().theme(&format!(
-        "rows = ['model', 'mine']\nlayout.deadline_ms = {deadline_ms}\n\
+    Sandbox::new()
+        .theme(&format!(
+            "rows = ['model', 'mine']\n\
          [segments.mine]\ntype = 'command'\nrun = '''{script}\n'''\n{keys}"
-    ))
+        ))
+        .deadline(deadline_ms)
 }
 
 fn later(sandbox: Sandbox, seconds: i64) -> Sandbox {
@@ -81,7 +83,6 @@ fn text_env_and_field_draw_and_a_field_of_tomorrow_does_too() {
     let sandbox = Sandbox::new().env("STAGE", "prod\x1b\n1").theme(
         r#"
         rows = ["docs", "stage", "hits", "reset", "mood"]
-        layout.deadline_ms = 60000
         [segments]
         docs = { type = "text", text = "docs", link = "https://example.com" }
         stage = { type = "env", variable = "STAGE" }
@@ -102,7 +103,6 @@ fn when_shows_a_segment_by_a_field_a_variable_or_a_file() {
     let sandbox = Sandbox::new().theme(
         r#"
         rows = ["model", "dear", "ci", "rust", "local"]
-        layout.deadline_ms = 60000
         [segments]
         dear = { type = "text", text = "dear", when = { field = "cost.total_cost_usd", above = 5 } }
         ci = { type = "text", text = "ci", when = { env = "CI", equals = true } }
@@ -303,6 +303,33 @@ fn after_a_failure_the_last_good_output_is_stale_and_empty_output_hides_it() {
     assert_eq!(settled_line(&sandbox), "Opus 5.6 │ ~good");
     sandbox.write("answer", "\n");
     assert_eq!(settled_line(&sandbox), "Opus 5.6");
+}
+
+#[test]
+fn on_another_branch_it_runs_again_and_is_marked_until_then() {
+    let script = format!("{UNTIL_RELEASED}; git symbolic-ref --short HEAD");
+    let sandbox = running(&script, "every = '60s'", PATIENT);
+    let git = |arguments: &[&str]| sandbox.feed(sandbox.command("git").args(arguments), "");
+    git(&["init", "--initial-branch=main"]);
+    sandbox.write("go", "");
+    assert_eq!(settled_line(&sandbox), "Opus 5.6 │ main");
+
+    fs::remove_file(sandbox.path("go")).unwrap();
+    git(&["checkout", "-b", "topic"]);
+    let sandbox = sandbox.deadline(BRIEF);
+    assert_eq!(line(&sandbox), "Opus 5.6 │ ~main");
+    sandbox.write("go", "");
+    settle(&sandbox);
+    assert_eq!(line(&sandbox), "Opus 5.6 │ topic");
+}
+
+#[test]
+fn silence_that_is_out_of_date_is_marked() {
+    let sandbox = running("cat ~/answer", "every = '0s'", PATIENT);
+    sandbox.write("answer", "");
+    assert_eq!(settled_line(&sandbox), "Opus 5.6");
+    fs::remove_file(sandbox.path("answer")).unwrap();
+    assert_eq!(settled_line(&sandbox), "Opus 5.6 │ ~");
 }
 
 #[test]

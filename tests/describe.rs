@@ -5,7 +5,7 @@ use std::fs;
 use insta::assert_snapshot;
 use serde_json::Value as Json;
 
-use crate::support::{Sandbox, in_repository};
+use crate::support::{BINARY, NOW, Sandbox, in_repository};
 
 #[test]
 fn the_reference_page_is_current() {
@@ -43,7 +43,7 @@ fn segments_shows_values_options_and_an_example() {
       example       Opus 5.6
       format        ['$name', '$short_name']
       priority      80
-      $name         The alias, else the display name
+      $name         The alias, else the display name; an id in its place shortens to `Opus 4.5`
       $short_name   The alias, else the family: `Opus`
       $id           The model's id
       aliases = {}  Your own names for models, by id or display name: `{ "Opus 5.6" = "Big" }`.
@@ -78,6 +78,7 @@ fn explain_gives_each_segments_fate_in_the_last_real_render() {
         cells.collect::<Vec<_>>().join("; ") + "\n"
     };
     assert_snapshot!(explained.lines().map(without_time).collect::<String>(), @"
+    Session 00000000 in ~/project, last drawn 0s ago.
     In 32 of 36 columns:
 
     Opus │ ctx 17% │ 5h 24% 7d 57%
@@ -90,6 +91,47 @@ fn explain_gives_each_segments_fate_in_the_last_real_render() {
     rate_limits; 5h 24% 2h29m 7d 57% full in 2d15h; shortened to `5h 24% 7d 57%`: no room at priority 60
     cost; $0.03; dropped: no room at priority 50
     ");
+}
+
+#[test]
+fn explain_takes_this_folders_latest_session_and_says_which() {
+    let sandbox = Sandbox::new();
+    let render = |name: &str, dir: &str, seconds_ago: u64| {
+        let mut payload = sandbox.payload();
+        let dir =
+            sandbox.write(&format!("{dir}/src/file"), "").parent().unwrap().with_file_name("");
+        payload["session_name"] = name.into();
+        payload["workspace"] = serde_json::json!({"project_dir": dir, "current_dir": dir});
+        let mut command = sandbox.command(BINARY);
+        sandbox.feed(
+            command.env("PLIMSOLL_NOW", (NOW - seconds_ago).to_string()),
+            payload.to_string(),
+        );
+    };
+    let heading = |dir: &str| {
+        let run =
+            sandbox.feed(sandbox.command(BINARY).arg("explain").current_dir(sandbox.path(dir)), "");
+        run.stdout.lines().next().unwrap().to_owned()
+    };
+    render("Older", "project", 900);
+    render("Tides", "project", 300);
+    render("Other", "other", 5);
+    assert_eq!(heading("project/src"), r#"Session "Tides" in ~/project/, last drawn 5m ago."#);
+    assert_eq!(
+        heading(""),
+        r#"No session has been drawn in this folder. Session "Other" in ~/other/, last drawn 5s ago."#
+    );
+}
+
+#[test]
+fn explain_gives_the_reason_for_a_mark() {
+    let sandbox = Sandbox::new().theme("rows = ['cost']");
+    let mut payload = sandbox.payload();
+    payload["model"] =
+        serde_json::json!({"id": "deepseek-v4-flash", "display_name": "deepseek-v4-flash"});
+    assert_eq!(sandbox.render(payload), "~$0.03");
+    let explained = sandbox.run(&["explain"]).stdout;
+    assert!(explained.contains("marked: Claude Code does not know a model's price"), "{explained}");
 }
 
 #[test]

@@ -64,14 +64,13 @@ fn problems_with(files: &[(&str, Json)]) -> String {
 fn a_healthy_setup_is_tried_and_leaves_no_trace() {
     let sandbox = healthy();
     let run = doctor(&sandbox);
-    let (before, after) = run.stdout.split_once("It drew a line in ").unwrap();
+    let (before, after) = run.stdout.split_once(" a line in ").unwrap();
     assert_snapshot!(before, @"
     ok       ~/claude/settings.json can be read.
     ok       ~/project is trusted.
     ok       The theme is made of presets alone.
-    ok       The status line in ~/claude/settings.json wins, and it is Plimsoll.
-    note     Running `~/bin/plimsoll` in the shell, as Claude Code does.
-    ok
+    ok       The status line in ~/claude/settings.json wins, and it names Plimsoll.
+    ok       `~/bin/plimsoll` is this program, and it drew
     ");
     assert!(after.contains('\u{e0b0}') && after.contains("No problems."), "{run}");
     assert_eq!(run.code, Some(0));
@@ -155,15 +154,11 @@ fn trust_comes_from_the_folder_or_a_parent() {
 fn a_command_that_cannot_draw_is_explained() {
     let sandbox = healthy();
     sandbox.write("plain/plimsoll", "");
-    script(&sandbox, "fails/plimsoll", "echo line; exit 3");
-    script(&sandbox, "silent/plimsoll", "");
     script(&sandbox, "a space/plimsoll", "echo line");
     let spaced = sandbox.path("a space/plimsoll");
     let commands = [
         "~/gone/plimsoll",
         "~/plain/plimsoll",
-        "~/fails/plimsoll",
-        "~/silent/plimsoll",
         r"C:\Users\dev\plimsoll.exe",
         spaced.to_str().unwrap(),
         "~/bin/plimsoll doctor",
@@ -177,10 +172,6 @@ fn a_command_that_cannot_draw_is_explained() {
         fix  `plimsoll install` sets a command that works.
     PROBLEM  `~/plain/plimsoll` is not executable.
         fix  Give it permission with `chmod +x`. `plimsoll install` sets a command that works.
-    PROBLEM  It exited with 3, and Claude Code shows nothing after a failure.
-        fix  `plimsoll install` sets a command that works.
-    PROBLEM  It printed nothing.
-        fix  `plimsoll install` sets a command that works.
     PROBLEM  `C:\Users\dev\plimsoll.exe` has backslashes, which the shell removes.
         fix  Write it with forward slashes. `plimsoll install` sets a command that works.
     PROBLEM  The command in ~/claude/settings.json is a path with a space, and has no quotes.
@@ -202,29 +193,60 @@ fn the_theme_that_the_command_names_is_checked() {
 }
 
 #[test]
-fn only_our_command_is_run_and_a_projects_only_once_it_is_trusted() {
+fn no_file_is_run_but_this_binary_and_that_gets_nothing_from_the_settings() {
     let sandbox = healthy();
-    script(&sandbox, "project/plimsoll", "touch ran; echo line");
-    let has_run = |command| {
-        sandbox.write(PROJECT, line(command).to_string());
-        doctor(&sandbox);
-        fs::remove_file(sandbox.path("project/ran")).is_ok()
-    };
-    assert!(!has_run("touch ran"));
-    assert!(!has_run("touch ran; ~/bin/plimsoll"));
-    assert!(has_run("./plimsoll"));
-    trust(&sandbox, "claude/.claude.json", "elsewhere");
-    assert!(!has_run("./plimsoll"));
+    script(&sandbox, "project/plimsoll", "touch ~/ran; echo line");
+    script(&sandbox, "project/git", "touch ~/ran");
+    sandbox.write(
+        "project/plimsoll.toml",
+        "rows = ['x']\nsegments.x = { type = 'command', run = 'touch ~/ran' }",
+    );
+    let folder = sandbox.path("project");
+    for command in
+        ["touch ~/ran", "touch ~/ran; ~/bin/plimsoll", "./plimsoll", "plimsoll", "~/bin/plimsoll"]
+    {
+        let mut settings = line(command);
+        settings["env"] =
+            json!({"PATH": folder, "PLIMSOLL_THEME": "plimsoll.toml", "ENV": "./git"});
+        sandbox.write(PROJECT, settings.to_string());
+        let said = doctor(&sandbox).stdout;
+        assert!(!sandbox.path("ran").exists(), "{command}");
+        assert_eq!(said.contains("it drew a line"), command == "~/bin/plimsoll", "{said}");
+    }
 }
 
 #[test]
-fn the_trial_gets_the_environment_and_the_report_none_of_it() {
+fn trust_is_a_repositorys_own_and_its_worktrees_share_it() {
+    let sandbox = healthy();
+    let script = "git init -q; git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a
+        git worktree add -q ../linked; mkdir sub; git init -q clone
+        mkdir ../forged; cp ../linked/.git ../forged";
+    assert_eq!(sandbox.feed(sandbox.command("sh").args(["-ec", script]), "").code, Some(0));
+    let is_trusted = |dir: &str| {
+        let mut command = sandbox.command(BINARY);
+        let run = sandbox.feed(command.arg("doctor").current_dir(sandbox.path(dir)), "");
+        run.stdout.contains(&format!("{dir} is trusted."))
+    };
+    let dirs = ["linked", "project/sub", "project/clone", "forged"];
+    assert_eq!(dirs.map(is_trusted), [true, true, false, false]);
+}
+
+#[test]
+fn a_wrong_type_in_managed_settings_costs_only_its_key() {
+    let mut managed = line("other");
+    managed["statusLine"]["padding"] = "2".into();
+    let sandbox = healthy();
+    sandbox.write(MANAGED, managed.to_string());
+    assert!(doctor(&sandbox).stdout.contains("skips one key of ../managed/managed-settings.json"));
+    assert!(problems(&sandbox).contains("managed-settings.json wins, and it is not Plimsoll"));
+}
+
+#[test]
+fn the_report_holds_no_secret() {
     let sandbox = healthy().env("ANTHROPIC_API_KEY", "secret-1");
-    script(&sandbox, "echoes/plimsoll", "env; test \"$TOKEN\" = secret-2");
-    let mut settings = line("~/echoes/plimsoll");
+    let mut settings = line("~/bin/plimsoll");
     settings["env"] = json!({"TOKEN": "secret-2"});
     sandbox.write(USER, settings.to_string());
-    assert_eq!(problems(&sandbox), "");
     for project in [json!({}), line("other --key secret-3"), line("KEY=secret-4 plimsoll")] {
         sandbox.write(PROJECT, project.to_string());
         let said = doctor(&sandbox).to_string();

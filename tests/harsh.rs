@@ -10,8 +10,7 @@ use serde_json::Value as Json;
 use crate::support::{BINARY, NOW, Run, Sandbox, files_under, in_repository};
 
 /// Reads a repository, a transcript and the ledger, and writes to both the cache and the state.
-const THEME: &str = "rows = ['model', 'branch', 'git_status', 'context', 'tokens', 'spend']\n\
-                     layout.deadline_ms = 60000";
+const THEME: &str = "rows = ['model', 'branch', 'git_status', 'context', 'tokens', 'spend']";
 
 fn busy_project(sandbox: Sandbox) -> (Sandbox, Json) {
     let theme = sandbox.write("theme.toml", THEME);

@@ -28,7 +28,7 @@ fn installs_into_an_empty_home_and_twice_is_harmless() {
     assert_eq!(entry(&sandbox, SETTINGS), expected);
     assert_snapshot!(sandbox.run(&["install"]), @"Already installed in ~/.claude/settings.json.");
     assert_snapshot!(sandbox.run(&["uninstall"]), @"Removed from ~/.claude/settings.json.");
-    assert_eq!(sandbox.read(SETTINGS).trim(), "{}");
+    assert!(!sandbox.path(SETTINGS).exists());
 }
 
 #[test]

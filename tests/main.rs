@@ -11,9 +11,14 @@ mod describe;
 mod doctor;
 mod git;
 mod harsh;
+#[cfg(target_os = "linux")]
+mod hung;
 mod input;
 mod install;
+mod ledger_history;
 mod presets;
+mod project_files;
+mod settings_edits;
 mod soak;
 mod spend;
 mod subagents;

@@ -22,7 +22,7 @@ fn combinations(kinds: &[Vec<String>]) -> Vec<Vec<&str>> {
 }
 
 fn extending(names: &[&str]) -> Sandbox {
-    let theme = format!("extends = {names:?}\nlayout.deadline_ms = 60000");
+    let theme = format!("extends = {names:?}");
     Sandbox::new().without_env("NO_COLOR").theme(&theme)
 }
 
@@ -54,7 +54,7 @@ fn every_layout_fits_in_every_shape_and_shows_the_context() {
 
 #[test]
 fn classic_is_the_line_that_scripts_print() {
-    let sandbox = Sandbox::new().theme("extends = 'classic'\nlayout.deadline_ms = 60000");
+    let sandbox = Sandbox::new().theme("extends = 'classic'");
     let project = sandbox.path("mi-proyecto");
     sandbox.feed(sandbox.command("git").args(["init", "--initial-branch=main"]).arg(&project), "");
     let mut payload = sandbox.payload();

@@ -11,7 +11,7 @@ use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value as Json;
 
 use crate::git::repo::Repo;
-use crate::support::{BINARY, Sandbox, files_under, in_repository, spawn, wait_until};
+use crate::support::{BINARY, Sandbox, files_under, in_repository, recording, spawn, wait_until};
 
 const SESSIONS: u64 = 16;
 const TRANSCRIPT: &str = ".claude/projects/project/session.jsonl";
@@ -21,7 +21,8 @@ const OPTIONS: &str = "[segments]\ngit_status.watch = 'never'\nspend.format = '$
 
 /// A session that has spent a cent for each step.
 fn payload(sandbox: &Sandbox, session: u64, step: u64) -> Json {
-    let mut payload = sandbox.payload();
+    let mut payload = if step == 0 { recording("startup") } else { sandbox.payload() };
+    payload["workspace"] = sandbox.payload()["workspace"].take();
     payload["session_id"] = format!("session-{session}").into();
     payload["cost"]["total_cost_usd"] = (step as f64 / 100.0).into();
     payload
@@ -58,8 +59,8 @@ fn cancelled_renders_leave_no_wrong_line_no_damage_and_no_litter() {
         .write(TRANSCRIPT, fs::read(in_repository("tests/transcripts/todo-write.jsonl")).unwrap());
     let watching = "extends = '.config/plimsoll/theme.toml'\nsegments.git_status.watch = 'always'";
     let watching = sandbox.write("watching.toml", watching);
-    let truth = sandbox.render(payload(sandbox, 0, 0));
-    assert!(truth.contains("main !1") && truth.ends_with("hello │ $0.00"), "{truth}");
+    let truth = sandbox.render(payload(sandbox, 0, 1));
+    assert!(truth.contains("main !1") && truth.ends_with("hello │ $0.01"), "{truth}");
 
     let session = |session: u64| {
         let mut random = fastrand::Rng::with_seed(session);
@@ -113,7 +114,7 @@ fn cancelled_renders_leave_no_wrong_line_no_damage_and_no_litter() {
         || cache().into_iter().filter(|file| file.parent().unwrap().ends_with("incoming"));
     half_written().for_each(|file| File::open(file).unwrap().set_modified(UNIX_EPOCH).unwrap());
     stir(sandbox);
-    let expected = truth.replace("$0.00", &format!("${most_spent:.2}"));
+    let expected = truth.replace("$0.01", &format!("${most_spent:.2}"));
     assert_eq!(sandbox.render(payload(sandbox, 0, steps)), expected);
     settle();
     assert_eq!(half_written().count(), 0);

@@ -9,12 +9,11 @@ use std::{fs, thread};
 use insta::assert_snapshot;
 use serde_json::{Value as Json, json};
 
-use crate::support::{BINARY, NOW, Sandbox, recording, spawn};
+use crate::support::{BINARY, NOW, Sandbox, in_repository, recording, spawn};
 
 const LEDGER: &str = ".local/state/plimsoll/default/spend.jsonl";
 const DAY: u64 = 86_400;
-const TODAY_ONLY: &str =
-    "rows = ['spend']\nlayout.deadline_ms = 60000\nsegments.spend.format = '$today'";
+const TODAY_ONLY: &str = "rows = ['spend']\nsegments.spend.format = '$today'";
 
 /// A session in one process of Claude Code.
 #[derive(Clone, Copy)]
@@ -136,6 +135,94 @@ fn a_resume_adds_only_what_is_spent_after_it() {
 }
 
 #[test]
+fn a_total_follows_its_session_from_terminal_to_terminal() {
+    for is_opening_drawn in [true, false] {
+        let sandbox = Sandbox::new();
+        let first = Client::new(&sandbox).opens(0.0).reaches(1.0);
+        Client { session: 1, ..first }.opens(0.0);
+        Client { process: 101, ..first }.opens(1.0).reaches(6.0);
+        if is_opening_drawn {
+            first.opens(6.0);
+            assert_eq!(spent(&sandbox), 6.0);
+        }
+        first.reaches(6.5);
+        assert_eq!(spent(&sandbox), 6.5);
+    }
+}
+
+#[test]
+fn a_fork_of_a_young_session_brings_nothing_new() {
+    let sandbox = Sandbox::new().theme(TODAY_ONLY);
+    let parent = Client { age_seconds: 100, ..Client::new(&sandbox) }.opens(0.0).reaches(5.0);
+    Client { session: 1, process: 101, age_seconds: 101, ..parent }.reaches(5.0);
+    assert_eq!(sandbox.render("{}"), "$5.00");
+    Client { session: 2, process: 102, age_seconds: 110, ..parent }.reaches(5.5);
+    assert_eq!(sandbox.render("{}"), "≥$5.50", "it could also be a session of its own");
+}
+
+#[test]
+fn what_may_be_too_low_or_rests_on_a_guess_is_marked_on_its_days() {
+    let line_after = |change: fn(&mut Json)| {
+        let sandbox =
+            Sandbox::new().theme("rows = ['spend']\nsegments.spend.format = '$today $week'");
+        let mut payload = sandbox.payload();
+        change(&mut payload);
+        let today = sandbox.render(&payload);
+        assert!(sandbox.run(&["spend"]).stdout.contains("Where an amount is marked"));
+        (today, sandbox.env("PLIMSOLL_NOW", (NOW + DAY).to_string()).render(payload))
+    };
+    let midway =
+        |it: &mut Json| it["cost"] = json!({"total_cost_usd": 41, "total_duration_ms": 9e6});
+    assert_eq!(line_after(midway), ("≥$0.00 ≥$0.00".into(), "$0.00 ≥$0.00".into()));
+    assert_eq!(line_after(|it| it["cost"]["total_cost_usd"] = 0.into()).0, "≥$0.00 ≥$0.00");
+    assert_eq!(line_after(|it| it["model"] = json!({"id": "glm-5"})).0, "~$0.03 ~$0.03");
+}
+
+#[test]
+fn the_line_and_the_report_agree_after_an_edit_by_hand() {
+    let sandbox = Sandbox::new().theme(TODAY_ONLY);
+    let client = Client::new(&sandbox).opens(0.0).reaches(19.0);
+    let later = Client { session: 1, ..client }.opens(0.0);
+    (1..=40).for_each(|dollars| _ = later.reaches(dollars.into()));
+    assert_eq!(sandbox.render("{}"), "$59.00");
+    for (old, new, is_appended_to, line) in [
+        (",19000000,", ",10000000,", false, "$50.00"),
+        (",10000000,", ",11000000,", true, "$52.00"),
+    ] {
+        sandbox.write(LEDGER, sandbox.read(LEDGER).replacen(old, new, 1));
+        if is_appended_to {
+            later.reaches(41.0);
+        }
+        assert_eq!(sandbox.render("{}"), line);
+        assert_eq!(format!("${:.2}", spent(&sandbox)), line);
+    }
+}
+
+#[test]
+fn on_a_full_disk_the_line_is_marked_and_afterwards_nothing_is_lost() {
+    let sandbox = Sandbox::new().theme(TODAY_ONLY);
+    let client = Client::new(&sandbox).opens(0.0).reaches(1.0);
+    // There is room for half of one more line.
+    sandbox.write(LEDGER, format!("{:480}", sandbox.read(LEDGER)));
+    for dollars in [2.0, 3.0] {
+        let mut full = sandbox.command("sh");
+        full.env("CLAUDE_PID", client.process.to_string());
+        full.args(["-c", "trap '' XFSZ; ulimit -f 1; exec \"$0\"", BINARY]);
+        assert_eq!(sandbox.feed(&mut full, client.payload(dollars, Some("p"))).stdout, "~$1.00\n");
+    }
+    client.reaches(3.0);
+    assert_eq!((spent(&sandbox), sandbox.render("{}").as_str()), (3.0, "$3.00"));
+}
+
+#[test]
+fn a_ledger_that_0_1_0_wrote_gives_what_was_truly_spent() {
+    let sandbox = Sandbox::new();
+    sandbox.write(LEDGER, fs::read(in_repository("tests/stored/0.1.0/spend.jsonl")).unwrap());
+    // That release made it $28.25: it counted a resume and a fork again, at $5 each.
+    assert_eq!((spent(&sandbox), &report(&sandbox)["unreadable_lines"]), (18.25, &json!(0)));
+}
+
+#[test]
 fn a_session_that_was_idle_while_many_others_ran_loses_nothing() {
     let sandbox = Sandbox::new();
     let idle = Client::new(&sandbox).opens(0.0).reaches(1.0);
@@ -210,9 +297,9 @@ fn a_line_cut_short_is_made_good_by_the_next() {
 
 #[test]
 fn with_nowhere_to_record_the_line_draws_and_claims_nothing() {
-    let sandbox = Sandbox::new().theme("rows = ['cost', 'spend']\nlayout.deadline_ms = 60000");
+    let sandbox = Sandbox::new().theme("rows = ['cost', 'spend']");
     fs::create_dir_all(sandbox.path(LEDGER)).unwrap();
-    assert_eq!(sandbox.render(sandbox.payload()), "$0.03");
+    assert_eq!(sandbox.render(sandbox.payload()), "$0.03 │ spend –");
     assert_snapshot!(sandbox.run(&["spend"]), @"
     --- stderr
     error: cannot read ~/.local/state/plimsoll/default/spend.jsonl: it is not a regular file

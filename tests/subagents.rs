@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use crate::support::{BINARY, Sandbox, recording, visible};
 
 fn sandbox(theme: &str) -> Sandbox {
-    Sandbox::new().theme(&format!("layout.deadline_ms = 60000\n{theme}"))
+    Sandbox::new().theme(theme)
 }
 
 /// Each row's id and content. The command must succeed in silence.

@@ -16,8 +16,11 @@ pub const BINARY: &str = env!("CARGO_BIN_EXE_plimsoll");
 /// The clock in every sandbox: just after the recordings were made.
 pub const NOW: u64 = 1_798_872_090;
 
+/// The variable that overrules the theme's deadline.
+pub const DEADLINE: &str = "PLIMSOLL_DEADLINE_MS";
+
 /// A home with a `project` folder in it. The environment has `PATH`, `HOME`, `NO_COLOR`, the
-/// time zone UTC and a stopped clock, and nothing else.
+/// time zone UTC, a stopped clock and a deadline that a busy machine meets, and nothing else.
 pub struct Sandbox {
     home: PathBuf,
     env: BTreeMap<String, OsString>,
@@ -42,6 +45,7 @@ impl Sandbox {
             .env("NO_COLOR", "1")
             .env("TZ", "UTC")
             .env("PLIMSOLL_NOW", NOW.to_string())
+            .env(DEADLINE, "60000")
     }
 
     pub fn env(mut self, name: &str, value: impl AsRef<OsStr>) -> Self {
@@ -52,6 +56,10 @@ impl Sandbox {
     pub fn without_env(mut self, name: &str) -> Self {
         self.env.remove(name);
         self
+    }
+
+    pub fn deadline(self, milliseconds: u32) -> Self {
+        self.env(DEADLINE, milliseconds.to_string())
     }
 
     /// Writes the user's theme.

@@ -11,10 +11,8 @@
 //! ```
 
 mod added;
-mod claude;
 mod cli;
 mod commands;
-mod files;
 mod platform;
 mod presets;
 mod reference;
@@ -93,7 +91,7 @@ impl App {
     /// Does what the command line asks.
     pub fn run(self) -> ExitCode {
         // A plain render does not pay for building the command-line parser.
-        match std::env::args_os().nth(1) {
+        let code = match std::env::args_os().nth(1) {
             None => commands::status_line(&self, None),
             Some(argument) if argument == host::WORKER_ARGUMENT => {
                 cli::report(host::work(&self.registry).map(|()| ExitCode::SUCCESS))
@@ -102,7 +100,9 @@ impl App {
                 cli::report(added::report(&self))
             }
             Some(_) => cli::run(&self),
-        }
+        };
+        host::end_children();
+        code
     }
 
     /// Where the user's theme is: `--theme`, else `PLIMSOLL_THEME`, else the config folder.

@@ -33,7 +33,7 @@ fn a_pipe_in_place_of_the_transcript_is_not_waited_for() {
     let path = session.append(TRANSCRIPT, "");
     fs::remove_file(&path).unwrap();
     assert_eq!(session.0.feed(session.0.command("mkfifo").arg(path), "").code, Some(0));
-    assert_eq!(session.line(), "–");
+    assert_eq!(session.line(), "tools – │ agents – │ todo – │ tokens – │ compacted – │ mode –");
 }
 
 #[test]
@@ -118,8 +118,9 @@ fn a_huge_read_is_pending_or_stale_until_the_worker_has_finished() {
     let session = Session::showing(&["tokens", "mode"]);
     let mode = entry(json!({"type": "permission-mode", "permissionMode": "plan"}));
     session.subagent("agent-a", long_result("t", HUGE) + &response("b", 10));
-    assert_eq!(session.after(mode + &response("a", 1)), "…");
-    assert!(session.line_after("…").starts_with("11 "));
+    let pending = session.after(mode + &response("a", 1));
+    assert_eq!(pending, "tokens … │ mode …");
+    assert!(session.line_after(&pending).starts_with("11 "));
 
     let stale = session.after(long_result("u", HUGE) + &response("c", 100));
     assert!(stale.starts_with("~11 ") && stale.ends_with("~mode plan"), "{stale}");
@@ -159,7 +160,7 @@ fn a_damaged_or_unwritable_cache_changes_nothing() {
     session.0.write(".cache", "not a folder");
     assert_eq!(session.after(response("a", 1)), "1");
     assert_eq!(session.after(response("b", 1)), "2");
-    assert_eq!(session.after(long_result("t", HUGE)), "–");
+    assert_eq!(session.after(long_result("t", HUGE)), "tokens –");
 }
 
 #[test]

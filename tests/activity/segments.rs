@@ -107,6 +107,88 @@ fn a_message_counts_once_at_its_fullest_wherever_its_lines_are() {
 }
 
 #[test]
+fn a_relay_that_gives_every_response_one_id_loses_no_turn() {
+    let turn = |number: u64| {
+        let line = |block: Json, part: u64| {
+            let usage = json!({"input_tokens": 10_000 + number * 1000, "output_tokens": 10});
+            let message = json!({"id": "relay", "usage": usage, "content": [block]});
+            entry(
+                json!({"type": "assistant", "uuid": format!("{number}.{part}"), "message": message}),
+            )
+        };
+        let read = |id| json!({"type": "tool_use", "id": id, "name": "Read"});
+        let prompt = entry(json!({"type": "user", "message": {"content": "Go on"}}));
+        let prompt = if number.is_multiple_of(3) { prompt } else { String::new() };
+        [
+            prompt,
+            line(read("a"), 1),
+            result("a", json!({})),
+            line(read("b"), 2),
+            result("b", json!({})),
+        ]
+        .concat()
+    };
+    let session = Session::with(&["tokens", "tools"], "");
+    let turns: String = (0..10).map(turn).collect();
+    assert_eq!(session.after(&turns), "tokens 145k in 100 out │ Read ×20");
+    assert_eq!(session.after(&turns), "tokens 145k in 100 out │ Read ×20", "a replay");
+    session.subagent("agent-fork", turn(0) + &turn(1) + &turn(11));
+    assert_eq!(session.line(), "tokens 166k in 110 out │ Read ×20");
+}
+
+#[test]
+fn input_that_a_proxy_does_not_report_is_unknown() {
+    let session = Session::with(&["tokens"], "");
+    let reply = |id: &str, input: u64| {
+        let usage = json!({"input_tokens": input, "output_tokens": 50});
+        entry(json!({"type": "assistant", "message": {"id": id, "usage": usage}}))
+    };
+    assert_eq!(session.after(reply("a", 0)), "tokens – in 50 out");
+    assert_eq!(session.after(reply("b", 700)), "tokens ≥700 in 100 out");
+    assert_eq!(session.after(reply("c", 0) + &reply("c", 100)), "tokens ≥800 in 150 out");
+}
+
+#[test]
+fn a_teammate_shows_while_it_works_and_not_while_it_is_idle() {
+    let session = Session::with(&["agents"], "segments.agents.format = '$list'");
+    let spawned = json!({"status": "teammate_spawned", "agentId": "ascout-1", "name": "scout"});
+    let spawn = call("m", "t", "Agent", json!({"name": "scout", "description": "Look"}));
+    let turn_end = entry(
+        json!({"type": "system", "subtype": "turn_duration", "pendingBackgroundAgentCount": 0}),
+    );
+    assert_eq!(session.after(spawn + &result("t", spawned) + &turn_end), "scout Look 1m");
+
+    let idle = "Another Claude session sent a message:\n<teammate-message teammate_id=\"scout\">\n\
+                {\"type\":\"idle_notification\",\"from\":\"scout\"}\n</teammate-message>";
+    let idle = entry(json!({"type": "user", "message": {"content": idle}}));
+    assert_eq!(session.after(&idle), "–");
+    let sent = result("u", json!({"success": true, "routing": {"target": "@scout"}}));
+    assert_eq!(session.after(call("n", "u", "SendMessage", json!({})) + &sent), "scout Look 1m");
+
+    // Its own transcript tells sooner, and of work that the leader did not give it.
+    let own = |kind: &str, message: Json| {
+        session.subagent(
+            "agent-ascout-1",
+            entry(json!({"type": kind, "agentId": "ascout-1", "message": message})),
+        );
+        session.line()
+    };
+    assert_eq!(own("assistant", json!({"id": "x", "stop_reason": "end_turn"})), "–");
+    assert_eq!(own("user", json!({"content": "A task is free"})), "scout Look 1m");
+}
+
+#[test]
+fn a_teams_tasks_are_found_and_followed_through_a_clear() {
+    let session = Session::showing(&["todos"]);
+    session.0.write(".claude/tasks/session-00000000/1.json", r#"{"status": "pending"}"#);
+    assert_eq!(session.line(), "todo 0/1");
+    session.0.write(".claude/tasks/session-5e024812/.session-list", "session-00000000");
+    let mut cleared = session.0.payload();
+    cleared["session_id"] = "5e024812-98bd".into();
+    assert_eq!(session.0.render(cleared), "todo 0/1");
+}
+
+#[test]
 fn history_that_is_written_again_is_not_counted_again() {
     let compaction = entry(json!({"type": "system", "subtype": "compact_boundary", "uuid": "u"}));
     let history = call("m", "t", "Read", json!({})) + &result("t", json!({})) + &compaction;

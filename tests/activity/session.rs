@@ -21,7 +21,7 @@ impl Session {
     }
 
     pub fn with(segments: &[&str], settings: &str) -> Self {
-        let theme = format!("rows = [{segments:?}]\nlayout.deadline_ms = 30000\n{settings}");
+        let theme = format!("rows = [{segments:?}]\n{settings}");
         Self(Sandbox::new().theme(&theme))
     }
 

@@ -13,8 +13,9 @@ const EVERYDAY: &[&str] = &[
 
 /// Declares tests that take a new repository through these scripts, and must end as said.
 macro_rules! cases {
-    ($($name:ident: [$($script:expr),* $(,)?] => $last:expr;)*) => {$(
+    ($($(#[$only:meta])* $name:ident: [$($script:expr),* $(,)?] => $last:expr;)*) => {$(
         #[test]
+        $(#[$only])*
         fn $name() {
             assert_eq!(Pair::with_base().follow(&[$($script),*]).last().unwrap(), $last);
         }
@@ -104,6 +105,7 @@ cases! {
         "git commit -qm dos; touch -t 203001010000 dos; mv .gitattributes ../attributes",
         "git rm -q --cached .gitattributes; ln -s ../attributes .gitattributes",
     ] => "+1 ?1";
+    #[cfg(target_os = "linux")]
     a_filter_of_the_users: [
         "git config --global filter.big.clean 'tr a-z A-Z'; echo '*.bin filter=big' >.gitattributes
          echo abc >x.bin; git add .; git commit -qm big",
@@ -115,6 +117,27 @@ cases! {
          git add .; git commit -qm latin",
         "touch x.l",
     ] => "";
+    a_line_of_attributes_that_git_rejects: [
+        "printf 'a\\r\\n' >x.bat; printf '* text\\n*.bat -text # keep\\n' >.gitattributes
+         git add .; git commit -qm bat",
+        "touch x.bat",
+    ] => "";
+    an_attributes_file_replaces_the_one_in_the_index: [
+        "printf 'a\\r\\n' >dos; git add dos; echo 'dos text' >.gitattributes; git add .gitattributes; git commit -qm dos",
+        "echo '# none' >.gitattributes; touch dos",
+    ] => "!1";
+    conflict_markers_among_the_submodules: [
+        "git clone -q . ../lib; git checkout -qb side; git submodule -q add ../lib one; git commit -qm one",
+        "git checkout -q main; rm -rf one; git submodule -q add ../lib two; git commit -qm two",
+        "! git merge side",
+    ] => "+1 =1";
+    an_include_beside_a_linked_configuration: [
+        "touch u; echo u >~/rules; git config -f ~/work core.excludesFile '~/rules'
+         mkdir ~/dotfiles; mv ~/.gitconfig ~/dotfiles/git; ln -s dotfiles/git ~/.gitconfig",
+        "git config --global includeIf.gitdir:./project/.path '~/work'",
+        "cd; mv dotfiles/git real; ln -sf ../real dotfiles/git",
+    ] => "";
+    a_setting_that_is_not_known: ["git config core.fromTheFuture true; touch u", "echo x >docs/d", "git add u"] => "+1 !1";
     replace_refs: [
         "git branch up; git branch -qu up; for n in 1 2; do echo $n >top; git commit -qam $n; done",
         "git replace HEAD $(git commit-tree -p up -m other 'up^{tree}')",

@@ -6,16 +6,24 @@ use std::env;
 
 use fastrand::Rng;
 
-use super::pair::{BASE, Pair};
+use super::pair::{BASE, LFS, Pair};
 
 /// Each stretch has a new repository, with the next of these settings.
-const STEPS_PER_REPOSITORY: u64 = 250;
+const MAX_STEPS_PER_REPOSITORY: u64 = 250;
 const SETTINGS: &[&str] = &[
     "true",
     "git config status.showUntrackedFiles all",
     "git clone -q . ../lib; git submodule -q add ../lib lib; git commit -qm lib",
     "git config feature.manyFiles true; git config core.untrackedCache false",
     "git config core.splitIndex true",
+    LFS,
+    "git config core.autocrlf input; echo '* text=auto' >.gitattributes",
+    "mkdir ~/dotfiles; mv ~/.gitconfig ~/dotfiles/git; ln -s dotfiles/git ~/.gitconfig
+     git config --global includeIf.gitdir:./project/.path '~/beside-link'
+     git config --global includeIf.gitdir:project/.path '~/here'
+     git config --global includeIf.onbranch:one.path '~/on-one'",
+    "git clone -q . ../origin; git remote add origin \"file://$HOME/origin\"; git fetch -q
+     git branch -qu origin/main",
 ];
 
 const FOLDERS: &[&str] = &["src", "docs", "deep", "build", "u"];
@@ -41,7 +49,31 @@ const RULES: &[&str] = &[
     "u/**/c",
 ];
 
-/// With how often each is taken. `FILE`, `DIR`, `TRACKED`, `RULE` and `N` are drawn anew.
+const ATTRIBUTES: &[&str] = &[
+    "* text=auto",
+    "* text",
+    "top -text",
+    "b eol=crlf",
+    "* -text # keep",
+    "\"s p\" text",
+    "[abc] binary",
+    "[attr]raw -text",
+    "c raw",
+    "src/** text eol=lf",
+    "* ident",
+    "b filter=lfs",
+    "a !filter",
+];
+const INCLUDES: &[&str] = &["~/beside-link", "~/here", "~/on-one"];
+const OPTIONS: &[&str] = &[
+    "status.showUntrackedFiles no",
+    "status.showUntrackedFiles all",
+    "core.excludesFile ~/excludes",
+    "core.fileMode false",
+    "core.autocrlf true",
+];
+
+/// With how often each is taken. The words that `draw` knows are drawn anew.
 const STEPS: &[(u32, &str)] = &[
     (12, "echo N >TRACKED"),
     (4, "echo N >>TRACKED"),
@@ -92,6 +124,16 @@ const STEPS: &[(u32, &str)] = &[
     (2, "git rebase --abort || git merge --abort"),
     (1, "git branch -qu BRANCH"),
     (1, "git pack-refs --all"),
+    (3, "printf 'N\\r\\n' >TRACKED"),
+    (3, "echo 'ATTRIBUTE' >>DIR/.gitattributes"),
+    (1, "echo 'ATTRIBUTE' >.git/info/attributes"),
+    (1, "rm DIR/.gitattributes"),
+    (3, "git config -f INCLUDE OPTION; echo 'RULE' >~/excludes"),
+    (1, "rm INCLUDE"),
+    (2, "git -C ../origin commit -q --allow-empty -m N; git fetch -q --depth 1"),
+    (2, "git -C ../origin commit -q --allow-empty -m N; git fetch -q; git branch -qu origin/main"),
+    (1, "git fetch -q --deepen 1"),
+    (1, "git fetch -q --unshallow"),
     (2, "cd lib; test -e .git; echo N >FILE"),
     (1, "cd lib; test -e .git; git add -A; git commit -qm N"),
     (1, "git submodule -q update -f; cd lib; test -e .git; git clean -qfd"),
@@ -99,30 +141,54 @@ const STEPS: &[(u32, &str)] = &[
 
 #[test]
 fn the_sweep_and_the_watcher_agree_with_git_after_every_step() {
-    let number = |name, default| env::var(name).map_or(default, |text| text.parse().unwrap());
-    let (steps, seed) = (number("PLIMSOLL_GIT_STEPS", 500), number("PLIMSOLL_GIT_SEED", 0));
-    for (stretch, first) in (0..steps).step_by(STEPS_PER_REPOSITORY as usize).enumerate() {
-        run(seed + stretch as u64, STEPS_PER_REPOSITORY.min(steps - first));
+    for mut history in histories(600) {
+        let pair = history.repository();
+        pair.follow(&[]);
+        let workers = pair.repo.workers();
+        while let Some(step) = history.take_step(&pair) {
+            pair.check(&step);
+        }
+        assert_eq!(pair.repo.workers(), workers, "one watcher should have given every answer");
     }
 }
 
-fn run(seed: u64, steps: u64) {
-    let mut random = Rng::with_seed(seed);
-    let pair = Pair::new();
-    let setting = SETTINGS[seed as usize % SETTINGS.len()];
-    pair.repo.sh(&format!("git init -q; {BASE}; {setting}; git branch -t one; git branch -t two"));
-    pair.follow(&[]);
-    let workers = pair.repo.workers();
+/// The steps of one repository.
+pub struct History {
+    seed: u64,
+    steps: std::ops::RangeInclusive<u64>,
+    pub random: Rng,
+}
 
-    let weighted = STEPS.iter().flat_map(|&(weight, step)| (0..weight).map(move |_| step));
-    let weighted: Vec<_> = weighted.collect();
-    for number in 1..=steps {
-        let script = fill(random.choice(&weighted).unwrap(), &mut random);
+/// About so many steps in all, unless the environment says otherwise, and some with each setting.
+pub fn histories(steps: u64) -> impl Iterator<Item = History> {
+    let number = |name, default| env::var(name).map_or(default, |text| text.parse().unwrap());
+    let (steps, first_seed) = (number("PLIMSOLL_GIT_STEPS", steps), number("PLIMSOLL_GIT_SEED", 0));
+    let each = steps.div_ceil(SETTINGS.len() as u64).min(MAX_STEPS_PER_REPOSITORY);
+    let history = move |seed| History { seed, steps: 1..=each, random: Rng::with_seed(seed) };
+    (first_seed..first_seed + steps.div_ceil(each)).map(history)
+}
+
+impl History {
+    pub fn repository(&self) -> Pair {
+        let pair = Pair::new();
+        let setting = SETTINGS[self.seed as usize % SETTINGS.len()];
+        pair.repo.sh(&format!(
+            "git init -q; git symbolic-ref HEAD refs/heads/main; {BASE}; {setting}
+             git branch -t one; git branch -t two"
+        ));
+        pair
+    }
+
+    /// Returns what it did.
+    pub fn take_step(&mut self, pair: &Pair) -> Option<String> {
+        let number = self.steps.next()?;
+        let weighted = STEPS.iter().flat_map(|&(weight, step)| (0..weight).map(move |_| step));
+        let weighted: Vec<_> = weighted.collect();
+        let script = fill(self.random.choice(&weighted).unwrap(), &mut self.random);
         // A step that cannot be taken, such as a commit of nothing, is a step too.
         pair.repo.try_sh(&script);
-        pair.check(&format!("step {number} with PLIMSOLL_GIT_SEED={seed}: {script}"));
+        Some(format!("step {number} with PLIMSOLL_GIT_SEED={}: {script}", self.seed))
     }
-    assert_eq!(pair.repo.workers(), workers, "one watcher should have given every answer");
 }
 
 fn fill(step: &str, random: &mut Rng) -> String {
@@ -148,6 +214,9 @@ fn draw(word: &str, random: &mut Rng) -> Option<String> {
         "N" => (number % 4).to_string(),
         "FILE" => one_of(FILES).into(),
         "RULE" => one_of(RULES).into(),
+        "ATTRIBUTE" => one_of(ATTRIBUTES).into(),
+        "INCLUDE" => one_of(INCLUDES).into(),
+        "OPTION" => one_of(OPTIONS).into(),
         "BRANCH" => one_of(&["main", "one", "two"]).into(),
         "DIR" => (0..depth).fold(".".into(), |path: String, _| path + "/" + one_of(FOLDERS)),
         "TRACKED" => format!(

@@ -95,3 +95,24 @@ fn commits_succeed_while_renders_run_and_are_killed() {
     assert_eq!(pair.repo.sh("find .git -name '*.lock'"), "");
     assert_eq!(pair.repo.line(), "main +1");
 }
+
+#[test]
+fn an_old_git_runs_no_filter_of_the_repositorys_and_still_counts() {
+    // Like 2.25, it knows neither this option nor settings in variables.
+    let old = r#"case "$*" in *--show-scope*) exit 129;; *version) echo git version 2.25.0; exit;; esac
+                 unset GIT_CONFIG_COUNT; exec $GIT "$@""#;
+    for (name, expected) in
+        [("plain", "~+1"), ("a=b", "– a filter with `=` in its name needs git 2.31 or later")]
+    {
+        let mut pair = with_trap();
+        pair.repo.sh(&format!(
+            "git mv src/a src/z; echo 'top filter={name}' >.git/info/attributes
+             git config filter.{name}.clean ~/trap; touch top"
+        ));
+        pair.repo = pair.repo.with_git(old);
+        for line in pair.lines() {
+            assert_eq!(line, expected);
+        }
+        assert!(!pair.repo.sandbox.path("sprung").exists());
+    }
+}

@@ -1,49 +1,78 @@
 //! When the answer misses the deadline, or the cache is of no use.
 
-use std::{env, fs};
+use std::fs;
 
 use super::pair::{BASE, Pair};
 use super::repo::Repo;
-use crate::support::wait_until;
+use crate::support::{BINARY, DEADLINE, wait_until};
+
+/// With a staged rename, which takes git to judge, and a git that waits while there is a `~/gate`.
+fn gated(watch: &str) -> Repo {
+    let options = format!("segments.git_status.watch = '{watch}'");
+    let repo = Repo::bare_project("'branch', 'git_status'", &options);
+    repo.sh(&format!("git init -q; {BASE}; git mv src/a src/z"));
+    repo.with_git("while [ -e ~/gate ]; do sleep 0.02; done; exec $GIT \"$@\"")
+}
+
+fn hurried_line(repo: &Repo) -> String {
+    repo.draw(repo.sandbox.command(BINARY).env(DEADLINE, "3000"), "project")
+}
+
+fn wait_for_staged(repo: &Repo, count: usize) {
+    let finished = format!("grep -q '\"staged\":{count}' ~/.cache/*/common/*.last");
+    wait_until("the work is finished", || repo.try_sh(&finished).code == Some(0));
+}
 
 #[test]
 fn a_late_answer_is_pending_and_then_stale_and_is_finished_in_the_background() {
     for watch in ["never", "always"] {
-        let repo = Repo::bare_project("", "");
-        let set_deadline = |ms: u32| {
-            let theme = format!(
-                "rows = [['branch', 'git_status']]\nlayout.deadline_ms = {ms}\n\
-                 segments.git_status.watch = '{watch}'"
-            );
-            repo.sandbox.write(".config/plimsoll/theme.toml", theme);
-        };
-        // A rename takes git to judge, and this one waits while there is a `~/gate`.
-        repo.sh(&format!(
-            "git init -q; {BASE}; git mv src/a src/z; mkdir ~/slow
-             printf '#!/bin/sh\\nwhile [ -e ~/gate ]; do sleep 0.02; done\\nexec %s \"$@\"' \"$(command -v git)\" >~/slow/git
-             chmod +x ~/slow/git"
-        ));
-        let path = format!("{}:{}", repo.sandbox.path("slow").display(), env::var("PATH").unwrap());
-        let line = || {
-            repo.draw(repo.sandbox.command(crate::support::BINARY).env("PATH", &path), "project")
-        };
-
+        let repo = gated(watch);
         for (change, late, answer) in [("true", "main …", 1), ("git mv src/b src/y", "main ~+1", 2)]
         {
             repo.sh(&format!("{change}; touch ~/gate"));
-            set_deadline(1000);
-            // On a busy machine even the mark can be late.
-            wait_until(late, || {
-                let line = line();
-                assert!([late, "main", ""].contains(&line.as_str()), "{line}");
-                line == late
-            });
+            assert_eq!(hurried_line(&repo), late);
             repo.sh("rm ~/gate");
-            let finished = format!("grep -q '\"staged\":{answer}' ~/.cache/*/common/*.last");
-            wait_until("the work is finished", || repo.try_sh(&finished).code == Some(0));
-            set_deadline(30_000);
-            assert_eq!(line(), format!("main +{answer}"));
+            wait_for_staged(&repo, answer);
+            assert_eq!(repo.line(), format!("main +{answer}"));
         }
+    }
+}
+
+#[test]
+fn a_watcher_that_cannot_start_does_not_keep_the_first_scan_from_finishing() {
+    let repo = gated("always");
+    // A folder in its socket's place stops it as surely as having no watches left.
+    repo.sh("cd; cp -r .config other; sed -i \"s/, 'git_status'//\" other/plimsoll/theme.toml");
+    repo.draw(
+        repo.sandbox.command(BINARY).env("XDG_CONFIG_HOME", repo.sandbox.path("other")),
+        "project",
+    );
+    repo.sh("head=$(ls ~/.cache/*/common/*.head); mkdir ${head%.head}.socket; touch ~/gate");
+    assert_eq!(hurried_line(&repo), "main …");
+    repo.sh("rm ~/gate");
+    wait_for_staged(&repo, 1);
+    repo.sh("touch ~/gate");
+    assert_eq!(repo.line(), "main +1");
+}
+
+#[test]
+fn the_mark_stays_as_long_as_the_branch_does() {
+    let Pair { repo, .. } = Pair::with_base();
+    repo.sh("rm top");
+    let payload = repo.sandbox.payload().to_string();
+    for theme in
+        ["", "extends = 'powerline'", "segments.git_status = { priority = 0, attach = false }"]
+    {
+        repo.sandbox.write(".config/plimsoll/theme.toml", theme);
+        let mut with_branch = 0;
+        for columns in 10..70 {
+            let mut command = repo.sandbox.command(BINARY);
+            command.env("COLUMNS", columns.to_string()).env("LINES", "12").env_remove("NO_COLOR");
+            let line = repo.sandbox.feed(&mut command, &payload).stdout;
+            with_branch += usize::from(line.contains("main"));
+            assert!(!line.contains("main") || line.contains(['*', '!']), "{columns}: {line}");
+        }
+        assert!(with_branch > 10, "{theme}");
     }
 }
 

@@ -3,9 +3,13 @@
 mod branch;
 mod cases;
 mod differential;
+mod filters;
 mod harmless;
 mod late;
+#[cfg(target_os = "linux")]
+mod load;
 mod pair;
 pub mod repo;
+mod unusual;
 #[cfg(target_os = "linux")]
 mod watcher;

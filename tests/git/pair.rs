@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 use std::time::Duration;
 use std::{fs, thread};
 
@@ -16,10 +17,16 @@ pub const BASE: &str = "
     find . -name .git -prune -o -exec touch -ht 202001010000 {} +
     git add .; git commit -qm base";
 
+/// Git LFS as `git lfs install` sets it up, for the files named `a` and `*.log`.
+pub const LFS: &str = "
+    git lfs install --skip-repo >/dev/null
+    printf '%s filter=lfs diff=lfs merge=lfs -text\\n' a '*.log' >.gitattributes
+    git add .gitattributes; git add --renormalize .; git commit -qm lfs";
+
 /// Longer than a new timestamp is distrusted for.
 const SETTLING: Duration = Duration::from_millis(110);
 
-const MODES: [&str; 2] = ["never", "always"];
+pub const MODES: [&str; 2] = ["never", "always"];
 
 pub struct Pair {
     pub repo: Repo,
@@ -32,7 +39,7 @@ impl Pair {
         let repo = Repo::bare_project("'branch', 'git_status'", "");
         for mode in MODES {
             let theme = format!(
-                "rows = [['git_status']]\nlayout.deadline_ms = 30000\n[segments.git_status]\n\
+                "rows = [['git_status']]\n[segments.git_status]\n\
                  watch = '{mode}'\nformat = '$all( $stashed)( $reason)'"
             );
             repo.sandbox.write(&format!("{mode}.toml"), theme);
@@ -51,20 +58,24 @@ impl Pair {
         Self { repo: self.repo.env(name, value), ..self }
     }
 
-    /// What the sweep and the watcher show. Each has a cache of its own.
+    /// What the sweep and the watcher show.
     pub fn lines(&self) -> [String; 2] {
+        MODES.map(|mode| self.line(mode, &mut self.repo.sandbox.command(BINARY)))
+    }
+
+    /// What one of them shows by this command. Each has a cache of its own.
+    pub fn line(&self, mode: &str, command: &mut Command) -> String {
         let sandbox = &self.repo.sandbox;
-        MODES.map(|mode| {
-            let mut command = sandbox.command(BINARY);
-            command.env("PLIMSOLL_THEME", sandbox.path(&format!("{mode}.toml")));
-            command.env("XDG_CACHE_HOME", sandbox.path(mode));
-            visible(&self.repo.draw(&mut command, self.dir)).trim().to_owned()
-        })
+        command.env("PLIMSOLL_THEME", sandbox.path(&format!("{mode}.toml")));
+        command.env("XDG_CACHE_HOME", sandbox.path(mode));
+        visible(&self.repo.draw(command, self.dir)).trim().to_owned()
     }
 
     /// What they should show, and git's own words.
     pub fn expected(&self) -> (String, String) {
-        let status = "git --no-optional-locks status --porcelain=v2 --branch --show-stash";
+        let status =
+            "git -c lfs.storage=$HOME/lfs --no-optional-locks status --porcelain=v2 --branch
+                      git stash list | sed 's/.*/stash/'";
         let printed = self.repo.sh(&format!("cd ~/{}; {status}", self.dir));
         let count = |is_counted: &dyn Fn(&[u8]) -> bool| {
             printed.lines().filter(|line| is_counted(line.as_bytes())).count()
@@ -84,7 +95,7 @@ impl Pair {
             ("=", count(&|line| line[0] == b'u')),
             ("↑", header("# branch.ab ", 0)),
             ("↓", header("# branch.ab ", 1)),
-            ("$", header("# stash ", 0)),
+            ("$", count(&|line| line == b"stash")),
         ];
         let shown = counts.iter().filter(|(_, n)| *n > 0).map(|(mark, n)| format!("{mark}{n}"));
         (shown.collect::<Vec<_>>().join(" "), printed)

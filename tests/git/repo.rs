@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::process::Command;
 use std::time::{Duration, Instant};
-use std::{fs, mem, thread};
+use std::{env, fs, mem, thread};
 
 use serde_json::json;
 
@@ -20,7 +20,7 @@ pub struct Repo {
 impl Repo {
     /// An empty project, and a theme with only this row and these options.
     pub fn bare_project(row: &str, options: &str) -> Self {
-        let theme = format!("rows = [[{row}]]\nlayout.deadline_ms = 30000\n{options}");
+        let theme = format!("rows = [[{row}]]\n{options}");
         let sandbox = Sandbox::new()
             .theme(&theme)
             .env("GIT_CONFIG_NOSYSTEM", "1")
@@ -79,6 +79,28 @@ impl Repo {
         };
         let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
         processes.filter_map(|it| it.file_name().to_str()?.parse().ok()).filter(is_ours).collect()
+    }
+
+    /// The command lines of all processes that have this sandbox's home, or guard one that has.
+    pub fn processes(&self) -> Vec<String> {
+        let home = format!("HOME={}\0", self.sandbox.path("").components().as_path().display());
+        let command_line = |process: fs::DirEntry| {
+            let read = |name| fs::read(process.path().join(name)).ok();
+            let dir = fs::read_link(process.path().join("cwd")).ok()?;
+            let is_ours = String::from_utf8_lossy(&read("environ")?).contains(&home)
+                || dir.starts_with(self.sandbox.path(""));
+            Some(String::from_utf8_lossy(&read("cmdline").filter(|_| is_ours)?).replace('\0', " "))
+        };
+        fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(command_line).collect()
+    }
+
+    /// Has `git` be this script, in which `$GIT` is the real one.
+    pub fn with_git(self, script: &str) -> Self {
+        self.sandbox
+            .write("bin/git", format!("#!/bin/sh\nGIT='{}'\n{script}", self.sh("command -v git")));
+        self.sh("chmod +x ~/bin/git");
+        let path = format!("{}:{}", self.sandbox.path("bin").display(), env::var("PATH").unwrap());
+        self.env("PATH", path)
     }
 
     /// The watchers' sockets, in the home.

@@ -11,7 +11,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::pair::BASE;
 use super::repo::Repo;
-use crate::support::{BINARY, spawn, wait_until};
+use crate::support::{BINARY, DEADLINE, spawn, wait_until};
 
 fn with_watch(watch: &str) -> Repo {
     let options = format!("segments.git_status.watch = '{watch}'");
@@ -147,7 +147,7 @@ fn it_exits_when_the_binary_is_replaced() {
 fn killing_or_freezing_it_costs_one_render_and_no_wrong_one() {
     for how in [Signal::KILL, Signal::STOP] {
         let (repo, watcher) = watched(with_watch("always"));
-        repo.sh("sed -i s/30000/6000/ ~/.config/plimsoll/theme.toml");
+        let repo = repo.env(DEADLINE, "6000");
         signal(watcher, how);
         repo.sh("git checkout -qb topic; rm top");
         assert_eq!(repo.line(), "topic !1");

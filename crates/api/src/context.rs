@@ -11,15 +11,20 @@ use jiff::{Timestamp, ZonedDateTime};
 
 use crate::host::{Folders, Mode, Setup};
 use crate::process::{Finished, Limits};
-use crate::{Glyphs, Job, Payload, Result, Store, job, zone};
+use crate::{Glyphs, Job, Output, Payload, Result, Store, job, zone};
 
 type Fact = Arc<OnceLock<Arc<dyn Any + Send + Sync>>>;
 
-/// One render's view of the world, shared by all its segments.
+/// A segment's view of one render.
 ///
 /// Go through it for the clock, the environment and commands, and the
 /// [`Harness`](crate::testing::Harness) can fake them.
 pub struct Context {
+    render: Arc<RenderState>,
+    stand_in: Mutex<Option<Output>>,
+}
+
+struct RenderState {
     setup: Setup,
     payload: Payload,
     folders: OnceLock<Folders>,
@@ -29,19 +34,21 @@ pub struct Context {
 impl From<Setup> for Context {
     fn from(setup: Setup) -> Self {
         let payload = Payload::from(&setup.json);
-        Self { setup, payload, folders: OnceLock::new(), facts: Mutex::default() }
+        let (folders, facts) = Default::default();
+        let render = Arc::new(RenderState { setup, payload, folders, facts });
+        Self { render, stand_in: Mutex::default() }
     }
 }
 
 impl Context {
     /// The session, as Claude Code described it.
     pub fn payload(&self) -> &Payload {
-        &self.payload
+        &self.render.payload
     }
 
     /// The same as it came, for fields that [`Payload`] does not know.
     pub fn json(&self) -> &serde_json::Value {
-        &self.setup.json
+        &self.render.setup.json
     }
 
     /// The value at a dotted path such as `prompt_cache.misses`, unless it is missing or null.
@@ -62,13 +69,13 @@ impl Context {
 
     /// The session's current folder. The process's own may be another.
     pub fn dir(&self) -> Option<&Path> {
-        let payload = &self.payload;
+        let payload = &self.render.payload;
         payload.workspace.current_dir.as_ref().or(payload.cwd.as_ref()).map(Path::new)
     }
 
     /// The time of this render, the same for every segment.
     pub fn now(&self) -> SystemTime {
-        self.setup.now
+        self.render.setup.now
     }
 
     /// A time on the user's clock, by `TZ` or else the system's zone. The first call reads a file.
@@ -92,28 +99,45 @@ impl Context {
 
     /// When to have returned, in order to be shown.
     pub fn deadline(&self) -> Instant {
-        self.setup.deadline
+        self.render.setup.deadline
+    }
+
+    /// Says what to show should this segment miss the deadline, such as its last answer marked
+    /// [stale](Output::stale). Call it before the slow part.
+    pub fn stand_in(&self, output: Output) {
+        *self.stand_in.lock().unwrap_or_else(PoisonError::into_inner) = Some(output);
+    }
+
+    #[doc(hidden)]
+    pub fn take_stand_in(&self) -> Option<Output> {
+        self.stand_in.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+
+    /// The same render, for another segment.
+    #[doc(hidden)]
+    pub fn sibling(&self) -> Self {
+        Self { render: Arc::clone(&self.render), stand_in: Mutex::default() }
     }
 
     /// Whether Claude Code sent this payload just now. In a preview or a replay it did not, and
     /// nothing should be recorded from it.
     pub fn is_live(&self) -> bool {
-        self.setup.mode == Mode::Live
+        self.render.setup.mode == Mode::Live
     }
 
     pub(crate) fn is_sample(&self) -> bool {
-        self.setup.mode == Mode::Sample
+        self.render.setup.mode == Mode::Sample
     }
 
     /// An environment variable, unless it is unset or empty.
     pub fn env(&self, name: &str) -> Option<String> {
-        let value = self.setup.system.env(name).filter(|value| !value.is_empty())?;
+        let value = self.render.setup.system.env(name).filter(|value| !value.is_empty())?;
         Some(value.to_string_lossy().into_owned())
     }
 
     /// The glyph set that the theme chose.
     pub fn glyphs(&self) -> Glyphs {
-        self.setup.glyphs
+        self.render.setup.glyphs
     }
 
     /// The user's home folder.
@@ -149,13 +173,13 @@ impl Context {
             command.current_dir(dir);
         }
         let time_left = self.deadline().saturating_duration_since(Instant::now());
-        self.setup.system.run(command, &Limits::new(time_left))
+        self.render.setup.system.run(command, &Limits::new(time_left))
     }
 
     /// Starts a job in the background, unless one with its key is running. It outlives this
     /// render, even a cancelled one.
     pub fn start<J: Job>(&self, job: &J) -> Result<()> {
-        self.setup.system.start(job::Order::new(job, self.folders())?)
+        self.render.setup.system.start(job::Order::new(job, self.folders())?)
     }
 
     /// A fact that several segments need, computed once a render. Its type is its name.
@@ -170,7 +194,7 @@ impl Context {
     /// ```
     pub fn shared<T: Send + Sync + 'static>(&self, compute: impl FnOnce() -> T) -> Arc<T> {
         let fact = {
-            let mut facts = self.facts.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut facts = self.render.facts.lock().unwrap_or_else(PoisonError::into_inner);
             let known = facts.iter().position(|(id, _)| *id == TypeId::of::<T>());
             let index = known.unwrap_or_else(|| {
                 facts.push((TypeId::of::<T>(), Fact::default()));
@@ -183,7 +207,8 @@ impl Context {
     }
 
     fn folders(&self) -> &Folders {
-        self.folders
-            .get_or_init(|| Folders::locate(|name| self.setup.system.env(name).map(Into::into)))
+        self.render.folders.get_or_init(|| {
+            Folders::locate(|name| self.render.setup.system.env(name).map(Into::into))
+        })
     }
 }

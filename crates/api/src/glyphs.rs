@@ -33,6 +33,11 @@ impl Glyphs {
         self.pick("…", "..")
     }
 
+    /// The mark before a number that may be too low.
+    pub fn at_least(self) -> &'static str {
+        self.pick("≥", ">=")
+    }
+
     /// The mark for a value that is not known.
     pub fn unknown(self) -> &'static str {
         self.pick("–", "-")

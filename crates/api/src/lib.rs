@@ -53,6 +53,7 @@ mod context;
 mod glyphs;
 pub mod host;
 mod job;
+mod model;
 mod output;
 pub mod payload;
 mod platform;
@@ -70,10 +71,11 @@ pub use anyhow::{self, Error, Result, bail};
 pub use context::Context;
 pub use glyphs::Glyphs;
 pub use job::Job;
+pub use model::{CostDoubt, ModelName};
 pub use output::{Output, Value};
 pub use payload::Payload;
 pub use registry::Registry;
-pub use segment::Segment;
+pub use segment::{ProjectMay, Segment};
 pub use span::{Cut, Role, Span};
 pub use store::{Lock, Store};
 pub use style::{Color, Style};
@@ -85,6 +87,7 @@ pub mod prelude {
     pub use serde::{Deserialize, Serialize};
 
     pub use crate::{
-        Context, Cut, Glyphs, Output, Registry, Result, Role, Segment, Span, Value, bail, units,
+        Context, Cut, Glyphs, Output, ProjectMay, Registry, Result, Role, Segment, Span, Value,
+        bail, units,
     };
 }

@@ -82,7 +82,7 @@ impl<T: Into<Value>> From<Option<T>> for Value {
     }
 }
 
-/// A segment's named values, and whether they are out of date.
+/// A segment's named values, and how far they can be trusted.
 ///
 /// ```
 /// # use plimsoll_api::{Output, Span};
@@ -92,13 +92,33 @@ impl<T: Into<Value>> From<Option<T>> for Value {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Output {
     values: Vec<(&'static str, Value)>,
-    stale: bool,
+    certainty: Certainty,
+    note: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Certainty {
+    #[default]
+    Known,
+    Stale,
+    Pending,
+    Unknown,
 }
 
 impl Output {
     /// An output with no values yet.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// An answer that is still being worked out. See [`Segment::STAND_IN`](crate::Segment).
+    pub fn pending() -> Self {
+        Self { certainty: Certainty::Pending, ..Self::default() }
+    }
+
+    /// An answer that cannot be had, for a reason that `plimsoll explain` gives.
+    pub fn unknown(reason: impl Into<String>) -> Self {
+        Self { certainty: Certainty::Unknown, ..Self::default() }.with_note(reason)
     }
 
     /// Sets a value. `None` or empty text leaves it out, which hides the `(…)` around it.
@@ -112,15 +132,29 @@ impl Output {
         self
     }
 
-    /// Says whether the values may be out of date. If so, the line marks them with `~`.
+    /// Says whether the values may be out of date or in doubt. If so, the line marks them with `~`.
     #[must_use]
     pub fn stale(mut self, stale: bool) -> Self {
-        self.stale = stale;
+        if matches!(self.certainty, Certainty::Known | Certainty::Stale) {
+            self.certainty = if stale { Certainty::Stale } else { Certainty::Known };
+        }
         self
     }
 
-    pub(crate) fn is_stale(&self) -> bool {
-        self.stale
+    /// Gives `plimsoll explain` the reason why the output is marked, or has no values.
+    #[must_use]
+    pub fn with_note(mut self, note: impl Into<String>) -> Self {
+        self.note = Some(note.into());
+        self
+    }
+
+    /// That reason.
+    pub fn note(&self) -> Option<&str> {
+        self.note.as_deref()
+    }
+
+    pub(crate) fn certainty(&self) -> Certainty {
+        self.certainty
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Value> {

@@ -3,13 +3,19 @@
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, BufRead, BufReader, PipeReader, Read, Write};
 use std::process::{Command, Stdio};
-use std::sync::mpsc;
+use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context as _, anyhow, ensure};
 
+use crate::host::children::OwnedGroup;
 use crate::{Result, platform};
+
+/// How much of the end of standard error is kept.
+const MAX_STDERR_BYTES: usize = 4096;
+/// How much a child in the background may print after the program has ended.
+const MAX_IGNORED_BYTES: u64 = 1 << 20;
 
 /// What a program is given, and how far it may go.
 #[derive(Clone, Debug)]
@@ -38,6 +44,8 @@ pub struct Finished {
     pub code: Option<i32>,
     /// Its standard output.
     pub stdout: Vec<u8>,
+    /// The last 4 KiB of its standard error.
+    pub stderr: Vec<u8>,
 }
 
 impl Finished {
@@ -50,13 +58,18 @@ impl Finished {
     pub fn text(&self) -> String {
         String::from_utf8_lossy(&self.stdout).trim().to_owned()
     }
+
+    /// The same, of its standard error.
+    pub fn error_text(&self) -> String {
+        String::from_utf8_lossy(&self.stderr).trim().to_owned()
+    }
 }
 
 /// The processes that a program left in the background. They are ended when this is dropped,
 /// unless they have left its process group, as daemons do.
 #[derive(Debug)]
 pub struct Leftovers {
-    group: u32,
+    group: OwnedGroup,
     started: Instant,
     timeout: Duration,
 }
@@ -64,16 +77,8 @@ pub struct Leftovers {
 impl Leftovers {
     /// Lets them work until they have ended, or until the program's time-out.
     pub fn wait(self) {
-        while platform::is_group_alive(self.group) && self.started.elapsed() < self.timeout {
+        while self.group.has_leftovers() && self.started.elapsed() < self.timeout {
             thread::sleep(Duration::from_millis(20));
-        }
-    }
-}
-
-impl Drop for Leftovers {
-    fn drop(&mut self) {
-        if platform::is_group_alive(self.group) {
-            platform::kill_group(self.group);
         }
     }
 }
@@ -87,8 +92,8 @@ pub fn shell(script: &str) -> Command {
     shell
 }
 
-/// Runs a program to its end, discarding its standard error, and ends whatever it left in the
-/// background. Past a limit, it is ended with its whole process group and the result is an error.
+/// Runs a program to its end, and ends whatever it left in the background. Past a limit, or when
+/// Plimsoll ends, it is ended with its whole process group and the result is an error.
 ///
 /// This is for [jobs](crate::Job). A segment calls [`Context::run`](crate::Context::run).
 ///
@@ -111,43 +116,67 @@ pub fn run_keeping_leftovers(
     limits: &Limits,
 ) -> Result<(Finished, Leftovers)> {
     let started = Instant::now();
-    let (pipe, mut own_end) = io::pipe()?;
-    platform::lead_own_group(command);
+    let (stdout, mut stdout_end) = io::pipe()?;
+    let (stderr, mut stderr_end) = io::pipe()?;
     let stdin = if limits.input.is_empty() { Stdio::null() } else { Stdio::piped() };
-    let spawned = command.stdin(stdin).stdout(own_end.try_clone()?).stderr(Stdio::null()).spawn();
-    // The command would keep its end of the pipe open.
-    command.stdout(Stdio::null());
-    let mut child =
+    command.stdin(stdin).stdout(stdout_end.try_clone()?).stderr(stderr_end.try_clone()?);
+    let spawned = OwnedGroup::spawn(command);
+    // The command would keep its ends of the pipes open.
+    command.stdout(Stdio::null()).stderr(Stdio::null());
+    let (mut child, group) =
         spawned.with_context(|| format!("cannot run {}", command.get_program().display()))?;
-    let leftovers = Leftovers { group: child.id(), started, timeout: limits.timeout };
 
     if let Some(mut stdin) = child.stdin.take() {
         let input = limits.input.clone();
         thread::spawn(move || stdin.write_all(&input));
     }
-    // A background child may hold the pipe open for ever. So the output ends not with the pipe
+    // A background child may hold a pipe open for ever. So the output ends not with the pipe
     // but with a mark, which nobody can guess, written once the program itself has ended.
     let mark = RandomState::new().hash_one(()).to_ne_bytes();
     let exit = thread::spawn(move || {
         let status = child.wait();
-        own_end.write_all(&mark).and(status)
+        let marked = stdout_end.write_all(&mark).and(stderr_end.write_all(&mark));
+        marked.and(status)
     });
     let max_output = limits.max_output;
-    let collect = move |pipe: &PipeReader| {
-        let stdout = read_until(&mark, pipe, max_output)?;
-        let status = exit.join().map_err(|_| anyhow!("the program could not be waited for"))??;
-        Ok(Finished { code: status.code(), stdout })
+    let stdout = read_in_background(stdout, move |pipe| read_until(&mark, pipe, max_output));
+    let stderr = read_in_background(stderr, move |pipe| read_end_until(&mark, pipe));
+
+    let receive = |output: Receiver<Result<Vec<u8>>>| {
+        let received = output.recv_timeout(limits.timeout.saturating_sub(started.elapsed()));
+        received.map_err(|_| anyhow!("timed out after {} ms", limits.timeout.as_millis()))?
     };
+    let (stdout, stderr) = (receive(stdout)?, receive(stderr)?);
+    let status = exit.join().map_err(|_| anyhow!("the program could not be waited for"))??;
+    let finished = Finished { code: status.code(), stdout, stderr };
+    // Asking also tells the group that its program has ended.
+    group.has_leftovers();
+    Ok((finished, Leftovers { group, started, timeout: limits.timeout }))
+}
+
+fn read_in_background(
+    pipe: PipeReader,
+    read: impl FnOnce(&PipeReader) -> Result<Vec<u8>> + Send + 'static,
+) -> Receiver<Result<Vec<u8>>> {
     let (sender, receiver) = mpsc::channel();
     thread::spawn(move || {
-        let _ = sender.send(collect(&pipe));
+        let _ = sender.send(read(&pipe));
         // A closed pipe would end a background child at its first word.
-        io::copy(&mut pipe.take(max_output as u64), &mut io::sink())
+        io::copy(&mut pipe.take(MAX_IGNORED_BYTES), &mut io::sink())
     });
+    receiver
+}
 
-    let timed_out = |_| Err(anyhow!("timed out after {} ms", limits.timeout.as_millis()));
-    let result = receiver.recv_timeout(limits.timeout).unwrap_or_else(timed_out);
-    Ok((result.inspect_err(|_| platform::kill_group(leftovers.group))?, leftovers))
+fn read_end_until(mark: &[u8], pipe: impl Read) -> Result<Vec<u8>> {
+    let mut pipe = BufReader::new(pipe);
+    let mut bytes = Vec::new();
+    while !bytes.ends_with(mark) {
+        let mut piece = (&mut pipe).take(MAX_STDERR_BYTES as u64);
+        ensure!(piece.read_until(mark[mark.len() - 1], &mut bytes)? > 0, "its output was cut off");
+        bytes.drain(..bytes.len().saturating_sub(MAX_STDERR_BYTES + mark.len()));
+    }
+    bytes.truncate(bytes.len() - mark.len());
+    Ok(bytes)
 }
 
 fn read_until(mark: &[u8], pipe: impl Read, max_bytes: usize) -> Result<Vec<u8>> {
@@ -174,6 +203,13 @@ mod tests {
         let limits = Limits { input: b"hello".into(), ..Limits::new(Duration::from_secs(30)) };
         let finished = shell("cat; exit 3", &limits).unwrap();
         assert_eq!((finished.text().as_str(), finished.code), ("hello", Some(3)));
+    }
+
+    #[test]
+    fn the_end_of_standard_error_is_kept() {
+        let finished = shell("seq 100000 >&2", &Limits::new(Duration::from_secs(30))).unwrap();
+        assert_eq!(finished.stderr.len(), MAX_STDERR_BYTES);
+        assert!(finished.error_text().ends_with("99999\n100000"));
     }
 
     #[test]

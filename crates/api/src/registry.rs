@@ -29,7 +29,7 @@ impl Registry {
     }
 
     /// Adds a function that sees every live render, whatever the theme shows. It runs beside the
-    /// segments but no deadline can stop it, so it must never wait.
+    /// segments, under their deadline.
     pub fn observer(&mut self, observe: fn(&Context)) -> &mut Self {
         self.observers.push(observe);
         self

@@ -35,9 +35,13 @@ pub trait Segment:
     /// Whether rendering may wait on files or programs. Such a segment gets its own thread.
     const MAY_BLOCK: bool = true;
 
-    /// Whether a project's `.claude/plimsoll.toml` may set the options. Say no if an option can
-    /// name a program, a file or an environment variable.
-    const PROJECT_MAY_CONFIGURE: bool = !Self::MAY_BLOCK;
+    /// Which options a project's `.claude/plimsoll.toml` may set.
+    const PROJECT_MAY: ProjectMay = ProjectMay::SetNothing;
+
+    /// Give this if showing nothing says something, as no git status says "clean". When the
+    /// segment is late or fails, this label then stands in for it, with `…` or `–`; it may be
+    /// empty. If the segment is attached, it also stays on the line as long as its neighbour does.
+    const STAND_IN: Option<&'static str> = None;
 
     /// Whether to join the segment before this one with a space instead of a separator.
     const ATTACH: bool = false;
@@ -47,9 +51,9 @@ pub trait Segment:
 
     /// Works out the values, or `None` when there is nothing to show.
     ///
-    /// An error, a panic or a missed deadline hides this segment and no other;
-    /// `plimsoll explain` shows the reason. Standard output is the status line itself, so never
-    /// print to it.
+    /// An error, a panic or a missed deadline costs this segment and no other: it is hidden, or
+    /// its [`STAND_IN`](Self::STAND_IN) shows, and `plimsoll explain` gives the reason. Standard
+    /// output is the status line itself, so never print to it.
     fn render(&self, cx: &Context) -> Result<Option<Output>>;
 
     /// What previews and the reference show. The context holds a made-up session, so a segment
@@ -63,4 +67,16 @@ pub trait Segment:
     fn validate(&self) -> Result<()> {
         Ok(())
     }
+}
+
+/// What a project's theme, which comes with a repository, may do to a segment's options.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ProjectMay {
+    /// Set none. Once the user has set any, a project cannot decide when the segment runs either.
+    SetNothing,
+    /// Set these. List only those that change the look: no figure, program, file or variable.
+    Set(&'static [&'static str]),
+    /// Set them all, unless the user has set any: the options are all that the segment shows.
+    Define,
 }

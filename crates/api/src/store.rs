@@ -91,6 +91,7 @@ impl Store {
             file.as_file().sync_data()?;
         }
         let old_size = path.metadata().map(|old| old.len());
+        platform::share_owner_of_folder(file.path());
         file.persist(&path).map_err(|failure| failure.error)?;
 
         for orphan in files_in(&incoming).filter(|file| file.age > MAX_INCOMING_AGE) {
@@ -133,6 +134,7 @@ impl Store {
             return Ok(file);
         }
         let file = in_folder(self.dir()?, || options.create(true).open(&path))?;
+        platform::share_owner_of_folder(&path);
         self.prune();
         Ok(file)
     }

@@ -124,7 +124,7 @@ impl Harness {
     /// The same, with another exit code.
     #[must_use]
     pub fn command_exiting(mut self, line: &str, stdout: &str, code: i32) -> Self {
-        let finished = Finished { code: Some(code), stdout: stdout.into() };
+        let finished = Finished { code: Some(code), stdout: stdout.into(), stderr: Vec::new() };
         self.system.commands.insert(line.to_owned(), finished);
         self
     }
@@ -162,8 +162,9 @@ impl Harness {
     /// The same with other formats, as a theme could give.
     pub fn format<S: Segment>(&self, segment: &S, formats: &[&str]) -> Vec<String> {
         let output = self.render(segment);
-        let forms = output.map(|output| host::forms(&parse::<S>(formats), &output));
-        forms.iter().flatten().map(|form| host::plain_text(form)).collect()
+        let Some(output) = output else { return Vec::new() };
+        let forms = host::forms_or_mark(&parse::<S>(formats), S::STAND_IN, &output, self.glyphs);
+        forms.iter().map(|form| host::plain_text(form)).collect()
     }
 
     /// Renders, and returns the role that a value begins with, or `None` if it is not set.

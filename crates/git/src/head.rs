@@ -1,11 +1,15 @@
 //! What is checked out.
 
+use std::time::Instant;
+
+use anyhow::Context as _;
 use borsh::{BorshDeserialize, BorshSerialize};
-use git2::{Oid, Repository};
+use git2::Oid;
 use plimsoll_api::{Result, Store};
 
-use crate::engine::{Inputs, News, outside_files};
+use crate::engine::{Inputs, News, SystemFolders, config_files, has_redirecting_variables};
 use crate::location::Location;
+use crate::references::{References, Target};
 use crate::saved::Key;
 use crate::{Operation, operation};
 
@@ -41,16 +45,29 @@ struct SavedHead {
 impl Head {
     /// Opening the repository would cost more than the rest of the render, so a branch with
     /// nothing under way is remembered, along with the files that could say otherwise.
-    pub(crate) fn read(location: &Location, key: &Key, cache: &Store) -> Result<Self> {
+    pub(crate) fn read(
+        location: &Location,
+        key: &Key,
+        cache: &Store,
+        deadline: Instant,
+    ) -> Result<Self> {
         let news = News::default();
         let mut saved: SavedHead = key.load(cache, "head");
         if !saved.inputs.are_current(&news) {
             let mut inputs = Inputs::default();
             let names = ["HEAD", "config", "reftable/tables.list"].iter().chain(Operation::SIGNS);
-            for file in names.map(|name| location.git_dir.join(name)).chain(outside_files()) {
+            let own_files = names.map(|name| location.git_dir.join(name));
+            for file in own_files.chain(config_files(&SystemFolders::find())) {
                 inputs.add(file);
             }
-            let head = Self::from_repository(location, &location.open()?)?;
+            let (head, is_by_git) = location.read_references(deadline, |references| {
+                let is_by_git = matches!(references, References::Git(_));
+                Ok((Self::from_references(location, references)?, is_by_git))
+            })?;
+            // What git went by is not known.
+            if is_by_git || has_redirecting_variables() {
+                return Ok(head);
+            }
             let Self { position: Position::Branch(branch), operation: None, worktree } = head
             else {
                 return Ok(head);
@@ -67,37 +84,30 @@ impl Head {
         })
     }
 
-    fn from_repository(location: &Location, repository: &Repository) -> Result<Self> {
-        let head = repository.find_reference("HEAD")?;
-        let branch = head.symbolic_target_bytes().map(|name| String::from_utf8_lossy(name).into());
-        let position = match branch.or_else(|| operation::rebased_branch(repository)) {
-            Some(name) => {
-                Position::Branch(name.strip_prefix("refs/heads/").unwrap_or(&name).into())
-            }
-            None => detached(repository, head.peel_to_commit()?.id())?,
+    fn from_references(location: &Location, references: References) -> Result<Self> {
+        let branch = |name: String| {
+            Position::Branch(name.strip_prefix("refs/heads/").unwrap_or(&name).into())
         };
-        let worktree = location.root.file_name().filter(|_| repository.is_worktree());
+        let position = match references.find("HEAD")?.context("the repository has no HEAD")? {
+            Target::Symbolic(name) => branch(name),
+            Target::Commit(commit) => match operation::rebased_branch(&location.git_dir) {
+                Some(name) => branch(name),
+                None => detached(references, commit)?,
+            },
+        };
+        let worktree = location.root.file_name().filter(|_| location.is_linked_worktree());
         Ok(Self {
             position,
-            operation: Operation::under_way(repository),
+            operation: Operation::under_way(&location.git_dir, references),
             worktree: worktree.map(|name| name.to_string_lossy().into_owned()),
         })
     }
 }
 
-fn detached(repository: &Repository, commit: Oid) -> Result<Position> {
-    let peeled = |tag: &git2::Reference| {
-        tag.target_peel().or_else(|| Some(tag.peel(git2::ObjectType::Any).ok()?.id()))
-    };
-    let tags = repository.references_glob("refs/tags/*")?.flatten();
-    let here = tags.filter(|tag| peeled(tag) == Some(commit));
-    let name = |tag: git2::Reference| {
-        String::from_utf8_lossy(&tag.name_bytes()["refs/tags/".len()..]).into_owned()
-    };
+fn detached(references: References, commit: Oid) -> Result<Position> {
     // The shortest makes `v2.0` win over `v2.0-rc1`.
-    if let Some(tag) = here.map(name).min_by_key(|name| (name.len(), name.clone())) {
-        return Ok(Position::Tag(tag));
+    match references.tags_at(commit)?.into_iter().min_by_key(|name| (name.len(), name.clone())) {
+        Some(tag) => Ok(Position::Tag(tag)),
+        None => references.short_id(commit).map(Position::Commit),
     }
-    let id = repository.find_object(commit, None)?.short_id()?;
-    Ok(Position::Commit(String::from_utf8_lossy(&id).into_owned()))
 }

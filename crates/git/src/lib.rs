@@ -9,6 +9,8 @@ mod head;
 mod location;
 mod operation;
 mod platform;
+mod program;
+mod references;
 mod saved;
 mod status;
 mod sweep;
@@ -18,6 +20,7 @@ mod watcher;
 
 pub use counts::Counts;
 pub use head::{Head, Position};
+pub use location::NoStatus;
 pub use operation::Operation;
 #[doc(hidden)]
 pub use saved::is_snapshot;

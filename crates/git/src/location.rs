@@ -1,15 +1,18 @@
-//! Finding the repository that a folder is in, without opening it.
+//! Finding the repository that a folder is in, and who can open it.
 
-use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
+use std::time::Instant;
+use std::{env, fmt};
 
-use git2::{Repository, RepositoryOpenFlags as Flags};
+use git2::{ErrorCode, Repository, RepositoryOpenFlags as Flags};
 use plimsoll_api::host::read_text;
 use plimsoll_api::{Context, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::platform::{self, canonical};
+use crate::program::{Git, output};
+use crate::references::References;
 
 /// The most that is read of the small files in which git keeps a path, a name or a list.
 pub const MAX_NOTE_BYTES: u64 = 1 << 20;
@@ -26,15 +29,38 @@ pub struct Location {
     pub index: PathBuf,
     /// Whether `GIT_WORK_TREE` gave the root, which overrules the configuration.
     pub is_root_named: bool,
+    /// Whether `GIT_DIR` or a superproject named the repository. Git then does not mind its owner.
+    is_named: bool,
 }
+
+/// Who can read a repository.
+pub enum Opened {
+    Libgit2(Repository),
+    /// Git finds it safe by a setting that libgit2 does not see.
+    ByGitDespiteOwner,
+    /// Git accepts what libgit2 cannot make out.
+    ByGit,
+}
+
+/// The reason why git itself would have no status here.
+#[derive(Debug)]
+pub struct NoStatus(pub String);
+
+impl fmt::Display for NoStatus {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for NoStatus {}
 
 impl Location {
     /// The repository that git would find from the session's folder.
     pub fn of_session(cx: &Context) -> Option<Self> {
-        let dir = canonical(cx.dir().filter(|dir| dir.is_absolute())?).ok()?;
+        let dir = working_folder(cx)?;
         let named = |variable| cx.env(variable).map(|path| canonical(&dir.join(path)));
         let mut location = match named("GIT_DIR") {
-            Some(git_dir) => Self::new(&dir, git_dir.ok()?),
+            Some(git_dir) => Self { is_named: true, ..Self::new(&dir, git_dir.ok()?) },
             None => Self::search(cx, &dir)?,
         };
         if let Some(root) = named("GIT_WORK_TREE") {
@@ -47,7 +73,8 @@ impl Location {
     }
 
     fn new(root: &Path, git_dir: PathBuf) -> Self {
-        Self { root: root.to_owned(), index: git_dir.join("index"), git_dir, is_root_named: false }
+        let index = git_dir.join("index");
+        Self { root: root.to_owned(), index, git_dir, is_root_named: false, is_named: false }
     }
 
     fn search(cx: &Context, dir: &Path) -> Option<Self> {
@@ -85,18 +112,90 @@ impl Location {
         has("HEAD") && (has("commondir") || (has("objects") && has("refs")))
     }
 
-    /// Opens the repository. Like git, this refuses one that another user owns, unless
-    /// `safe.directory` allows it.
-    pub fn open(&self) -> Result<Repository> {
+    /// The submodule that is checked out in this folder.
+    pub fn of_submodule(root: &Path) -> Option<Self> {
+        Self::at(root).filter(Self::is_whole).map(|found| Self { is_named: true, ..found })
+    }
+
+    pub fn is_linked_worktree(&self) -> bool {
+        self.git_dir.join("commondir").is_file()
+    }
+
+    /// The git folder that all its worktrees share.
+    pub fn common_dir(&self) -> PathBuf {
+        let Ok(link) = read_text(&self.git_dir.join("commondir"), MAX_NOTE_BYTES) else {
+            return self.git_dir.clone();
+        };
+        let named = self.git_dir.join(link.trim_end_matches(['\r', '\n']));
+        canonical(&named).unwrap_or(named)
+    }
+
+    /// Opens it by libgit2, or else has git say whether it would.
+    pub fn open(&self, deadline: Instant) -> Result<Opened> {
+        let is_owner_at_fault = match self.open_by_libgit2() {
+            Ok(repository) => return Ok(Opened::Libgit2(repository)),
+            Err(refusal) => refusal.code() == ErrorCode::Owner,
+        };
+        match self.check_by_git(deadline) {
+            Ok(()) if is_owner_at_fault => Ok(Opened::ByGitDespiteOwner),
+            Ok(()) => Ok(Opened::ByGit),
+            Err(error) if Instant::now() >= deadline => Err(error),
+            Err(_) if is_owner_at_fault => {
+                Err(NoStatus("another user owns the repository: see `safe.directory`".into())
+                    .into())
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    pub fn open_by_libgit2(&self) -> Result<Repository, git2::Error> {
         LazyLock::force(&EXTENSIONS);
         let is_found_from_root = Self::at(&self.root).is_some_and(|at| at.git_dir == self.git_dir);
-        let (start, flags) = if is_found_from_root {
+        let (start, mut flags) = if is_found_from_root {
             (&self.root, Flags::empty())
         } else {
             (&self.git_dir, Flags::NO_DOTGIT)
         };
-        let flags = flags | Flags::FROM_ENV | Flags::NO_SEARCH;
-        Ok(Repository::open_ext(start, flags, [""; 0])?)
+        // Libgit2 would take the variable for any repository, and from another folder than git.
+        flags.set(Flags::BARE, env::var_os("GIT_WORK_TREE").is_some());
+        Repository::open_ext(start, flags | Flags::FROM_ENV | Flags::NO_SEARCH, [""; 0])
+    }
+
+    fn check_by_git(&self, deadline: Instant) -> Result<()> {
+        let git = Git::new(self, &self.root, deadline)?;
+        let mut command = git.command();
+        if !self.is_named {
+            // Git checks the owner only of a repository that it has found for itself.
+            let found_at = if self.is_root_named { self.git_dir.parent() } else { None };
+            command.env_remove("GIT_DIR").current_dir(found_at.unwrap_or(&self.root));
+        }
+        output(git.finish(command.args(["rev-parse", "--git-dir"]), Vec::new())?).map(drop)
+    }
+
+    /// Has libgit2 answer a question about the references, or git where that cannot.
+    pub fn read_references<T>(
+        &self,
+        deadline: Instant,
+        read: impl Fn(References) -> Result<T>,
+    ) -> Result<T> {
+        if let Opened::Libgit2(repository) = self.open(deadline)?
+            && let Ok(answer) = read(References::Libgit2(&repository))
+        {
+            return Ok(answer);
+        }
+        read(References::Git(&Git::new(self, &self.root, deadline)?))
+    }
+}
+
+/// The session's folder. In a worktree that Claude Code made, the payload can still name the
+/// folder that the session came from.
+fn working_folder(cx: &Context) -> Option<PathBuf> {
+    let resolve = |dir: &Path| canonical(dir).ok().filter(|_| dir.is_absolute());
+    let current = cx.dir().and_then(resolve);
+    let worktree = cx.payload().worktree.path.as_deref().map(Path::new).and_then(resolve);
+    match (current, worktree) {
+        (Some(current), Some(worktree)) if current.starts_with(&worktree) => Some(current),
+        (current, worktree) => worktree.or(current),
     }
 }
 

@@ -1,11 +1,12 @@
 //! A rebase, merge or the like that has stopped part of the way.
 
 use std::collections::HashSet;
+use std::path::Path;
 
-use git2::Repository;
 use plimsoll_api::host::read_text;
 
 use crate::location::MAX_NOTE_BYTES;
+use crate::references::{References, Target, parse_id};
 
 /// An unfinished operation.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,11 +31,11 @@ impl Operation {
         "BISECT_LOG",
     ];
 
-    pub(crate) fn under_way(repository: &Repository) -> Option<Self> {
-        let has = |name: &str| repository.path().join(name).exists();
+    pub(crate) fn under_way(git_dir: &Path, references: References) -> Option<Self> {
+        let has = |name: &str| git_dir.join(name).exists();
         // On reftable these are references, and no files.
-        let has_reference = |name| repository.find_reference(name).is_ok();
-        let number = |name| note(repository, name)?.trim().parse().ok();
+        let has_reference = |name| references.has(name);
+        let number = |name| note(git_dir, name)?.trim().parse().ok();
         let (command, step, steps) = if has("rebase-merge") {
             ("rebase", number("rebase-merge/msgnum"), number("rebase-merge/end"))
         } else if has("rebase-apply") {
@@ -42,9 +43,9 @@ impl Operation {
             (command, number("rebase-apply/next"), number("rebase-apply/last"))
         } else if has("MERGE_HEAD") {
             ("merge", None, None)
-        } else if let Some(todo) = note(repository, "sequencer/todo") {
+        } else if let Some(todo) = note(git_dir, "sequencer/todo") {
             let command = if todo.starts_with("revert") { "revert" } else { "cherry-pick" };
-            let done = commits_in_sequence(repository);
+            let done = commits_in_sequence(git_dir, references);
             let is_stopped = ["CHERRY_PICK_HEAD", "REVERT_HEAD"].into_iter().any(has_reference);
             // A step stays on the list after it is committed, until the sequence is continued.
             let before = done.map(|done| done.saturating_sub(usize::from(!is_stopped)));
@@ -54,27 +55,31 @@ impl Operation {
         } else if has_reference("REVERT_HEAD") {
             ("revert", None, None)
         } else {
-            ("bisect", bisect_step(&note(repository, "BISECT_LOG")?), None)
+            ("bisect", bisect_step(&note(git_dir, "BISECT_LOG")?), None)
         };
         Some(Self { command: command.to_owned(), step, steps })
     }
 }
 
 /// The full name of the branch that a rebase will move.
-pub(crate) fn rebased_branch(repository: &Repository) -> Option<String> {
+pub(crate) fn rebased_branch(git_dir: &Path) -> Option<String> {
     let notes = ["rebase-merge/head-name", "rebase-apply/head-name"];
-    let name = notes.into_iter().find_map(|name| note(repository, name))?;
+    let name = notes.into_iter().find_map(|name| note(git_dir, name))?;
     name.starts_with("refs/").then(|| name.trim_end().to_owned())
 }
 
-fn note(repository: &Repository, name: &str) -> Option<String> {
-    read_text(&repository.path().join(name), MAX_NOTE_BYTES).ok()
+fn note(git_dir: &Path, name: &str) -> Option<String> {
+    read_text(&git_dir.join(name), MAX_NOTE_BYTES).ok()
 }
 
-fn commits_in_sequence(repository: &Repository) -> Option<usize> {
-    let start = repository.revparse_single(note(repository, "sequencer/head")?.trim()).ok()?;
-    let head = repository.head().ok()?.target()?;
-    Some(repository.graph_ahead_behind(head, start.id()).ok()?.0)
+fn commits_in_sequence(git_dir: &Path, references: References) -> Option<usize> {
+    let start = parse_id(note(git_dir, "sequencer/head")?.trim()).ok()?;
+    let mut head = references.find("HEAD").ok()??;
+    if let Target::Symbolic(branch) = &head {
+        head = references.find(branch).ok()??;
+    }
+    let Target::Commit(head) = head else { return None };
+    references.count_only_in(head, start).ok()
 }
 
 /// The search begins once a good and a bad commit are known, and each later verdict is a step.

@@ -4,6 +4,7 @@ use std::env;
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, BufReader, Read};
+use std::path::PathBuf;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::{Result, Store};
@@ -40,6 +41,11 @@ impl Key {
 
     pub fn file(&self, kind: &str) -> String {
         format!("{}.{kind}", self.0)
+    }
+
+    /// A folder that need not exist, for temporary files.
+    pub fn scratch(&self, cache: &Store) -> Option<PathBuf> {
+        cache.path(&self.file("scratch")).ok()
     }
 
     /// What is missing or damaged is the default, which knows nothing.

@@ -1,9 +1,10 @@
 //! The sweep: a saved snapshot, checked against the metadata of every path.
 
+use std::fs::File;
 use std::path::Path;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::mpsc::{self, Receiver};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use plimsoll_api::{Job, Result, Store};
 use serde::{Deserialize, Serialize};
@@ -20,7 +21,7 @@ pub const TIME_LIMIT: Duration = Duration::from_secs(300);
 const GLANCE_BYTES: u64 = 80_000;
 const GLANCE_TIME: Duration = Duration::from_millis(10);
 
-/// A sweep of one working tree. As a job, it finishes what a render could not wait for.
+/// A sweep of one working tree.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Sweep {
     pub location: Location,
@@ -39,6 +40,34 @@ impl From<&Snapshot> for Swept {
     }
 }
 
+/// The right to refresh a tree, which one process has at a time.
+pub struct Turn {
+    /// Its timestamp is when the last refresh that finished began.
+    lock: Option<File>,
+    began: SystemTime,
+}
+
+impl Turn {
+    fn is_done_since(&self, time: SystemTime) -> bool {
+        let Some(Ok(lock)) = self.lock.as_ref().map(File::metadata) else { return false };
+        lock.len() > 0 && lock.modified().is_ok_and(|began| (time..self.began).contains(&began))
+    }
+
+    pub fn finish(self) {
+        if let Some(lock) = &self.lock {
+            // Its length tells it from a lock that has only just been made.
+            let _ = lock.set_len(1).and_then(|()| lock.set_modified(self.began));
+        }
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        // Closing is not enough while a child that another thread forked shares the file.
+        let _ = self.lock.as_ref().map(File::unlock);
+    }
+}
+
 impl Sweep {
     /// Sweeps a small tree on this thread, unless that takes more than metadata or a moment.
     pub fn glance(&self, deadline: Instant, cache: &Store) -> Option<Swept> {
@@ -48,28 +77,42 @@ impl Sweep {
         snapshot.as_ref().ok().map(Swept::from)
     }
 
-    /// Sweeps on a thread of its own, and gives up waiting at the deadline.
-    pub fn until(&self, deadline: Instant, cache: &Store) -> Option<Result<Swept>> {
+    /// Sweeps on a thread of its own, once no other refresh of the tree is under way.
+    pub fn begin(&self, deadline: Instant, cache: &Store) -> Result<Receiver<Result<Swept>>> {
+        self.begin_unless_done_since(None, deadline, cache)
+    }
+
+    fn begin_unless_done_since(
+        &self,
+        time: Option<SystemTime>,
+        deadline: Instant,
+        cache: &Store,
+    ) -> Result<Receiver<Result<Swept>>> {
         let (sender, receiver) = mpsc::channel();
         let (sweep, cache) = (self.clone(), cache.clone());
         let run = move || {
-            let snapshot = sweep.snapshot(&Refresh::new(&sweep, deadline), &cache);
-            // The answer goes before the snapshot is freed.
-            match snapshot {
-                Ok(snapshot) => sender.send(Ok(Swept::from(&snapshot))),
-                Err(error) => sender.send(Err(error)),
+            let turn = sweep.wait_for_turn(&cache);
+            if time.is_some_and(|time| turn.is_done_since(time)) {
+                return;
             }
+            let refresh = Refresh::new(&sweep, deadline, sweep.key.scratch(&cache));
+            // The answer goes before the snapshot is freed.
+            let _ = match sweep.snapshot(&refresh, &cache) {
+                Ok(snapshot) => {
+                    turn.finish();
+                    sender.send(Ok(Swept::from(&snapshot)))
+                }
+                Err(error) => sender.send(Err(error)),
+            };
         };
-        if let Err(error) = thread::Builder::new().stack_size(engine::STACK_BYTES).spawn(run) {
-            return Some(Err(error.into()));
-        }
-        match receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
-            // Git was ended for being late, which is no failure.
-            Ok(Err(_)) if Instant::now() >= deadline => None,
-            Ok(outcome) => Some(outcome),
-            Err(RecvTimeoutError::Timeout) => None,
-            Err(error) => Some(Err(error.into())),
-        }
+        thread::Builder::new().stack_size(engine::STACK_BYTES).spawn(run)?;
+        Ok(receiver)
+    }
+
+    /// With no cache to keep a lock in, it is every refresh's turn.
+    pub fn wait_for_turn(&self, cache: &Store) -> Turn {
+        let lock = cache.open(&self.key.file("turn")).ok().filter(|file| file.lock().is_ok());
+        Turn { lock, began: SystemTime::now() }
     }
 
     fn snapshot(&self, refresh: &Refresh, cache: &Store) -> Result<Snapshot> {
@@ -95,12 +138,19 @@ impl Source for Sweep {
     }
 }
 
-impl Job for Sweep {
+/// Finishes a sweep in the background, unless the render that asked for it does so in time.
+#[derive(Serialize, Deserialize)]
+pub struct SweepJob {
+    pub sweep: Sweep,
+    pub asked_at: SystemTime,
+}
+
+impl Job for SweepJob {
     const NAME: &str = "git-sweep";
     const COMMON: bool = true;
 
     fn key(&self) -> String {
-        self.key.file("sweep")
+        self.sweep.key.file("sweep")
     }
 
     fn time_limit(&self) -> Option<Duration> {
@@ -112,8 +162,8 @@ impl Job for Sweep {
     }
 
     fn run(self, cache: &Store) -> Result<()> {
-        // Git must be ended before the worker is.
-        let deadline = Instant::now() + TIME_LIMIT - Duration::from_secs(1);
-        self.until(deadline, cache).transpose().map(drop)
+        let deadline = Instant::now() + TIME_LIMIT;
+        let running = self.sweep.begin_unless_done_since(Some(self.asked_at), deadline, cache)?;
+        running.iter().try_for_each(|swept| swept.map(drop))
     }
 }

@@ -24,6 +24,9 @@ pub struct Item {
     /// Whether it joins the item before with a space, and shares its block. If that one is not
     /// shown, it takes its place.
     pub attach: bool,
+    /// Whether its absence would be read as a fact about the item that it follows. That one is
+    /// then shown with it or not at all.
+    pub is_bound: bool,
     /// How many fills stand before it in its row.
     pub zone: usize,
     /// The colours of its block, in shapes that have blocks.
@@ -108,6 +111,8 @@ struct Slot<'a> {
     row: usize,
     /// Shared by an item and those attached to it.
     group: usize,
+    /// The item that cannot be shown without this one.
+    needed_by: Option<usize>,
     zone: usize,
     fills: usize,
     /// `None` until it is admitted.
@@ -158,10 +163,16 @@ fn slots(rows: &[Row], max_lines: usize, can_fill: bool) -> Vec<Slot<'_>> {
         let is_merged = overflows && index == max_lines - 1;
         let fills = if can_fill && !is_merged { row.fills } else { 0 };
         let mut group = slots.len();
+        let mut neighbour = None;
         for item in &row.items {
             group = if item.attach { group } else { slots.len() };
+            let has_forms = !item.forms.is_empty();
+            let needed_by = neighbour.filter(|_| item.is_bound && has_forms);
+            if has_forms && (!item.attach || neighbour.is_none()) {
+                neighbour = Some(slots.len());
+            }
             let zone = item.zone.min(fills);
-            slots.push(Slot { item, row: index, group, zone, fills, width: None });
+            slots.push(Slot { item, row: index, group, needed_by, zone, fills, width: None });
         }
         visible_rows += usize::from(is_visible(row));
     }
@@ -169,15 +180,27 @@ fn slots(rows: &[Row], max_lines: usize, can_fill: bool) -> Vec<Slot<'_>> {
 }
 
 impl Fitter<'_> {
-    /// Shows the item at its narrowest, if the lines can take it.
+    /// Shows the item at its narrowest, with those that it needs, if the lines can take them.
     fn admit(&mut self, index: usize, max_lines: usize) {
-        let ellipsis = self.joins.glyphs.ellipsis();
-        let narrowest =
-            self.slots[index].item.forms.iter().map(|form| least_width(form, ellipsis)).min();
-        let width = narrowest.map(|width| width.min(self.most_for(index)));
-        if !width.is_some_and(|width| self.try_width(index, width, max_lines)) {
-            self.slots[index].width = None;
+        let together = [index].into_iter().chain(self.needs(index));
+        let new: Vec<_> = together.filter(|&index| self.slots[index].width.is_none()).collect();
+        for &index in &new {
+            let width = self.narrowest(index).map(|width| width.min(self.most_for(index)));
+            self.slots[index].width = width;
         }
+        if self.line_starts(false).count() > max_lines {
+            new.into_iter().for_each(|index| self.slots[index].width = None);
+        }
+    }
+
+    fn needs(&self, index: usize) -> impl Iterator<Item = usize> {
+        let later = index..self.slots.len();
+        later.filter(move |&other| self.slots[other].needed_by == Some(index))
+    }
+
+    fn narrowest(&self, index: usize) -> Option<usize> {
+        let ellipsis = self.joins.glyphs.ellipsis();
+        self.slots[index].item.forms.iter().map(|form| least_width(form, ellipsis)).min()
     }
 
     /// Gives an admitted item the first form that the lines can take.
@@ -191,8 +214,11 @@ impl Fitter<'_> {
         let mut too_wide = widest;
         while too_wide > room + 1 {
             let middle = room.midpoint(too_wide);
-            *(if self.try_width(index, middle, max_lines) { &mut room } else { &mut too_wide }) =
-                middle;
+            if self.try_width(index, middle, max_lines) {
+                room = middle;
+            } else {
+                too_wide = middle;
+            }
         }
 
         let ellipsis = self.joins.glyphs.ellipsis();
@@ -208,11 +234,16 @@ impl Fitter<'_> {
         self.line_starts(false).count() <= max_lines
     }
 
-    /// The width of an item that has a line to itself.
+    /// The width of an item that has a line to itself and to those that it needs.
     fn most_for(&self, index: usize) -> usize {
         let is_right = self.slots[index].zone > 0;
         let edges = self.joins.opening(is_right) + self.joins.closing(is_right);
-        self.line_width.saturating_sub(edges).max(1)
+        let beside = |other: usize| {
+            let joint = if self.slots[other].item.attach { 1 } else { self.joins.between() };
+            joint + self.narrowest(other).unwrap_or(0)
+        };
+        let reserved: usize = self.needs(index).map(beside).sum();
+        self.line_width.saturating_sub(edges + reserved).max(1)
     }
 
     fn shown(&self, from: usize) -> impl Iterator<Item = (usize, &Slot<'_>)> {

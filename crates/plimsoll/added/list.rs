@@ -1,14 +1,11 @@
 //! The list of added crates. It is the user's data: every later release must be able to read it.
 
-use std::fs;
-use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use plimsoll_api::host::Folders;
+use anyhow::{Context, Result};
+use plimsoll_api::host::{Folders, read_versioned};
 use plimsoll_theme::Diagnostic;
 use serde::{Deserialize, Serialize};
-use serde_json::Value as Json;
 
 const FILE: &str = "crates.json";
 const VERSION: u32 = 1;
@@ -43,17 +40,9 @@ pub enum Source {
 impl List {
     pub fn load(folders: &Folders) -> Result<Self> {
         let path = folders.common_state().path(FILE)?;
-        let read = || match fs::read(&path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => {
-                Ok(Self { version: VERSION, crates: Vec::new() })
-            }
-            bytes => {
-                let json: Json = serde_json::from_slice(&bytes?)?;
-                ensure!(json["version"] == VERSION, "a later Plimsoll wrote it");
-                Ok(Self::deserialize(json)?)
-            }
-        };
-        read().with_context(|| format!("cannot read the added crates in {}", path.display()))
+        let list = read_versioned(&path, VERSION)
+            .with_context(|| format!("cannot read the added crates in {}", path.display()))?;
+        Ok(list.unwrap_or(Self { version: VERSION, crates: Vec::new() }))
     }
 
     pub fn save(&self, folders: &Folders) -> Result<()> {

@@ -2,22 +2,25 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use plimsoll_api::Span;
 use plimsoll_api::host::plain_text;
+use plimsoll_api::{Span, units};
+use plimsoll_claude::Project;
+use plimsoll_claude::settings::Settings;
 use plimsoll_layout::Placement;
 use plimsoll_theme::Placed;
 
-use super::{Call, table};
-use crate::render::run::{Outcome, Report};
+use super::{Call, current_project, table};
+use crate::render::Render;
+use crate::render::last::{self, LastRender};
+use crate::render::report::{Outcome, Report};
 use crate::render::screen::Terminal;
 use crate::render::session::Session;
-use crate::render::{Render, last};
 
 /// Show each segment's text and time, and why it was hidden, shortened or dropped
 #[derive(clap::Args)]
 pub struct Args {
-    /// Explain this saved payload instead of the last one that Claude Code sent
-    #[arg(long, value_name = "FILE")]
+    /// Explain this saved payload instead of the last one from this folder's sessions
+    #[arg(long, value_name = "FILE", value_parser = super::path_argument())]
     payload: Option<PathBuf>,
 
     /// For a terminal this wide, instead of the session's
@@ -28,17 +31,24 @@ pub struct Args {
 impl Args {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         let app = call.app;
-        let (mut terminal, session) = match &self.payload {
-            Some(path) => (Terminal::from_env(), Session::from_file(path)?),
-            None => last::recall(&app.folders.profile_cache())
-                .map(|(terminal, json)| (terminal, Session::replay(json)))
-                .context("Claude Code has not run Plimsoll yet: try `plimsoll doctor`, or give --payload")?,
+        let (mut terminal, session, source) = match &self.payload {
+            Some(path) => {
+                (Terminal::from_env(), Session::from_file(path)?, call.installed_theme_source())
+            }
+            None => {
+                let last = last::recall(&app.folders.profile_cache(), &current_project()?.dir)
+                    .context("Claude Code has not run Plimsoll yet: try `plimsoll doctor`, or give --payload")?;
+                writeln!(call.out, "{}", Span::text(heading(&last)).as_str())?;
+                let project = last.session.project_dir().map(|dir| Project::at(&dir));
+                (last.terminal, last.session, call.theme_source_in(project.as_ref()))
+            }
         };
         terminal.columns = self.columns.or(terminal.columns);
-        let project = session.project_dir();
-        let theme = app.load_theme(call.installed_theme_source(), project.as_deref());
-        let screen = terminal.screen(&theme, &app.folders, project.as_deref());
-        let render = Render::new(app, theme, session);
+        let project_dir = session.project_dir();
+        let theme = app.load_theme(source, project_dir.as_deref());
+        let project = project_dir.as_deref().map(Project::at);
+        let screen = terminal.screen(&theme, &Settings::read(&app.folders, project.as_ref()));
+        let render = Render::new(theme, session);
         let drawing = render.draw(&screen);
 
         match terminal.columns.zip(screen.width) {
@@ -50,7 +60,7 @@ impl Args {
         let segments = render.theme.segments().zip(&render.reports).zip(&drawing.placements);
         let rows = segments.map(|((placed, report), placement)| {
             let time = format!("{:.2} ms", report.elapsed.as_secs_f64() * 1000.0);
-            let text = report.forms().first().map(|form| plain_text(form)).unwrap_or_default();
+            let text = report.forms.first().map(|form| plain_text(form)).unwrap_or_default();
             let fate = Span::text(fate(placed, report, *placement));
             [Span::text(&placed.name).as_str().to_owned(), time, text, fate.as_str().to_owned()]
         });
@@ -60,19 +70,39 @@ impl Args {
     }
 }
 
+/// Which session this is, and how old its payload.
+fn heading(last: &LastRender) -> String {
+    let json = &last.session.json;
+    let short_id = || json["session_id"].as_str().unwrap_or_default().chars().take(8).collect();
+    let name = json["session_name"].as_str().map_or_else(short_id, |name| format!("\"{name}\""));
+    let folder = last.session.project_dir().unwrap_or_default();
+    let age = units::duration(last.session.now.duration_since(last.time).unwrap_or_default());
+    let elsewhere = if last.is_here { "" } else { "No session has been drawn in this folder. " };
+    format!("{elsewhere}Session {name} in {}, last drawn {age} ago.", folder.display())
+}
+
 fn fate(placed: &Placed, report: &Report, placement: Placement) -> String {
+    let reason = match &report.outcome {
+        Outcome::Rendered => report.note.clone(),
+        Outcome::ConditionUnmet => Some("its `when` does not hold".into()),
+        Outcome::Failed(error) => Some(format!("it failed: {error}")),
+        Outcome::Panicked(message) => Some(format!("it panicked: {message}")),
+        Outcome::Late => Some("it missed the deadline".into()),
+    };
     let no_room = format!("no room at priority {}", placed.priority);
-    match (&report.outcome, placement) {
-        (_, Placement::Shown { form: 0, cut: false }) => "whole".into(),
-        (_, Placement::Shown { form, cut: false }) => {
-            format!("shortened to `{}`: {no_room}", plain_text(&report.forms()[form]))
+    let place = match placement {
+        Placement::Absent if report.forms.is_empty() => {
+            return format!("hidden: {}", reason.as_deref().unwrap_or("nothing to show"));
         }
-        (_, Placement::Shown { cut: true, .. }) => format!("cut: {no_room}"),
-        (Outcome::Rendered(forms), _) if forms.is_empty() => "hidden: nothing to show".into(),
-        (Outcome::Rendered(_), _) => format!("dropped: {no_room}"),
-        (Outcome::ConditionUnmet, _) => "hidden: its `when` does not hold".into(),
-        (Outcome::Failed(error), _) => format!("hidden: it failed: {error}"),
-        (Outcome::Panicked(message), _) => format!("hidden: it panicked: {message}"),
-        (Outcome::Late, _) => "hidden: it missed the deadline".into(),
+        Placement::Absent => format!("dropped: {no_room}"),
+        Placement::Shown { cut: true, .. } => format!("cut: {no_room}"),
+        Placement::Shown { form: 0, .. } => "whole".into(),
+        Placement::Shown { form, .. } => {
+            format!("shortened to `{}`: {no_room}", plain_text(&report.forms[form]))
+        }
+    };
+    match reason {
+        Some(reason) => format!("{place}; marked: {reason}"),
+        None => place,
     }
 }

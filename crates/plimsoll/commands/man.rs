@@ -11,7 +11,7 @@ use crate::cli::Cli;
 #[derive(clap::Args)]
 pub struct Args {
     /// Write it, and a page for each subcommand, into this folder instead
-    #[arg(long, value_name = "FOLDER")]
+    #[arg(long, value_name = "FOLDER", value_parser = super::path_argument())]
     into: Option<PathBuf>,
 }
 

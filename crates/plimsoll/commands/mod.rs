@@ -14,6 +14,7 @@ pub mod rebuild;
 pub mod remove;
 pub mod schema;
 pub mod segments;
+mod settings_target;
 pub mod spend;
 mod status_line;
 pub mod subagents;
@@ -24,14 +25,17 @@ pub mod use_presets;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use plimsoll_api::host::Form;
+use anyhow::{Context, Result};
+use clap::builder::{PathBufValueParser, TypedValueParser};
+use plimsoll_api::host::{Folders, Form, expand_home};
+use plimsoll_claude::Project;
+use plimsoll_claude::command::installed_theme;
+use plimsoll_claude::settings::Settings;
 use plimsoll_layout::{Depth, Painter, escapes, width};
 use plimsoll_theme::{PROJECT_THEME, Source, Theme};
 pub use status_line::status_line;
 
 use crate::App;
-use crate::claude::command::theme_argument;
-use crate::claude::settings::Settings;
 use crate::render::screen;
 
 /// What every subcommand is given.
@@ -49,15 +53,18 @@ impl Call<'_> {
 
     /// The same, unless the command in Claude Code's settings names a theme.
     pub fn installed_theme_source(&self) -> Source {
-        let settings = Settings::read(&self.app.folders, std::env::current_dir().ok().as_deref());
-        self.theme_source_under(&settings)
+        self.theme_source_in(current_project().ok().as_ref())
+    }
+
+    /// The same, in that project.
+    pub fn theme_source_in(&self, project: Option<&Project>) -> Source {
+        let folders = &self.app.folders;
+        self.theme_source_under(&Settings::read(folders, project).trusted(folders, project))
     }
 
     /// The same, under these settings.
     pub fn theme_source_under(&self, settings: &Settings) -> Source {
-        let text = |pointer| settings.get(pointer)?.0.as_str();
-        let installed = text("/statusLine/command").and_then(theme_argument);
-        self.app.theme_source(self.theme.or(installed.as_deref()).or(text("/env/PLIMSOLL_THEME")))
+        self.app.theme_source(self.theme.or(installed_theme(settings).as_deref()))
     }
 
     /// Lines within a report, which has colours only on a terminal.
@@ -71,6 +78,16 @@ impl Call<'_> {
     pub fn load_theme(&self) -> Theme {
         self.app.load_theme(self.installed_theme_source(), themed_project().as_deref())
     }
+}
+
+/// The project of a session that would start in the working folder.
+pub fn current_project() -> Result<Project> {
+    Ok(Project::at(&std::env::current_dir().context("cannot find the current folder")?))
+}
+
+/// Parses a path on the command line. The shell leaves the `~` in `--option=~/file` as it is.
+pub fn path_argument() -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().map(|path| expand_home(path, Folders::from_env().home.as_deref()))
 }
 
 /// The nearest folder, from the working one up, that has a project's theme.

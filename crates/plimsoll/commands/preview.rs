@@ -19,7 +19,7 @@ pub struct Args {
     columns: Option<u16>,
 
     /// Draw this saved payload instead of the sample
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = super::path_argument())]
     payload: Option<PathBuf>,
 }
 
@@ -31,7 +31,7 @@ impl Args {
         };
         let project = session.project_dir().or_else(themed_project);
         let theme = call.app.load_theme(call.installed_theme_source(), project.as_deref());
-        let render = Render::new(call.app, theme, session);
+        let render = Render::new(theme, session);
         let draw = |columns| {
             render.draw(&Terminal::with_columns(columns).default_screen(&render.theme)).text()
         };

@@ -10,7 +10,7 @@ use plimsoll_theme::did_you_mean;
 use super::{Call, table};
 use crate::App;
 use crate::reference::Table;
-use crate::render::run;
+use crate::render::report::contained;
 use crate::render::session::Session;
 
 /// List the segments, with their options, their values and an example
@@ -62,7 +62,7 @@ fn entries<'a>(app: &App, kinds: impl Iterator<Item = &'a SegmentKind>) -> Vec<E
 fn examples(kind: &SegmentKind, cx: &Context) -> Vec<String> {
     let parse = |text: &&str| Format::parse(text, &|_| Ok(Default::default())).ok();
     let formats: Vec<_> = kind.format.iter().filter_map(parse).collect();
-    let output = run::contained(|| (kind.example)(cx)).ok().and_then(Result::ok).flatten();
+    let output = contained(|| (kind.example)(cx)).ok().and_then(Result::ok).flatten();
     let forms = output.map(|output| host::forms(&formats, &output)).unwrap_or_default();
     forms.iter().map(|form| host::plain_text(form)).collect()
 }

@@ -6,7 +6,7 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use plimsoll_api::host::{Mode, Setup};
 use plimsoll_api::{Context, Glyphs, units};
-use plimsoll_segments_spend::{LEDGER, Micros, Period, Tally};
+use plimsoll_segments_spend::{LEDGER, Micros, Period, Spent, Tally};
 use serde_json::{Value as Json, json};
 
 use super::{Call, table};
@@ -31,25 +31,38 @@ impl Args {
         let cx = Context::from(Setup::new(json!({}), Mode::Replay, session::now(), Instant::now()));
         let (ledger, now) = (cx.state().path(LEDGER)?, cx.local(cx.now())?);
         let (tally, today) = (Tally::of(&ledger)?, now.date());
+        let all: Spent = tally.days().values().copied().sum();
         let totals = [
             ("last_hour", "Last hour", tally.last_hour(now.timestamp())),
             ("today", "Today", tally.during(Period::Today, today)),
             ("week", "Last 7 days", tally.during(Period::Week, today)),
             ("month", "This month", tally.during(Period::Month, today)),
-            ("all", "In all", tally.days().values().copied().sum()),
+            ("all", "In all", all),
         ];
         let first_of = |days: u16| today.saturating_sub(i64::from(days - 1).days());
 
         if self.json {
             let range = self.days.map_or(Date::MIN..=Date::MAX, |days| first_of(days)..=today);
-            let day = |(day, amount): (&Date, &Micros)| (day.to_string(), amount.dollars());
-            let report = json!({
+            let days = |is_listed: fn(&Spent) -> bool| {
+                let days = tally.days().range(range.clone()).filter(move |(_, it)| is_listed(it));
+                days.map(|(day, spent)| (day.to_string(), spent.amount.dollars()))
+            };
+            let mut report = json!({
                 "version": 1,
-                "totals": Json::from_iter(totals.map(|(key, _, amount)| (key, amount.dollars()))),
-                "days": Json::from_iter(tally.days().range(range).map(day)),
+                "totals": Json::from_iter(totals.map(|(key, _, it)| (key, it.amount.dollars()))),
+                "days": Json::from_iter(days(|spent| spent.amount > Micros(0))),
                 "unreadable_lines": tally.unreadable_lines(),
                 "ledger": ledger.to_string_lossy(),
             });
+            for (key, days) in [
+                ("lower_bound_days", days(|spent| spent.is_lower_bound)),
+                ("guessed_days", days(|spent| spent.is_guess)),
+            ] {
+                let days: Vec<_> = days.map(|(day, _)| day).collect();
+                if !days.is_empty() {
+                    report[key] = days.into();
+                }
+            }
             writeln!(call.out, "{report:#}")?;
             return Ok(ExitCode::SUCCESS);
         }
@@ -61,12 +74,12 @@ impl Args {
             let days: Vec<_> = days
                 .map(|day| (day, tally.days().get(&day).copied().unwrap_or_default()))
                 .collect();
-            let all = totals[totals.len() - 1].2;
-            let money = |amount| format!("{:>1$}", dollars(amount), dollars(all).len());
-            let most = days.iter().map(|(_, amount)| *amount).max().unwrap_or_default();
             let glyphs = call.load_theme().layout.glyphs;
-            let chart = days.iter().map(|&(day, amount)| {
-                [day.strftime("%a %F").to_string(), money(amount), bar(amount, most, glyphs)]
+            let dollars = |it: Spent| it.marks(glyphs) + &units::money("$", it.amount.dollars());
+            let money = |spent| format!("{:>1$}", dollars(spent), dollars(all).chars().count());
+            let most = days.iter().map(|(_, spent)| spent.amount).max().unwrap_or_default();
+            let chart = days.iter().map(|&(day, spent)| {
+                [day.strftime("%a %F").to_string(), money(spent), bar(spent.amount, most, glyphs)]
             });
             let totals = totals.map(|(_, name, amount)| [name.into(), money(amount), "".into()]);
             write!(call.out, "{}", table(chart.chain([Default::default()]).chain(totals)))?;
@@ -77,16 +90,15 @@ impl Args {
             call.out,
             "\nThis is Claude Code's estimate, for the sessions that Plimsoll drew."
         )?;
+        if let Some(doubts) = all.doubts() {
+            writeln!(call.out, "Where an amount is marked, {doubts}.")?;
+        }
         if let count @ 1.. = tally.unreadable_lines() {
             let problem = "Lines that are damaged or from a later Plimsoll, and so left out";
             writeln!(call.out, "{problem}: {count} in {}", ledger.display())?;
         }
         Ok(ExitCode::SUCCESS)
     }
-}
-
-fn dollars(amount: Micros) -> String {
-    units::money("$", amount.dollars())
 }
 
 /// Only nothing has no bar.

@@ -1,8 +1,12 @@
 use std::io::{self, IsTerminal};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use plimsoll_api::host;
 use plimsoll_layout::{escapes, fit_table, paint};
 use plimsoll_theme::Theme;
 use serde_json::{Value as Json, json};
@@ -10,10 +14,13 @@ use serde_json::{Value as Json, json};
 use super::Call;
 use crate::render::screen::{self, Screen};
 use crate::render::session::Session;
-use crate::render::{self, run};
+use crate::render::{self, run::Tasks};
 
 /// Tasks past this many keep Claude Code's own rows.
 const MAX_TASKS: usize = 100;
+
+/// Claude Code gives up on the command soon after this, and does not end it.
+const TIME_LIMIT: Duration = Duration::from_secs(4);
 
 /// Draw the subagents that Claude Code sends on standard input; see `install --subagents`
 #[derive(clap::Args)]
@@ -25,6 +32,10 @@ impl Args {
         if io::stdin().is_terminal() {
             bail!("Claude Code runs this command itself, after `plimsoll install --subagents`");
         }
+        let _ = thread::Builder::new().spawn(|| {
+            thread::sleep(TIME_LIMIT);
+            host::exit(0)
+        });
         let lines = catch_unwind(AssertUnwindSafe(|| draw(call, Session::live())));
         let _ = call.out.write_all(lines.unwrap_or_default().as_bytes());
         Ok(ExitCode::SUCCESS)
@@ -40,11 +51,14 @@ fn draw(call: &Call, mut session: Session) -> String {
     // All are started before any is awaited, so that they share one deadline.
     let start = |task: Json| {
         let id = task["id"].as_str()?.to_owned();
-        Some((id, run::start(&theme, of_task(&session, task))))
+        let running = Tasks::new(&theme, of_task(&session, task), Vec::new(), Instant::now());
+        running.start();
+        Some((id, running))
     };
     let running: Vec<_> = tasks.into_iter().filter_map(start).take(MAX_TASKS).collect();
-    let finish = |(id, running): (String, run::Running)| {
-        let row = render::rows(&theme, &running.finish()).pop()?;
+    let finish = |(id, running): (String, Arc<Tasks>)| {
+        running.wait();
+        let row = render::rows(&theme, &running.take_reports()).pop()?;
         row.items.iter().any(|item| !item.forms.is_empty()).then_some((id, row))
     };
     let (ids, rows): (Vec<_>, Vec<_>) = running.into_iter().filter_map(finish).unzip();

@@ -31,7 +31,7 @@ impl Args {
             for preset in presets::ALL.iter().filter(|preset| preset.kind == kind) {
                 let theme = call.app.load_theme(Source::Named(preset.name.into()), None);
                 let screen = terminal.default_screen(&theme);
-                let line = Render::new(call.app, theme, Session::sample(call.app)).draw(&screen);
+                let line = Render::new(theme, Session::sample(call.app)).draw(&screen);
                 writeln!(
                     call.out,
                     "{}: {}\n{}",

@@ -9,7 +9,7 @@ use crate::presets;
 use crate::render::Render;
 use crate::render::screen::Terminal;
 use crate::render::session::Session;
-use crate::theme_file::{Stack, ThemeFile, are_rivals};
+use crate::theme_file::{Stack, ThemeFile, are_rivals, on_disk};
 
 /// Switch the theme to these presets, and keep the rest of it
 ///
@@ -37,11 +37,11 @@ impl Args {
         }
 
         let mut file = ThemeFile::in_use(call)?;
-        let before = file.text();
+        let (before, mut stored) = (file.text(), on_disk(&file.path)?);
         file.keep_presets(|preset| unwanted.iter().all(|other| other.name != preset.name))?;
         wanted.iter().try_for_each(|preset| file.choose(preset))?;
         if file.text() != before {
-            file.save()?;
+            file.save(&mut stored)?;
         }
 
         let names: Vec<_> = file.stack().chosen().iter().map(|preset| preset.name).collect();
@@ -49,7 +49,7 @@ impl Args {
         let project = super::themed_project();
         let theme = call.app.load_theme(Source::File(file.path.clone()), project.as_deref());
         let terminal = Terminal { columns: preview::own_columns(), lines: None };
-        let render = Render::new(call.app, theme, Session::sample(call.app));
+        let render = Render::new(theme, Session::sample(call.app));
         let drawing = render.draw(&terminal.default_screen(&render.theme));
         write!(call.out, "{}", call.paint(&drawing.lines, &render.theme))?;
 

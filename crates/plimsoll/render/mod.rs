@@ -2,30 +2,31 @@
 
 pub mod input;
 pub mod last;
+pub mod live;
 mod notice;
+pub mod report;
 pub mod run;
 pub mod screen;
 pub mod session;
 
-use std::mem::ManuallyDrop;
+use std::time::{Duration, Instant};
 
+use plimsoll_api::Span;
 use plimsoll_api::host::Form;
-use plimsoll_api::{Context, Span};
 use plimsoll_layout::{Depth, Item, Joins, Painter, Placement, Room, Row, Shape};
-use plimsoll_theme::{Source, Theme};
+use plimsoll_theme::{Layout, Theme};
 
 use self::notice::Notice;
-use self::run::Report;
-use self::screen::{Screen, Terminal};
+use self::report::Report;
+use self::run::Tasks;
+use self::screen::Screen;
 use self::session::Session;
-use crate::App;
 
 /// A session's segments, run under a theme. It can be drawn at any size.
 pub struct Render {
     pub theme: Theme,
     /// One for each of the theme's segments.
     pub reports: Vec<Report>,
-    notice: Option<Notice>,
 }
 
 /// Lines that fit a screen.
@@ -36,58 +37,41 @@ pub struct Drawing {
     painter: Painter,
 }
 
-/// The text of the status line, as Claude Code would show it in this terminal.
-pub fn status_line(app: &App, theme: Source, session: Session, terminal: Terminal) -> String {
-    let project = session.project_dir();
-    let theme = app.load_theme(theme, project.as_deref());
-    let (render, screen) = Render::with(app, theme, session, |theme, cx| {
-        if cx.payload().session_id.is_some() {
-            let _ = last::remember(&cx.cache(), terminal, cx.json());
-        }
-        terminal.screen(theme, &app.folders, project.as_deref())
-    });
-    // The process is about to end, which frees all this more quickly.
-    let render = ManuallyDrop::new(render);
-    ManuallyDrop::new(render.draw(&screen)).text()
-}
-
 impl Render {
     /// Runs the theme's segments.
-    pub fn new(app: &App, theme: Theme, session: Session) -> Self {
-        Self::with(app, theme, session, |_, _| ()).0
-    }
-
-    /// The same, doing something else meanwhile.
-    fn with<T>(
-        app: &App,
-        theme: Theme,
-        mut session: Session,
-        meanwhile: impl FnOnce(&Theme, &Context) -> T,
-    ) -> (Self, T) {
-        let notice = session.problem.take().map(Notice::new).or_else(|| Notice::of_theme(&theme));
-        let running = run::start(&theme, session);
-        running.observe(app.registry.observers());
-        let result = meanwhile(&theme, running.context());
-        (Self { reports: running.finish(), theme, notice }, result)
+    pub fn new(theme: Theme, session: Session) -> Self {
+        let tasks = Tasks::new(&theme, session, Vec::new(), Instant::now());
+        tasks.start();
+        tasks.wait();
+        Self { reports: tasks.take_reports(), theme }
     }
 
     /// Fits and paints.
     pub fn draw(&self, screen: &Screen) -> Drawing {
-        let theme = &self.theme;
-        let mut rows = rows(theme, &self.reports);
-        rows.extend(self.notice.as_ref().map(|notice| notice.row(theme)));
-
-        let wanted = theme.max_rows() + usize::from(self.notice.is_some());
-        let lines = screen.rows.map_or(wanted, |rows| rows.min(wanted));
-        let room = Room { width: screen.width, lines, overflow: theme.layout.overflow };
-        let joins = joins(theme, screen);
-        let fitted = plimsoll_layout::fit(&rows, room, &joins);
-        let mut lines = plimsoll_layout::paint(&fitted, &joins, screen.painter.depth);
-        if lines.is_empty() {
-            lines.push(vec![Span::text(theme.layout.glyphs.unknown())]);
-        }
-        Drawing { lines, placements: fitted.placements, painter: screen.painter }
+        draw(&self.theme, &self.reports, Notice::of_theme(&self.theme).as_ref(), screen)
     }
+}
+
+fn draw(theme: &Theme, reports: &[Report], notice: Option<&Notice>, screen: &Screen) -> Drawing {
+    let mut rows = rows(theme, reports);
+    rows.extend(notice.map(|notice| notice.row(theme)));
+
+    let wanted = theme.max_rows() + usize::from(notice.is_some());
+    let lines = screen.rows.map_or(wanted, |rows| rows.min(wanted));
+    let room = Room { width: screen.width, lines, overflow: theme.layout.overflow };
+    let joins = joins(theme, screen);
+    let fitted = plimsoll_layout::fit(&rows, room, &joins);
+    let mut lines = plimsoll_layout::paint(&fitted, &joins, screen.painter.depth);
+    if lines.is_empty() {
+        lines.push(vec![Span::text(theme.layout.glyphs.unknown())]);
+    }
+    Drawing { lines, placements: fitted.placements, painter: screen.painter }
+}
+
+/// `PLIMSOLL_DEADLINE_MS` overrules the theme, so that a busy machine cannot change a test's line.
+fn time_allowed(layout: &Layout) -> Duration {
+    let forced = std::env::var("PLIMSOLL_DEADLINE_MS").ok().and_then(|text| text.parse().ok());
+    Duration::from_millis(forced.unwrap_or(layout.deadline_ms).get().into())
 }
 
 impl Drawing {
@@ -103,15 +87,28 @@ pub fn rows(theme: &Theme, reports: &[Report]) -> Vec<Row> {
     let row = |row: &plimsoll_theme::Row| {
         let items = row.segments.iter().zip(&mut reports).enumerate();
         let items = items.map(|(index, (placed, report))| Item {
-            forms: report.forms().to_vec(),
+            forms: report.forms.clone(),
             priority: placed.priority,
             attach: placed.attach,
+            is_bound: placed.kind.stand_in.is_some() && (placed.attach || placed.kind.attach),
             zone: row.fills.partition_point(|&before| before <= index),
             block: placed.look.block,
         });
-        Row { items: items.collect(), fills: row.fills.len() }
+        Row { items: without_repeated_marks(items.collect()), fills: row.fills.len() }
     };
     theme.rows.iter().map(row).collect()
+}
+
+/// Where an item is as unknown as the one that it is bound to, one mark says so for both.
+fn without_repeated_marks(mut items: Vec<Item>) -> Vec<Item> {
+    for index in 1..items.len() {
+        let neighbours_end = items[index - 1].forms.last().and_then(|form| form.last());
+        let is_repeat = |form: &Form| matches!(&form[..], [mark] if Some(mark.as_str()) == neighbours_end.map(Span::as_str));
+        if items[index].is_bound && items[index].forms.iter().all(is_repeat) {
+            items[index].forms.clear();
+        }
+    }
+    items
 }
 
 /// Blocks need colour, and more room than the narrowest terminals have.

@@ -8,6 +8,7 @@ use plimsoll_theme::Theme;
 const PRIORITY: u8 = 85;
 
 /// Its wordings, longest first.
+#[derive(Clone)]
 pub struct Notice(Vec<String>);
 
 impl Notice {

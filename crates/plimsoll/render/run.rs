@@ -1,191 +1,183 @@
 //! Runs the segments in parallel, under one deadline.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use plimsoll_api::Context;
-use plimsoll_api::host::{Form, Setup};
+use plimsoll_api::host::Setup;
 use plimsoll_theme::{Placed, Theme};
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPoolBuilder;
 
+use super::report::{Report, contained};
 use super::session::Session;
 
 /// Segments are told of a deadline this much earlier, so that one which waits until the last
 /// moment is still heard.
 const GRACE: Duration = Duration::from_millis(15);
 
-/// How long segments wait for a thread before more are started.
-const PATIENCE: Duration = Duration::from_micros(400);
+/// How long tasks wait for a thread before more are started.
+pub const THREAD_DELAY: Duration = Duration::from_micros(400);
 
-/// How one segment's run went.
-#[derive(Clone)]
-pub struct Report {
-    pub outcome: Outcome,
-    pub elapsed: Duration,
+/// Work that shows nothing but may wait on files, and so must be under the deadline too.
+pub type Chore = Box<dyn Fn(&Context) + Send + Sync>;
+
+enum Task {
+    /// By its place in the theme.
+    Segment(usize),
+    Chore(Chore),
 }
 
-#[derive(Clone)]
-pub enum Outcome {
-    /// With no forms, it had nothing to show.
-    Rendered(Vec<Form>),
-    ConditionUnmet,
-    Failed(String),
-    Panicked(String),
-    Late,
-}
-
-impl Report {
-    pub fn forms(&self) -> &[Form] {
-        if let Outcome::Rendered(forms) = &self.outcome { forms } else { &[] }
-    }
-}
-
-/// Starts the theme's segments.
+/// One render's tasks, which any thread can take.
 ///
-/// Starting a thread costs more than most segments take, so there is one at first. Rayon cannot
-/// cancel a task: if that thread is held up, each waiting segment that may block gets its own.
-pub fn start(theme: &Theme, session: Session) -> Running {
-    let allowed = Duration::from_millis(theme.layout.deadline_ms.get().into());
-    let started = Instant::now();
-    let told = started + allowed - GRACE.min(allowed / 4);
-    let mut setup = Setup::new(session.json, session.mode, session.now, told);
-    setup.glyphs = theme.layout.glyphs;
-
-    let mut tasks: Vec<_> = theme.segments().cloned().enumerate().collect();
-    tasks.sort_by_key(|(_, placed)| placed.may_block());
-    let work = Arc::new(Work {
-        cx: setup.into(),
-        reports: Mutex::new(vec![None; tasks.len()]),
-        tasks,
-        taken: AtomicUsize::new(0),
-        all_reported: Condvar::new(),
-    });
-    let mut running = Running { work, started, allowed, pools: Vec::new() };
-    running.add_threads(1);
-    running
-}
-
-/// What the threads share.
-struct Work {
+/// Starting a thread costs more than most segments take, so one thread begins alone. Rayon cannot
+/// cancel a task: if that thread is held up, each waiting task that may block gets its own.
+pub struct Tasks {
     cx: Context,
-    /// Each segment with its place in the theme; those that may block come last.
-    tasks: Vec<(usize, Arc<Placed>)>,
+    segments: Vec<(Arc<Placed>, Context)>,
+    /// Those that may block come last.
+    queue: Vec<Task>,
     taken: AtomicUsize,
-    reports: Mutex<Vec<Option<Report>>>,
-    all_reported: Condvar,
+    progress: Mutex<Progress>,
+    all_done: Condvar,
+    queued_at: Instant,
+    deadline: Instant,
 }
 
-impl Work {
-    fn waiting(&self) -> &[(usize, Arc<Placed>)] {
-        self.tasks.get(self.taken.load(Ordering::Relaxed)..).unwrap_or_default()
+struct Progress {
+    reports: Vec<Option<Report>>,
+    unfinished: usize,
+}
+
+impl Tasks {
+    /// Queues the theme's segments and the chores, for a render that began at `started`.
+    pub fn new(theme: &Theme, session: Session, chores: Vec<Chore>, started: Instant) -> Arc<Self> {
+        let allowed = super::time_allowed(&theme.layout);
+        let deadline = started + allowed;
+        let told = deadline - GRACE.min(allowed / 4);
+        let mut setup = Setup::new(session.json, session.mode, session.now, told);
+        setup.glyphs = theme.layout.glyphs;
+        let cx = Context::from(setup);
+
+        let segments: Vec<_> = theme.segments().map(|it| (Arc::clone(it), cx.sibling())).collect();
+        let (slow, quick): (Vec<_>, Vec<_>) =
+            (0..segments.len()).partition(|&index| segments[index].0.may_block());
+        let mut queue: Vec<_> = quick.into_iter().map(Task::Segment).collect();
+        queue.extend(chores.into_iter().map(Task::Chore));
+        queue.extend(slow.into_iter().map(Task::Segment));
+        let progress = Progress { reports: vec![None; segments.len()], unfinished: queue.len() };
+        Arc::new(Self {
+            cx,
+            segments,
+            queue,
+            taken: AtomicUsize::new(0),
+            progress: progress.into(),
+            all_done: Condvar::new(),
+            queued_at: Instant::now(),
+            deadline,
+        })
     }
 
-    /// Runs a segment that no thread has taken, if there is one.
-    fn run_next(&self) -> bool {
-        let Some((index, placed)) = self.tasks.get(self.taken.fetch_add(1, Ordering::Relaxed))
-        else {
-            return false;
+    /// Runs tasks on this thread until none is waiting.
+    pub fn work(&self) {
+        while self.run_next() {}
+    }
+
+    /// The same, but only those that do not block: for a system that has no threads to give.
+    pub fn work_without_blocking(&self) {
+        while self.waiting().first().is_some_and(|task| !self.may_block(task)) {
+            self.run_next();
+        }
+    }
+
+    /// Has a new thread begin the work.
+    pub fn start(self: &Arc<Self>) {
+        if !self.add_threads(1) {
+            self.work_without_blocking();
+        }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.progress().unfinished == 0
+    }
+
+    /// Waits until all is done or the deadline has come, adding threads while tasks are held up.
+    pub fn wait(self: &Arc<Self>) {
+        let mut delay = THREAD_DELAY;
+        while self.queued_at + delay < self.deadline && !self.wait_until(self.queued_at + delay) {
+            let waiting = self.waiting();
+            if waiting.is_empty() {
+                break;
+            }
+            // A second round means that segments block without saying so.
+            let needs_thread = |task: &&Task| delay > THREAD_DELAY || self.may_block(task);
+            self.add_threads(waiting.iter().filter(needs_thread).count().max(1));
+            delay *= 10;
+        }
+        self.wait_until(self.deadline);
+    }
+
+    /// One for each of the theme's segments. Those that have not finished are late.
+    pub fn take_reports(&self) -> Vec<Report> {
+        let mut progress = self.progress();
+        let report = |(finished, (placed, cx)): (&mut Option<Report>, &(Arc<Placed>, Context))| {
+            finished.take().unwrap_or_else(|| Report::late(placed, cx, self.queued_at.elapsed()))
         };
-        let report = run(placed, &self.cx);
-        let mut reports = self.reports();
-        reports[*index] = Some(report);
-        if reports.iter().all(Option::is_some) {
-            drop(reports);
-            self.all_reported.notify_one();
+        progress.reports.iter_mut().zip(&self.segments).map(report).collect()
+    }
+
+    /// Runs a task that no thread has taken, if there is one.
+    fn run_next(&self) -> bool {
+        let finished = match self.queue.get(self.taken.fetch_add(1, Ordering::Relaxed)) {
+            None => return false,
+            Some(Task::Chore(chore)) => {
+                let _ = contained(|| chore(&self.cx));
+                None
+            }
+            Some(&Task::Segment(index)) => {
+                let (placed, cx) = &self.segments[index];
+                Some((index, Report::run(placed, cx)))
+            }
+        };
+        let mut progress = self.progress();
+        if let Some((index, report)) = finished {
+            progress.reports[index] = Some(report);
+        }
+        progress.unfinished -= 1;
+        if progress.unfinished == 0 {
+            drop(progress);
+            self.all_done.notify_all();
         }
         true
     }
 
-    fn reports(&self) -> MutexGuard<'_, Vec<Option<Report>>> {
-        self.reports.lock().unwrap_or_else(PoisonError::into_inner)
+    fn waiting(&self) -> &[Task] {
+        self.queue.get(self.taken.load(Ordering::Relaxed)..).unwrap_or_default()
     }
 
-    /// Whether every segment has reported by then.
+    fn may_block(&self, task: &Task) -> bool {
+        match task {
+            Task::Segment(index) => self.segments[*index].0.may_block(),
+            Task::Chore(_) => true,
+        }
+    }
+
+    /// Says whether the system gave them. The pool's threads end once their work has.
+    fn add_threads(self: &Arc<Self>, threads: usize) -> bool {
+        let tasks = Arc::clone(self);
+        let pool = ThreadPoolBuilder::new().num_threads(threads).build();
+        pool.map(|pool| pool.spawn_broadcast(move |_| tasks.work())).is_ok()
+    }
+
+    /// Whether all is done by then.
     fn wait_until(&self, time: Instant) -> bool {
-        let is_pending = |reports: &mut Vec<Option<Report>>| reports.iter().any(Option::is_none);
         let time_left = time.saturating_duration_since(Instant::now());
-        let waited = self.all_reported.wait_timeout_while(self.reports(), time_left, is_pending);
+        let waited =
+            self.all_done.wait_timeout_while(self.progress(), time_left, |it| it.unfinished > 0);
         !waited.unwrap_or_else(PoisonError::into_inner).1.timed_out()
     }
-}
 
-/// Segments that have been started.
-pub struct Running {
-    work: Arc<Work>,
-    started: Instant,
-    allowed: Duration,
-    pools: Vec<ThreadPool>,
-}
-
-impl Running {
-    pub fn context(&self) -> &Context {
-        &self.work.cx
+    fn progress(&self) -> MutexGuard<'_, Progress> {
+        self.progress.lock().unwrap_or_else(PoisonError::into_inner)
     }
-
-    /// Shows a live render to the registry's observers.
-    pub fn observe(&self, observers: &[fn(&Context)]) {
-        for observe in observers.iter().filter(|_| self.work.cx.is_live()) {
-            let _ = contained(|| observe(&self.work.cx));
-        }
-    }
-
-    /// Waits until every segment has reported, or the deadline.
-    pub fn finish(mut self) -> Vec<Report> {
-        let deadline = self.started + self.allowed;
-        let mut patience = PATIENCE;
-        while !self.work.wait_until(deadline.min(self.started + patience))
-            && patience < self.allowed
-        {
-            let waiting = self.work.waiting();
-            if waiting.is_empty() {
-                patience = self.allowed;
-                continue;
-            }
-            // A second round means that segments block without saying so.
-            let needs_thread =
-                |(_, placed): &&(_, Arc<Placed>)| placed.may_block() || self.pools.len() > 1;
-            self.add_threads(waiting.iter().filter(needs_thread).count().max(1));
-            patience *= 10;
-        }
-        let late = || Report { outcome: Outcome::Late, elapsed: self.allowed };
-        self.work.reports().iter_mut().map(|report| report.take().unwrap_or_else(late)).collect()
-    }
-
-    fn add_threads(&mut self, threads: usize) {
-        let work = Arc::clone(&self.work);
-        if let Ok(pool) = ThreadPoolBuilder::new().num_threads(threads).build() {
-            pool.spawn_broadcast(move |_| while work.run_next() {});
-            self.pools.push(pool);
-        } else if self.pools.is_empty() {
-            // The system has no threads to give: show what is safe without them.
-            while work.waiting().first().is_some_and(|(_, next)| !next.may_block()) {
-                work.run_next();
-            }
-        }
-    }
-}
-
-fn run(placed: &Placed, cx: &Context) -> Report {
-    let started = Instant::now();
-    let render = || {
-        if placed.when.as_ref().is_some_and(|when| !when.holds(cx)) {
-            return Outcome::ConditionUnmet;
-        }
-        match placed.segment.output(cx) {
-            Ok(output) => Outcome::Rendered(output.map(|o| placed.forms(&o)).unwrap_or_default()),
-            Err(error) => Outcome::Failed(format!("{error:#}")),
-        }
-    };
-    let outcome = contained(render).unwrap_or_else(Outcome::Panicked);
-    Report { outcome, elapsed: started.elapsed() }
-}
-
-/// Runs a segment's code, and returns its message if it panics.
-pub fn contained<T>(code: impl FnOnce() -> T) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(code)).map_err(|panic| {
-        let formatted = panic.downcast_ref::<String>().map(String::as_str);
-        formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message").to_owned()
-    })
 }

@@ -1,13 +1,9 @@
 //! How much room the host gives the line, and which colours it passes on.
 
-use std::path::Path;
-
-use plimsoll_api::host::Folders;
+use plimsoll_claude::settings::Settings;
 use plimsoll_layout::{Depth, Painter};
 use plimsoll_theme::{ColorMode, Theme};
 use serde::{Deserialize, Serialize};
-
-use crate::claude::settings::Settings;
 
 /// The cells that the host keeps for itself, besides padding.
 const HOST_MARGIN: usize = 4;
@@ -39,21 +35,18 @@ impl Terminal {
         Self { columns: Some(columns), lines: None }
     }
 
-    /// The room that is left under Claude Code's settings.
-    pub fn screen(self, theme: &Theme, folders: &Folders, project: Option<&Path>) -> Screen {
-        let has_size = self.columns.or(self.lines).is_some();
-        self.screen_under(
-            theme,
-            &if has_size { Settings::read(folders, project) } else { Settings::default() },
-        )
+    /// Without one, Claude Code's settings make no difference.
+    pub fn has_size(self) -> bool {
+        self.columns.or(self.lines).is_some()
     }
 
     /// The room that is left under default settings.
     pub fn default_screen(self, theme: &Theme) -> Screen {
-        self.screen_under(theme, &Settings::default())
+        self.screen(theme, &Settings::default())
     }
 
-    fn screen_under(self, theme: &Theme, settings: &Settings) -> Screen {
+    /// The room that is left under Claude Code's settings.
+    pub fn screen(self, theme: &Theme, settings: &Settings) -> Screen {
         let padding = theme.layout.padding.map_or_else(|| settings.padding(), usize::from);
         let width = |columns| usize::from(columns).saturating_sub(HOST_MARGIN + 2 * padding).max(1);
         let share = if settings.is_fullscreen() { 2 } else { 1 };

@@ -4,22 +4,19 @@ mod extends;
 mod list;
 mod stack;
 
-use std::fs;
-use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use plimsoll_api::host::read_text;
+use plimsoll_api::host::{Readers, UserFile, expand_home};
 use plimsoll_theme::{MAX_FILE_BYTES, Source};
 use toml_edit::{Document, DocumentMut, Item, Table, TableLike, Value};
 
 pub use self::extends::are_rivals;
 pub use self::stack::Stack;
 use crate::commands::Call;
-use crate::{App, files, presets};
+use crate::{App, presets};
 
-const BYTE_ORDER_MARK: &str = "\u{feff}";
 const NEW_FILE: &str = "# A Plimsoll theme. `plimsoll configure` edits it, and `plimsoll check` \
     checks it.\n\nversion = 1\n";
 
@@ -28,7 +25,6 @@ const NEW_FILE: &str = "# A Plimsoll theme. `plimsoll configure` edits it, and `
 pub struct ThemeFile {
     pub path: PathBuf,
     home: Option<PathBuf>,
-    has_mark: bool,
     has_crlf: bool,
     /// The comments at the top, which stay above any new key.
     header: String,
@@ -59,8 +55,9 @@ impl ThemeFile {
 
     pub fn open(path: &Path, app: &App) -> Result<Self> {
         let left = || format!("{} is left as it is, since it cannot be read", path.display());
-        let raw = on_disk(path).with_context(left)?.unwrap_or_else(|| NEW_FILE.into());
-        Self::parse(path, app.folders.home.as_deref(), &raw).map_err(|error| {
+        let stored = on_disk(path).with_context(left)?;
+        let raw = stored.text().unwrap_or(NEW_FILE);
+        Self::parse(path, app.folders.home.as_deref(), raw).map_err(|error| {
             let theme = app.load_theme(Source::File(path.to_owned()), None);
             let cause = theme.diagnostics.first().map_or(error.to_string(), ToString::to_string);
             anyhow::anyhow!("{}:\n{cause}", left())
@@ -68,14 +65,13 @@ impl ThemeFile {
     }
 
     fn parse(path: &Path, home: Option<&Path>, raw: &str) -> Result<Self> {
-        let text = raw.trim_start_matches(BYTE_ORDER_MARK).replace("\r\n", "\n");
+        let text = raw.replace("\r\n", "\n");
         let (header, body) = text.split_at(header_length(&text));
         let is_open = !header.is_empty() && !header.ends_with('\n');
         text.parse::<DocumentMut>()?;
         Ok(Self {
             path: path.to_owned(),
             home: home.map(Path::to_owned),
-            has_mark: raw.starts_with(BYTE_ORDER_MARK),
             has_crlf: raw.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r')),
             header: format!("{header}{}", if is_open { "\n" } else { "" }),
             body: body.parse()?,
@@ -91,10 +87,10 @@ impl ThemeFile {
         Source::Text(self.path.clone(), self.text())
     }
 
-    pub fn save(&self) -> Result<()> {
-        let mark = if self.has_mark { BYTE_ORDER_MARK } else { "" };
+    /// Writes it over what `stored` was read from.
+    pub fn save(&self, stored: &mut UserFile) -> Result<()> {
         let text = if self.has_crlf { self.text().replace('\n', "\r\n") } else { self.text() };
-        files::replace(&self.path, &format!("{mark}{text}"))
+        stored.write(&text, Readers::Usual)
     }
 
     /// What this file itself has under these keys.
@@ -153,12 +149,9 @@ impl ThemeFile {
     }
 }
 
-/// Exactly what the file holds, or `None` if there is none.
-pub fn on_disk(path: &Path) -> Result<Option<String>> {
-    match read_text(path, MAX_FILE_BYTES) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        within_limits => Ok(Some(within_limits.and_then(|_| fs::read_to_string(path))?)),
-    }
+/// The file as it is stored now.
+pub fn on_disk(path: &Path) -> Result<UserFile> {
+    Ok(UserFile::read(path, MAX_FILE_BYTES)?)
 }
 
 fn who_names(name: &str, call: &Call) -> &'static str {
@@ -171,8 +164,7 @@ fn who_names(name: &str, call: &Call) -> &'static str {
 
 /// The file that a name in a theme means.
 fn resolve(name: &str, folder: &Path, home: Option<&Path>) -> PathBuf {
-    let in_home = name.strip_prefix("~/").zip(home).map(|(rest, home)| home.join(rest));
-    in_home.unwrap_or_else(|| folder.join(name))
+    folder.join(expand_home(name, home))
 }
 
 fn find<'a>(root: &'a Item, keys: &[&str]) -> Option<&'a Item> {

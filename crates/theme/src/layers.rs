@@ -4,12 +4,12 @@ use std::borrow::Cow;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use plimsoll_api::host::read_text;
+use plimsoll_api::host::{expand_home, read_text};
 use serde_json::{Map, Value as Json};
 use toml::de::DeTable;
 
-use crate::TOP_LEVEL;
 use crate::diagnostic::{At, Diagnostic, Mistakes, Position, unknown};
+use crate::{TOP_LEVEL, project};
 
 /// Where in a project its theme is.
 pub const PROJECT_THEME: &str = ".claude/plimsoll.toml";
@@ -92,8 +92,15 @@ pub(crate) struct Layers {
 
 impl Layers {
     pub fn load(sources: &Sources, mistakes: &mut Mistakes) -> Self {
-        let mut loader =
-            Loader { sources, mistakes, layers: Self::default(), open: Vec::new(), project: None };
+        let mut loader = Loader {
+            sources,
+            mistakes,
+            layers: Self::default(),
+            open: Vec::new(),
+            project: None,
+            project_budget: project::Budget::default(),
+            max_files: MAX_FILES,
+        };
         loader.named("default", None, None);
         match &sources.user {
             Source::Default => {}
@@ -103,9 +110,14 @@ impl Layers {
         }
         if let Some(project) = sources.project {
             loader.project = Some(project);
+            loader.max_files = loader.layers.count() + project::MAX_FILES;
             loader.file_if_present(&project.join(PROJECT_THEME));
         }
         loader.layers
+    }
+
+    fn count(&self) -> usize {
+        self.all.len() + self.unreadable.len()
     }
 
     /// The paths of those that are not presets.
@@ -197,6 +209,8 @@ struct Loader<'a> {
     open: Vec<PathBuf>,
     /// Set while loading the project's files, which may not leave this folder.
     project: Option<&'a Path>,
+    project_budget: project::Budget,
+    max_files: usize,
 }
 
 impl Loader<'_> {
@@ -206,8 +220,7 @@ impl Loader<'_> {
         if let Some(preset) = presets.iter().find(|preset| preset.name.eq_ignore_ascii_case(name)) {
             return self.text(Path::new(preset.name), None, preset.text.into());
         }
-        let in_home = name.strip_prefix("~/").and_then(|rest| Some(self.sources.home?.join(rest)));
-        let path = in_home.unwrap_or_else(|| folder.unwrap_or(Path::new("")).join(name));
+        let path = folder.unwrap_or(Path::new("")).join(expand_home(name, self.sources.home));
         let outcome = if name.contains(['/', '\\', '.']) || path.is_file() {
             self.file(&path)
         } else {
@@ -240,7 +253,9 @@ impl Loader<'_> {
             }
         }
         let is_same = |open: &PathBuf| open.canonicalize().ok() == path.canonicalize().ok();
-        let text = read_text(path, MAX_FILE_BYTES).map_err(cannot_read)?;
+        let max_bytes =
+            if self.project.is_some() { project::MAX_FILE_BYTES } else { MAX_FILE_BYTES };
+        let text = read_text(path, max_bytes).map_err(cannot_read)?;
         if let Some(start) = self.open.iter().position(is_same) {
             let chain = self.open[start..].iter().map(PathBuf::as_path).chain([path]);
             let names = chain.map(|file| file.file_name().unwrap_or_default().to_string_lossy());
@@ -265,11 +280,17 @@ impl Loader<'_> {
                 return self.unreadable(name, position, &format!("{}{hint}", error.message()));
             }
         };
+        let is_projects = self.project.is_some();
+        if is_projects
+            && file.is_some()
+            && let Err(limit) = self.project_budget.spend(&root)
+        {
+            return self.unreadable(name, None, &limit);
+        }
         let index = self.layers.all.len();
         let at = At::root(index);
         self.check_top_level(&at, &root);
         let extends = root.get("extends").cloned();
-        let is_projects = self.project.is_some();
         self.layers.all.push(Layer { name: name.display().to_string(), text, root, is_projects });
 
         self.open.extend(file.map(Path::to_owned));
@@ -278,8 +299,12 @@ impl Loader<'_> {
         for (at, parent) in parents.into_iter().flatten() {
             if self.open.len() > MAX_EXTENDS_DEPTH {
                 self.mistakes.add(at, format!("`extends` is more than {MAX_EXTENDS_DEPTH} deep"));
-            } else if self.layers.all.len() + self.layers.unreadable.len() >= MAX_FILES {
-                self.mistakes.add(at, format!("a theme can have at most {MAX_FILES} files"));
+            } else if self.layers.count() >= self.max_files {
+                let (whose, most) = match self.project {
+                    Some(_) => ("a project's theme", project::MAX_FILES),
+                    None => ("a theme", MAX_FILES),
+                };
+                self.mistakes.add(at, format!("{whose} can have at most {most} files"));
                 break;
             } else {
                 self.named(parent, file.and_then(Path::parent), Some(at));

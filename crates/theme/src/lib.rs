@@ -5,6 +5,7 @@
 mod diagnostic;
 mod keys;
 mod layers;
+mod project;
 mod segments;
 mod styles;
 mod theme;

@@ -2,12 +2,12 @@
 
 use plimsoll_api::host::options::{self, Setting};
 use plimsoll_api::host::{self, Configured, Form, Format, SegmentKind};
-use plimsoll_api::{Glyphs, Output, Registry, Role, Span};
+use plimsoll_api::{Glyphs, Output, ProjectMay, Registry, Role, Span};
 
 use crate::diagnostic::{At, Mistake, Mistakes, did_you_mean, unknown};
 use crate::layers::{Entry, Layers, entries, strings};
 use crate::styles::{Look, Palette, Styles};
-use crate::{Common, When};
+use crate::{Common, When, project};
 
 /// The name in `rows` that pushes the rest to the right.
 pub const FILL: &str = "fill";
@@ -39,7 +39,7 @@ impl Placed {
     }
 
     /// The forms of its output, widest first, in their final styles.
-    pub fn forms(&self, output: &Output) -> Vec<Form> {
+    pub fn forms(&self, output: &Output, glyphs: Glyphs) -> Vec<Form> {
         let finish = |form: Form| {
             let icon = (!self.icon.is_empty()).then(|| {
                 let coloured = |role: &Role| !matches!(role, Role::Text | Role::Muted);
@@ -48,7 +48,8 @@ impl Placed {
             });
             icon.into_iter().chain(form).map(|span| self.look.apply(span)).collect()
         };
-        host::forms(&self.formats, output).into_iter().map(finish).collect()
+        let forms = host::forms_or_mark(&self.formats, self.kind.stand_in, output, glyphs);
+        forms.into_iter().map(finish).collect()
     }
 }
 
@@ -59,10 +60,37 @@ struct Definition<'a> {
     at: At,
     kind: Option<&'a SegmentKind>,
     entries: Vec<Entry<'a>>,
-    /// Whether the user gave it options that a project may not give.
-    is_privileged: bool,
+    /// Whether the user's own files name it, and whether they gave it options.
+    is_users: bool,
+    has_users_options: bool,
     /// Whether a project gave it such options, which it then lacks.
     lacks_options: bool,
+}
+
+impl Definition<'_> {
+    /// Whether showing it may run or read something that the user chose.
+    fn is_privileged(&self) -> bool {
+        self.has_users_options
+            && self.kind.is_some_and(|it| it.project_may == ProjectMay::SetNothing)
+    }
+
+    fn may_project_set(&self, entry: &Entry) -> bool {
+        if entry.key == "when" {
+            // Conditions merge, so a project could add a test to the user's variable.
+            let looks_outside = |entry: &Entry| {
+                entry.key == "when" && ["env", "file"].iter().any(|k| entry.value.get(k).is_some())
+            };
+            return !self.is_privileged() && !self.entries.iter().chain([entry]).any(looks_outside);
+        }
+        match self.kind.map(|kind| kind.project_may) {
+            _ if Common::has(entry.key) => true,
+            Some(ProjectMay::Set(options)) => options.contains(&entry.key),
+            Some(ProjectMay::Define) => !self.has_users_options,
+            Some(_) => false,
+            // Its type is the mistake.
+            None => true,
+        }
+    }
 }
 
 /// The segments that a theme can place.
@@ -111,12 +139,22 @@ impl<'a> Catalog<'a> {
                     at: at.clone(),
                     kind,
                     entries: Vec::new(),
-                    is_privileged: false,
+                    is_users: false,
+                    has_users_options: false,
                     lacks_options: false,
                 }
             });
 
-        if let Some(type_name) = table.value["type"].as_str() {
+        let is_projects = self.layers.is_projects(&at);
+        let is_taken = definition.is_users || self.registry.kind(name).is_some();
+        let changes_type = |new: &str| definition.kind.is_none_or(|kind| kind.name != new);
+        let type_name = table.value["type"].as_str();
+        if is_projects && is_taken && type_name.is_some_and(changes_type) {
+            // The rest of the table is for a segment that it is not.
+            mistakes.add(at.value("type").key(), project::refusal("type", Some(name)));
+            return self.definitions.push(definition);
+        }
+        if let Some(type_name) = type_name {
             let kind = self.registry.kind(type_name);
             if kind.is_none() {
                 let mut mistake = self.unknown(at.value("type"), type_name);
@@ -126,7 +164,7 @@ impl<'a> Catalog<'a> {
                 mistakes.push(mistake);
             }
             if kind.map(|kind| kind.name) != definition.kind.map(|kind| kind.name) {
-                (definition.kind, definition.is_privileged) = (kind, false);
+                (definition.kind, definition.has_users_options) = (kind, false);
                 definition.entries.clear();
             }
         } else if definition.kind.is_none() && earlier.is_none() {
@@ -137,20 +175,13 @@ impl<'a> Catalog<'a> {
             mistakes.push(mistake);
         }
 
-        let is_guarded = definition.kind.is_some_and(|kind| !kind.project_may_configure);
+        definition.is_users |= !is_projects;
         for entry in entries {
-            let is_when = entry.key == "when";
-            let is_privileged = is_guarded && (is_when || !Common::has(entry.key));
-            let looks_outside = |entry: &Entry| {
-                entry.key == "when" && ["env", "file"].iter().any(|k| entry.value.get(k).is_some())
-            };
-            let probes = is_when && definition.entries.iter().chain([&entry]).any(looks_outside);
-            if self.layers.is_projects(&at) && (is_privileged || probes) {
-                let message = format!("only your own theme can set `{}` of `{name}`", entry.key);
-                mistakes.add(entry.at().key(), message);
+            if is_projects && !definition.may_project_set(&entry) {
+                mistakes.add(entry.at().key(), project::refusal(entry.key, Some(name)));
                 definition.lacks_options = true;
             } else {
-                definition.is_privileged |= is_privileged;
+                definition.has_users_options |= !is_projects && !Common::has(entry.key);
                 definition.entries.push(entry);
             }
         }
@@ -167,7 +198,7 @@ impl<'a> Catalog<'a> {
 
     /// Whether showing it runs or reads something that the user chose.
     pub fn is_privileged(&self, name: &str) -> bool {
-        self.definition(name).is_some_and(|definition| definition.is_privileged)
+        self.definition(name).is_some_and(Definition::is_privileged)
     }
 
     /// The names that the files define.

@@ -7,11 +7,11 @@ use plimsoll_api::{Glyphs, Registry, Span};
 use plimsoll_layout::{Joins, Shape};
 use serde_json::Value as Json;
 
-use crate::Layout;
 use crate::diagnostic::{At, Diagnostic, Mistakes};
 use crate::layers::{Layers, Sources, strings};
 use crate::segments::{Catalog, FILL, Placed, report, settings};
 use crate::styles::{Palette, Styles};
+use crate::{Layout, project};
 
 const DEFAULT_MAX_ROWS: usize = 3;
 const MAX_PLACED: usize = 100;
@@ -123,11 +123,11 @@ impl Theme {
 
 fn read_layout(layers: &Layers, mistakes: &mut Mistakes) -> Layout {
     let all = layers.entries("layout", mistakes);
-    let (refused, entries): (Vec<_>, Vec<_>) = all
-        .iter()
-        .partition(|entry| entry.key == "deadline_ms" && layers.is_projects(&entry.table));
+    let (refused, entries): (Vec<_>, Vec<_>) = all.iter().partition(|entry| {
+        layers.is_projects(&entry.table) && project::USERS_LAYOUT_KEYS.contains(&entry.key)
+    });
     for entry in refused {
-        mistakes.add(entry.at().key(), "only your own theme can set `deadline_ms`");
+        mistakes.add(entry.at().key(), project::refusal(entry.key, None));
     }
     let (layout, errors) = options::apply(&settings(&entries));
     report(&entries, errors, &[], mistakes);

@@ -1,6 +1,7 @@
 //! The condition that any segment can take.
 
 use plimsoll_api::Context;
+use plimsoll_api::host::expand_home;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -31,10 +32,12 @@ impl When {
         let field = |path: &String| cx.field(path).is_some_and(|value| self.accepts(value));
         let env = |name: &String| cx.env(name).is_some_and(|value| self.accepts(&value.into()));
         let file = |name: &String| {
-            let in_home = name.strip_prefix("~/").and_then(|rest| Some(cx.home()?.join(rest)));
+            let path = expand_home(name, cx.home());
             let project = cx.payload().workspace.project_dir.as_ref().map(AsRef::as_ref);
-            let in_session = [cx.dir(), project].into_iter().flatten().map(|dir| dir.join(name));
-            in_home.into_iter().chain(in_session).any(|path| path.exists())
+            if path.is_absolute() {
+                return path.exists();
+            }
+            [cx.dir(), project].into_iter().flatten().any(|dir| dir.join(&path).exists())
         };
         let all = self.field.as_ref().is_none_or(field)
             && self.env.as_ref().is_none_or(env)

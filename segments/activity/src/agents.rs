@@ -1,8 +1,8 @@
 use plimsoll_api::prelude::*;
 
-use crate::transcript::{Activity, Agent};
+use crate::transcript::{Activity, Agent, Summary};
 
-/// The subagents that are running, in the foreground or the background, and for how long.
+/// The subagents and teammates that are at work, in the foreground or the background, and for how long.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct Agents {
@@ -19,28 +19,29 @@ impl Default for Agents {
 impl Segment for Agents {
     const NAME: &str = "agents";
     const PRIORITY: u8 = 32;
-    const PROJECT_MAY_CONFIGURE: bool = true;
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["max"]);
+    const STAND_IN: Option<&str> = Some("agents");
     const ICON: &str = "\u{f06a9}";
     const FORMAT: &[&str] = &["$list", "$count $noun( $longest)", "$count $noun"];
     const VALUES: &[(&str, &str)] = &[
-        ("list", "Each one's type, task and time, then without the task"),
+        ("list", "Each one's type or name, task and time, then without the task"),
         ("count", "How many are running"),
         ("noun", "`agent` or `agents`, to suit the count"),
         ("longest", "For how long the oldest has run"),
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(self.show(cx, &Activity::of(cx)))
+        Ok(Activity::of(cx).output(|summary| self.show(cx, summary)))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(self.show(cx, &Activity::sample(cx)))
+        Ok(self.show(cx, &Summary::sample(cx)))
     }
 }
 
 impl Agents {
-    fn show(&self, cx: &Context, activity: &Activity) -> Option<Output> {
-        let agents = &activity.summary()?.agents.running;
+    fn show(&self, cx: &Context, summary: &Summary) -> Option<Output> {
+        let agents = summary.working_agents();
         let time = |agent: &Agent| {
             Value::from(agent.started.elapsed(cx).map(|time| Span::muted(units::duration(time))))
         };
@@ -53,7 +54,7 @@ impl Agents {
         });
         let more = (!others.is_empty()).then(|| Span::accent(format!("+{}", others.len())));
         let list = Value::join([Value::join(listed, ", "), more.into()], " ");
-        let output = activity.output().set("list", list).set("longest", longest);
+        let output = Output::new().set("list", list).set("longest", longest);
         let noun = if agents.len() == 1 { "agent" } else { "agents" };
         Some(output.set("count", Span::accent(agents.len().to_string())).set("noun", noun))
     }

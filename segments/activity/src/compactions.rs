@@ -1,6 +1,6 @@
 use plimsoll_api::prelude::*;
 
-use crate::transcript::Activity;
+use crate::transcript::{Activity, Summary};
 
 /// How often the conversation has been compacted. Hidden until it has been.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -19,7 +19,8 @@ impl Default for Compactions {
 impl Segment for Compactions {
     const NAME: &str = "compactions";
     const PRIORITY: u8 = 18;
-    const PROJECT_MAY_CONFIGURE: bool = true;
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["warn_at"]);
+    const STAND_IN: Option<&str> = Some("compacted");
     const ICON: &str = "\u{f084c}";
     const FORMAT: &[&str] = &["compacted $times( $ago [ago](muted))", "compacted $times"];
     const VALUES: &[(&str, &str)] = &[
@@ -29,22 +30,21 @@ impl Segment for Compactions {
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(self.show(cx, &Activity::of(cx)))
+        Ok(Activity::of(cx).output(|summary| self.show(cx, summary)))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(self.show(cx, &Activity::sample(cx)))
+        Ok(self.show(cx, &Summary::sample(cx)))
     }
 }
 
 impl Compactions {
-    fn show(&self, cx: &Context, activity: &Activity) -> Option<Output> {
-        let summary = activity.summary().filter(|summary| summary.compactions > 0)?;
-        let count = summary.compactions;
+    fn show(&self, cx: &Context, summary: &Summary) -> Option<Output> {
+        let count = Some(summary.compactions).filter(|&count| count > 0)?;
         let role = if count >= self.warn_at { Role::Warn } else { Role::Text };
         let times = Span::new(format!("{}{count}", cx.glyphs().pick("×", "x")), role);
         let ago = summary.compacted.elapsed(cx).map(|time| Span::muted(units::duration(time)));
-        let output = activity.output().set("times", times).set("ago", ago);
+        let output = Output::new().set("times", times).set("ago", ago);
         Some(output.set("count", Span::new(count.to_string(), role)))
     }
 }

@@ -1,6 +1,6 @@
 use plimsoll_api::prelude::*;
 
-use crate::transcript::Activity;
+use crate::transcript::{Activity, Summary};
 
 /// The permission mode, as Claude Code last wrote it to the transcript.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -9,7 +9,7 @@ pub struct Mode {}
 impl Segment for Mode {
     const NAME: &str = "mode";
     const PRIORITY: u8 = 22;
-    const PROJECT_MAY_CONFIGURE: bool = true;
+    const STAND_IN: Option<&str> = Some("mode");
     const ICON: &str = "\u{f0483}";
     const FORMAT: &[&str] = &["mode $name", "$name"];
     const VALUES: &[(&str, &str)] = &[
@@ -18,16 +18,16 @@ impl Segment for Mode {
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(show(&Activity::of(cx)))
+        Ok(Activity::of(cx).output(|summary| show(summary)))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(show(&Activity::sample(cx)))
+        Ok(show(&Summary::sample(cx)))
     }
 }
 
-fn show(activity: &Activity) -> Option<Output> {
-    let mode = activity.summary()?.mode.as_deref()?;
+fn show(summary: &Summary) -> Option<Output> {
+    let mode = summary.mode.as_deref()?;
     let name = match mode {
         "default" => Span::muted(mode),
         "acceptEdits" => Span::accent("accept edits"),
@@ -37,5 +37,5 @@ fn show(activity: &Activity) -> Option<Output> {
         _ => Span::accent(mode),
     };
     let unusual = (mode != "default").then(|| name.clone());
-    Some(activity.output().set("name", name).set("unusual", unusual))
+    Some(Output::new().set("name", name).set("unusual", unusual))
 }

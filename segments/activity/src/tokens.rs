@@ -1,6 +1,6 @@
 use plimsoll_api::prelude::*;
 
-use crate::transcript::Activity;
+use crate::transcript::{Activity, Summary};
 
 /// The tokens of all the session's responses, its subagents' included.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -9,7 +9,7 @@ pub struct Tokens {}
 impl Segment for Tokens {
     const NAME: &str = "tokens";
     const PRIORITY: u8 = 20;
-    const PROJECT_MAY_CONFIGURE: bool = true;
+    const STAND_IN: Option<&str> = Some("tokens");
     const ICON: &str = "\u{f04a0}";
     const FORMAT: &[&str] = &["tokens $input [in](muted) $output [out](muted)", "tokens $total"];
     const VALUES: &[(&str, &str)] = &[
@@ -23,36 +23,37 @@ impl Segment for Tokens {
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(show(cx, &Activity::of(cx)))
+        Ok(Activity::of(cx).output(|summary| show(cx, summary)))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(show(cx, &Activity::sample(cx)))
+        Ok(show(cx, &Summary::sample(cx)))
     }
 }
 
-fn show(cx: &Context, activity: &Activity) -> Option<Output> {
-    if matches!(activity, Activity::Pending) {
-        return Some(Output::new().set("total", Span::muted(cx.glyphs().ellipsis())));
-    }
-    let summary = activity.summary()?;
+fn show(cx: &Context, summary: &Summary) -> Option<Output> {
     let [fresh, cache_write, cache_read, output] = summary.tokens;
     let input = fresh + cache_write + cache_read;
     if input + output == 0 {
         return None;
     }
-    let at_least = if summary.has_gaps { cx.glyphs().pick("≥", ">=") } else { "" };
-    let count = |tokens| format!("{at_least}{}", units::count(tokens));
+    // Some proxies report no input, or no output, though every response has both.
+    let lacks_input = summary.responses_without_input > 0;
+    let count = |tokens: u64, is_partial: bool| {
+        let at_least = if is_partial || summary.has_gaps { cx.glyphs().at_least() } else { "" };
+        Span::text(format!("{at_least}{}", units::count(tokens)))
+    };
+    let unknown = || Span::muted(cx.glyphs().unknown());
+    let of_input = |tokens| if input == 0 { unknown() } else { count(tokens, lacks_input) };
+    let of_both = |tokens| count(tokens, lacks_input || output == 0);
     let subagents = summary.subagent_tokens;
-    Some(
-        activity
-            .output()
-            .set("total", count(input + output))
-            .set("input", count(input))
-            .set("fresh", count(fresh))
-            .set("cache_write", count(cache_write))
-            .set("cache_read", count(cache_read))
-            .set("output", count(output))
-            .set("subagents", (subagents > 0).then(|| count(subagents))),
-    )
+    let values = Output::new()
+        .set("total", of_both(input + output))
+        .set("input", of_input(input))
+        .set("fresh", of_input(fresh))
+        .set("cache_write", of_input(cache_write))
+        .set("cache_read", of_input(cache_read))
+        .set("output", if output == 0 { unknown() } else { count(output, false) })
+        .set("subagents", (subagents > 0).then(|| of_both(subagents)));
+    Some(if lacks_input { values.with_note("some responses report no input") } else { values })
 }

@@ -2,7 +2,7 @@ use std::cmp::Reverse;
 
 use plimsoll_api::prelude::*;
 
-use crate::transcript::{Activity, Call};
+use crate::transcript::{Activity, Call, Summary};
 
 /// The tools that the main conversation is running now, and those that it has used most.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -24,7 +24,8 @@ const SHOW_TIME_FROM_SECONDS: u64 = 3;
 impl Segment for Tools {
     const NAME: &str = "tools";
     const PRIORITY: u8 = 28;
-    const PROJECT_MAY_CONFIGURE: bool = true;
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["top"]);
+    const STAND_IN: Option<&str> = Some("tools");
     const ICON: &str = "\u{f1064}";
     const FORMAT: &[&str] = &["$all"];
     const VALUES: &[(&str, &str)] = &[
@@ -36,22 +37,19 @@ impl Segment for Tools {
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(self.show(cx, &Activity::of(cx)))
+        Ok(Activity::of(cx).output(|summary| self.show(cx, summary)))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(self.show(cx, &Activity::sample(cx)))
+        Ok(self.show(cx, &Summary::sample(cx)))
     }
 }
 
 impl Tools {
-    fn show(&self, cx: &Context, activity: &Activity) -> Option<Output> {
-        if matches!(activity, Activity::Pending) {
-            let pending = Span::muted(cx.glyphs().ellipsis());
-            let all = [Span::text("tools "), pending.clone()];
-            return Some(Output::new().set("all", all).set("count", pending));
+    fn show(&self, cx: &Context, summary: &Summary) -> Option<Output> {
+        if summary.calls == 0 {
+            return None;
         }
-        let summary = activity.summary().filter(|summary| summary.calls > 0)?;
         let mut uses: Vec<_> = summary.uses.iter().collect();
         uses.sort_by_key(|(_, count)| Reverse(*count));
         uses.truncate(self.top.into());
@@ -68,7 +66,7 @@ impl Tools {
         let all = Value::join([running.clone(), top.clone()], cx.glyphs().pick(" · ", " - "));
         let all = all.or(summary.running.first().map(|call| Vec::from(named(cx, call))));
         let failed = (summary.failed > 0).then(|| Span::warn(units::count(summary.failed)));
-        let output = activity.output().set("all", all).set("running", running).set("top", top);
+        let output = Output::new().set("all", all).set("running", running).set("top", top);
         Some(output.set("count", units::count(summary.calls)).set("failed", failed))
     }
 }

@@ -24,7 +24,6 @@ impl Segment for Env {
     const NAME: &str = "env";
     const PRIORITY: u8 = 40;
     const MAY_BLOCK: bool = false;
-    const PROJECT_MAY_CONFIGURE: bool = false;
     const FORMAT: &[&str] = &["$value"];
     const VALUES: &[(&str, &str)] = &[("value", "The variable's value")];
 

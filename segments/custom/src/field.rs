@@ -120,6 +120,7 @@ fn without_noise(number: f64) -> f64 {
 impl Segment for Field {
     const NAME: &str = "field";
     const PRIORITY: u8 = 40;
+    const PROJECT_MAY: ProjectMay = ProjectMay::Define;
     const MAY_BLOCK: bool = false;
     const FORMAT: &[&str] = &["$value"];
     const VALUES: &[(&str, &str)] = &[("value", "The field's value")];

@@ -19,6 +19,7 @@ impl Text {
 impl Segment for Text {
     const NAME: &str = "text";
     const PRIORITY: u8 = 30;
+    const PROJECT_MAY: ProjectMay = ProjectMay::Define;
     const MAY_BLOCK: bool = false;
     const FORMAT: &[&str] = &["$text"];
     const VALUES: &[(&str, &str)] = &[("text", "The text, with its link")];

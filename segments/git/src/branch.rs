@@ -1,5 +1,5 @@
 use plimsoll_api::prelude::*;
-use plimsoll_git::{Head, Position, Tree};
+use plimsoll_git::{Head, NoStatus, Position, Tree};
 
 /// The git branch, and any rebase, merge, cherry-pick, revert or bisect that is under way.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -9,7 +9,7 @@ pub struct Branch {}
 impl Segment for Branch {
     const NAME: &str = "branch";
     const PRIORITY: u8 = 65;
-    const PROJECT_MAY_CONFIGURE: bool = true;
+    const STAND_IN: Option<&str> = Some("git");
     const ICON: &str = "\u{e725}";
     const FORMAT: &[&str] = &[
         "$name( [in](muted) $worktree)( $operation)( $step)",
@@ -24,8 +24,11 @@ impl Segment for Branch {
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        let Some(tree) = &*cx.shared(|| Tree::of_session(cx)) else { return Ok(None) };
-        Ok(Some(output(cx, tree.head(cx)?)))
+        let Some(tree) = &*Tree::of_session(cx) else { return Ok(None) };
+        Ok(Some(match tree.head(cx) {
+            Err(error) if error.is::<NoStatus>() => Output::new().with_note(error.to_string()),
+            head => output(cx, head?),
+        }))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {

@@ -14,6 +14,7 @@ impl Segment for GitStatus {
     const NAME: &str = "git_status";
     const PRIORITY: u8 = 62;
     const ATTACH: bool = true;
+    const STAND_IN: Option<&str> = Some("");
     const FORMAT: &[&str] = &["$all", "$mark"];
     const VALUES: &[(&str, &str)] = &[
         ("all", "Every count but the stash's that is not zero, or else `$unknown`"),
@@ -25,35 +26,42 @@ impl Segment for GitStatus {
         ("ahead", "Commits that the upstream branch lacks: `↑2`"),
         ("behind", "Commits that only the upstream branch has: `↓1`"),
         ("stashed", "Entries in the stash: `$1`"),
-        ("unknown", "`…` until the first answer, `–` if there can be none, `~` if it was clean"),
+        ("unknown", "`…` until the first answer, `–` if there can be none"),
         ("reason", "Why there can be no answer"),
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        let Some(tree) = &*cx.shared(|| Tree::of_session(cx)) else { return Ok(None) };
-        Ok(Some(output(tree.status(cx, self.watch)?, cx.glyphs())))
+        let Some(tree) = &*Tree::of_session(cx) else { return Ok(None) };
+        let last = tree.last_counts(cx);
+        cx.stand_in(output(Status::Late, last, cx.glyphs()));
+        Ok(Some(output(tree.status(cx, self.watch), last, cx.glyphs())))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
         let counts = Counts { staged: 2, changed: 3, untracked: 1, ahead: 2, ..Counts::default() };
-        Ok(Some(output(Status::Current(counts), cx.glyphs())))
+        Ok(Some(output(Status::Current(counts), None, cx.glyphs())))
     }
 }
 
-fn output(status: Status, glyphs: Glyphs) -> Output {
-    match status {
-        Status::Current(counts) => counted(counts, counts.is_uncertain, glyphs),
-        Status::Late(Some(counts)) => counted(counts, true, glyphs),
-        Status::Late(None) => unknown(glyphs.ellipsis()),
-        Status::Unknown(reason) => {
-            unknown(glyphs.unknown()).set("reason", Span::muted(reason).with_cut(Cut::End))
+fn output(status: Status, last: Option<Counts>, glyphs: Glyphs) -> Output {
+    const LATE: &str = "the answer is still being worked out";
+    const UNCERTAIN: &str = "to be sure would take a filter that may not run, or the network";
+    match (status, last) {
+        (Status::Current(counts), _) if counts.is_uncertain => {
+            counted(counts, true, glyphs).with_note(UNCERTAIN)
         }
+        (Status::Current(counts), _) => counted(counts, false, glyphs),
+        (Status::Late, Some(counts)) => counted(counts, true, glyphs).with_note(LATE),
+        (Status::Late, None) => marked(Output::pending().with_note(LATE), glyphs.ellipsis()),
+        (Status::Unknown(reason), _) => marked(Output::unknown(&reason), glyphs.unknown())
+            .set("reason", Span::muted(reason).with_cut(Cut::End)),
+        (Status::NoStatus(reason), _) => Output::new().with_note(reason),
     }
 }
 
-fn unknown(mark: &str) -> Output {
+fn marked(output: Output, mark: &str) -> Output {
     let names = ["all", "mark", "unknown"];
-    names.into_iter().fold(Output::new(), |output, name| output.set(name, Span::muted(mark)))
+    names.into_iter().fold(output, |output, name| output.set(name, Span::muted(mark)))
 }
 
 fn counted(counts: Counts, is_stale: bool, glyphs: Glyphs) -> Output {
@@ -64,8 +72,6 @@ fn counted(counts: Counts, is_stale: bool, glyphs: Glyphs) -> Output {
         Counts { ahead: 1.., behind: 1.., .. } => Some(Span::text(glyphs.pick("↕", "x"))),
         Counts { ahead: 1.., .. } => Some(Span::text(up)),
         Counts { behind: 1.., .. } => Some(Span::text(down)),
-        // With nothing to put the mark on, it would pass for clean.
-        _ if is_stale => return unknown("~"),
         _ => None,
     };
     let span = |symbol: &str, count: usize, role| {
@@ -95,20 +101,21 @@ mod tests {
 
     /// Shows a given status as the segment would.
     #[derive(Default, Serialize, Deserialize, JsonSchema)]
-    struct Shown(#[serde(skip)] Option<Status>, ());
+    struct Shown(#[serde(skip)] Option<Output>, ());
 
     impl Segment for Shown {
         const NAME: &str = GitStatus::NAME;
         const FORMAT: &[&str] = GitStatus::FORMAT;
         const VALUES: &[(&str, &str)] = GitStatus::VALUES;
+        const STAND_IN: Option<&str> = GitStatus::STAND_IN;
 
-        fn render(&self, cx: &Context) -> Result<Option<Output>> {
-            Ok(self.0.clone().map(|status| output(status, cx.glyphs())))
+        fn render(&self, _: &Context) -> Result<Option<Output>> {
+            Ok(self.0.clone())
         }
     }
 
     fn forms(status: Status, glyphs: Glyphs) -> Vec<String> {
-        Harness::new().glyphs(glyphs).forms(&Shown(Some(status), ()))
+        Harness::new().glyphs(glyphs).forms(&Shown(Some(output(status, None, glyphs)), ()))
     }
 
     #[test]
@@ -125,16 +132,18 @@ mod tests {
     }
 
     #[test]
-    fn what_is_not_known_never_passes_for_clean() {
+    fn what_is_not_known_never_passes_for_clean_in_any_format() {
         let changed = Counts { changed: 3, ..Counts::default() };
-        for (status, expected) in [
-            (Status::Late(Some(changed)), "~!3"),
-            (Status::Current(Counts { is_uncertain: true, ..changed }), "~!3"),
-            (Status::Late(Some(Counts::default())), "~"),
-            (Status::Late(None), "…"),
-            (Status::Unknown("no git".into()), "–"),
+        for (status, last, expected) in [
+            (Status::Late, Some(changed), "~!3"),
+            (Status::Current(Counts { is_uncertain: true, ..changed }), None, "~!3"),
+            (Status::Late, Some(Counts::default()), "~"),
+            (Status::Late, None, "…"),
+            (Status::Unknown("no git".into()), Some(changed), "–"),
         ] {
-            assert_eq!(forms(status, Glyphs::Unicode)[0], expected);
+            let shown = Shown(Some(output(status, last, Glyphs::Unicode)), ());
+            assert_eq!(Harness::new().forms(&shown)[0], expected);
+            assert_eq!(Harness::new().format(&shown, &["$staged$changed"]), [expected]);
         }
     }
 }

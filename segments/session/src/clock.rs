@@ -14,6 +14,7 @@ pub struct Clock {
 impl Segment for Clock {
     const NAME: &str = "clock";
     const PRIORITY: u8 = 10;
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["time_format"]);
     const MAY_BLOCK: bool = false;
     const ICON: &str = "\u{f017}";
     const FORMAT: &[&str] = &["$time"];

@@ -22,6 +22,7 @@ impl Default for ContextBar {
 impl Segment for ContextBar {
     const NAME: &str = "context";
     const PRIORITY: u8 = 90;
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["bar_width", "warn_at", "critical_at"]);
     const MAY_BLOCK: bool = false;
     const ICON: &str = "\u{f035b}";
     const FORMAT: &[&str] =
@@ -65,8 +66,8 @@ fn input_tokens(window: &ContextWindow) -> Option<u64> {
 fn used_percent(cx: &Context, tokens: Option<u64>) -> Option<f64> {
     let window = &cx.payload().context_window;
     let reported = window.used_percentage.or(window.remaining_percentage.map(|left| 100.0 - left));
-    // Just after compaction the client reports zeros, though the summary takes room.
-    if tokens == Some(0) && reported.is_none_or(|percent| percent == 0.0) {
+    // A context is never empty. Zeros come after compaction, and from providers that count nothing.
+    if tokens.is_none_or(|tokens| tokens == 0) && reported.is_none_or(|percent| percent == 0.0) {
         return None;
     }
     // A client that sends a percentage measures it against a window that it does not send, so
@@ -119,6 +120,8 @@ mod tests {
         assert_eq!(forms(json!(1_776_950_400), 41_000), ["ctx – 41k", "ctx –"]);
         assert_eq!(forms(json!(null), 900_000), ["ctx – 900k", "ctx –"]);
         assert_eq!(Harness::new().forms(&ContextBar::default()), ["ctx –"]);
+        let no_usage = json!({"context_window": {"used_percentage": 0, "current_usage": null}});
+        assert_eq!(Harness::new().payload(no_usage).forms(&ContextBar::default()), ["ctx –"]);
     }
 
     #[test]

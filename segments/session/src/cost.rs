@@ -1,5 +1,11 @@
+use plimsoll_api::CostDoubt;
 use plimsoll_api::prelude::*;
 use plimsoll_api::units::Currency;
+
+use crate::memory::Memory;
+
+const NO_COST: &str = "Claude Code reports no cost, although there have been replies";
+const GUESSED: &str = "Claude Code does not know a model's price, and has used a default rate";
 
 /// Claude Code's estimate of what the session has cost.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -16,16 +22,23 @@ pub struct Cost {
 impl Segment for Cost {
     const NAME: &str = "cost";
     const PRIORITY: u8 = 50;
-    const MAY_BLOCK: bool = false;
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["warn_at", "critical_at"]);
     const FORMAT: &[&str] = &["$amount"];
     const VALUES: &[(&str, &str)] =
         &[("amount", "Such as `$0.43`; from 10 on, then without cents")];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let Some(dollars) = cx.payload().cost.total_cost_usd else { return Ok(None) };
+        let doubt = cx.payload().cost_doubt();
+        if doubt == Some(CostDoubt::Missing) {
+            return Ok(Some(Output::unknown(NO_COST)));
+        }
         let amount = dollars * self.currency.rate;
         let role = Role::past(amount, self.warn_at, self.critical_at);
-        Ok(Some(Output::new().set("amount", self.currency.value(amount, role))))
+        let output = Output::new().set("amount", self.currency.value(amount, role));
+        cx.stand_in(output.clone().stale(doubt.is_some()));
+        let is_guessed = Memory::of(cx).has_guessed_price || doubt.is_some();
+        Ok(Some(if is_guessed { output.stale(true).with_note(GUESSED) } else { output }))
     }
 
     fn validate(&self) -> Result<()> {
@@ -49,6 +62,31 @@ mod tests {
         assert_eq!(costing(12.6).forms(&Cost::default()), ["$12.60", "$13"]);
         assert!(costing(-1.0).forms(&Cost::default()).is_empty());
         assert!(Harness::new().forms(&Cost::default()).is_empty());
+    }
+
+    #[test]
+    fn nothing_after_replies_is_unknown() {
+        assert_eq!(costing(0.0).forms(&Cost::default()), ["$0.00"]);
+        let window = json!({"total_input_tokens": 150_000});
+        let payload = json!({"cost": {"total_cost_usd": 0}, "context_window": window});
+        assert!(Harness::new().payload(payload).forms(&Cost::default()).is_empty());
+    }
+
+    #[test]
+    fn a_guessed_price_is_marked_for_the_rest_of_the_session() {
+        let world = Harness::new();
+        let after = |session: &str, model: &str, api_ms: u64| {
+            let cost = json!({"total_cost_usd": 0.61, "total_api_duration_ms": api_ms});
+            let payload = json!({"session_id": session, "model": {"id": model}, "cost": cost});
+            world.clone().payload(payload).forms(&Cost::default()).remove(0)
+        };
+        for known in ["claude-opus-5-6", "opus[1m]", "eu.anthropic.claude-3-5-haiku-20241022-v1:0"]
+        {
+            assert_eq!(after("a", known, 1), "$0.61");
+        }
+        assert_eq!(after("a", "deepseek-v4-flash", 2), "~$0.61");
+        assert_eq!(after("a", "claude-opus-5-6", 3), "~$0.61");
+        assert_eq!(after("b", "claude-opus-5-6", 3), "$0.61");
     }
 
     #[test]

@@ -13,6 +13,7 @@ pub struct Dir {
 impl Segment for Dir {
     const NAME: &str = "dir";
     const PRIORITY: u8 = 70;
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["link"]);
     const MAY_BLOCK: bool = false;
     const ICON: &str = "\u{f07b}";
     const FORMAT: &[&str] = &["$path"];

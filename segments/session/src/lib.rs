@@ -8,6 +8,7 @@ mod dir;
 mod duration;
 mod effort;
 mod lines;
+mod memory;
 mod model;
 mod output_style;
 mod pr;

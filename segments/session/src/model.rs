@@ -1,5 +1,6 @@
 use std::collections::BTreeMap;
 
+use plimsoll_api::ModelName;
 use plimsoll_api::prelude::*;
 
 /// The model in use.
@@ -13,11 +14,12 @@ pub struct Model {
 impl Segment for Model {
     const NAME: &str = "model";
     const PRIORITY: u8 = 80;
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&[]);
     const MAY_BLOCK: bool = false;
     const ICON: &str = "\u{f06a9}";
     const FORMAT: &[&str] = &["$name", "$short_name"];
     const VALUES: &[(&str, &str)] = &[
-        ("name", "The alias, else the display name"),
+        ("name", "The alias, else the display name; an id in its place shortens to `Opus 4.5`"),
         ("short_name", "The alias, else the family: `Opus`"),
         ("id", "The model's id"),
     ];
@@ -26,12 +28,18 @@ impl Segment for Model {
         let model = &cx.payload().model;
         let Some(name) = model.display_name.as_ref().or(model.id.as_ref()) else { return Ok(None) };
         let alias = model.id.iter().chain([name]).find_map(|key| self.aliases.get(key));
-        let family = name
-            .split_whitespace()
-            .find(|word| *word != "Claude" && !word.starts_with(char::is_numeric));
+        // With some providers, the display name is the id.
+        let from_id = ModelName::from_id(name).filter(|_| alias.is_none());
+        let family = match &from_id {
+            Some(from_id) => Some(from_id.family.as_str()),
+            None => name
+                .split_whitespace()
+                .find(|word| *word != "Claude" && !word.starts_with(char::is_numeric)),
+        };
         let short_name = alias.map(String::as_str).or(family).unwrap_or(name);
+        let readable = from_id.as_ref().map(|from_id| Span::accent(&from_id.full));
         let output = Output::new()
-            .set("name", Span::accent(alias.unwrap_or(name)))
+            .set("name", Value::from(Span::accent(alias.unwrap_or(name))).or(readable))
             .set("short_name", Span::accent(short_name).with_cut(Cut::Middle))
             .set("id", model.id.as_ref().map(|id| Span::accent(id).with_cut(Cut::Middle)));
         Ok(Some(output))
@@ -54,6 +62,8 @@ mod tests {
             ["Claude 3.5 Haiku", "Haiku"]
         );
         assert_eq!(forms(json!({"id": "llama-9"})), ["llama-9"]);
+        let id = "global.anthropic.claude-opus-4-5-20251101-v1:0";
+        assert_eq!(forms(json!({"display_name": id})), [id, "Opus 4.5", "Opus"]);
         assert!(forms(json!(null)).is_empty());
     }
 

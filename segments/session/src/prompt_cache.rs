@@ -1,6 +1,8 @@
 use plimsoll_api::payload;
 use plimsoll_api::prelude::*;
 
+use crate::memory::Memory;
+
 /// How well the prompt cache works, and how long until it goes cold.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -22,7 +24,8 @@ impl Default for PromptCache {
 impl Segment for PromptCache {
     const NAME: &str = "prompt_cache";
     const PRIORITY: u8 = 30;
-    const MAY_BLOCK: bool = false;
+    const PROJECT_MAY: ProjectMay =
+        ProjectMay::Set(&["warn_below", "warn_seconds", "miss_seconds"]);
     const ICON: &str = "\u{f01bc}";
     const FORMAT: &[&str] =
         &["cache $state( $expires)( $rewrite)( $miss)", "cache $state( $expires)", "cache $state"];
@@ -35,9 +38,20 @@ impl Segment for PromptCache {
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
+        let Some(output) = self.output(cx, false) else { return Ok(None) };
+        cx.stand_in(output.clone());
+        Ok(if Memory::of(cx).has_switched_model { self.output(cx, true) } else { Some(output) })
+    }
+}
+
+/// The longest lifetime is an hour; a day leaves room for longer ones and still catches nonsense.
+const MAX_TTL_SECONDS: u64 = 86_400;
+
+impl PromptCache {
+    fn output(&self, cx: &Context, has_switched_model: bool) -> Option<Output> {
         let cache = &cx.payload().prompt_cache;
         if cache.caching_observed == Some(false) {
-            return Ok(None);
+            return None;
         }
         let ratio = cache.hit_ratio.map(|ratio| {
             let percent = units::whole_percent(ratio * 100.0);
@@ -51,31 +65,23 @@ impl Segment for PromptCache {
         let output = Output::new().set("ratio", ratio.clone());
 
         let time_left = cache.expires_at.map(|time| cx.until(time));
-        if cache.warm == Some(false) || time_left == Some(None) {
+        // Each model has a cache of its own, but Claude Code still calls it warm after a switch.
+        if cache.warm == Some(false) || time_left == Some(None) || has_switched_model {
             let rewrite = cache.recache_tokens_if_cold.map(units::count).map(|tokens| {
                 Value::from(Span::muted(format!("rewrites {tokens}"))).or(Span::muted(tokens))
             });
-            return Ok(Some(output.set("state", Span::warn("cold")).set("rewrite", rewrite)));
+            return Some(output.set("state", Span::warn("cold")).set("rewrite", rewrite));
         }
-        let Some(state) = ratio.or_else(|| cache.warm.map(|_| Span::ok("warm"))) else {
-            return Ok(None);
-        };
+        let state = ratio.or_else(|| cache.warm.map(|_| Span::ok("warm")))?;
         let expires =
             time_left.flatten().filter(|left| left.as_secs() <= MAX_TTL_SECONDS).map(|left| {
                 let role =
                     if left.as_secs() < self.warn_seconds { Role::Warn } else { Role::Muted };
                 Span::new(units::duration(left), role)
             });
-        Ok(Some(
-            output.set("state", state).set("expires", expires).set("miss", self.miss(cx, cache)),
-        ))
+        Some(output.set("state", state).set("expires", expires).set("miss", self.miss(cx, cache)))
     }
-}
 
-/// The longest lifetime is an hour; a day leaves room for longer ones and still catches nonsense.
-const MAX_TTL_SECONDS: u64 = 86_400;
-
-impl PromptCache {
     fn miss(&self, cx: &Context, cache: &payload::PromptCache) -> Option<Value> {
         cx.until(cache.last_miss_at?.saturating_add(self.miss_seconds))?;
         let causes = cache.last_miss_cause.causes.iter().map(|cause| match cause.as_str() {
@@ -111,6 +117,18 @@ mod tests {
         assert_eq!(forms(NOW + 260), ["cache 96% 39s", "cache 96%"]);
         assert_eq!(at(NOW + 260).role(&PromptCache::default(), "expires"), Some(Role::Warn));
         assert_eq!(forms(NOW + 299), ["cache cold rewrites 68k", "cache cold 68k", "cache cold"]);
+    }
+
+    #[test]
+    fn is_cold_for_another_model_until_that_has_replied() {
+        let world = Harness::new();
+        let state = |model: &str, expires_in: u64| {
+            let cache = json!({"warm": true, "hit_ratio": 0.9, "expires_at": NOW + expires_in});
+            let payload = json!({"session_id": "a", "model": {"id": model}, "prompt_cache": cache});
+            world.clone().payload(payload).format(&PromptCache::default(), &["$state"]).remove(0)
+        };
+        let states = [("opus", 200), ("haiku", 200), ("opus", 200), ("haiku", 300)];
+        assert_eq!(states.map(|(model, left)| state(model, left)), ["90%", "cold", "90%", "90%"]);
     }
 
     #[test]

@@ -6,6 +6,7 @@ use plimsoll_api::payload::LimitWindow;
 use plimsoll_api::prelude::*;
 
 use crate::clock::TimeFormat;
+use crate::memory::Memory;
 
 /// How much of each usage limit is gone, when it resets, and whether it will run out before then.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -42,7 +43,8 @@ impl Default for RateLimits {
 impl Segment for RateLimits {
     const NAME: &str = "rate_limits";
     const PRIORITY: u8 = 60;
-    const MAY_BLOCK: bool = false;
+    const PROJECT_MAY: ProjectMay =
+        ProjectMay::Set(&["windows", "warn_at", "critical_at", "pace", "clock", "time_format"]);
     const ICON: &str = "\u{f04c5}";
     const FORMAT: &[&str] = &["$windows"];
     const VALUES: &[(&str, &str)] = &[
@@ -58,25 +60,10 @@ impl Segment for RateLimits {
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        let limits = self.limits(cx);
-        let Some(fullest) = limits.iter().max_by(|a, b| a.used.total_cmp(&b.used)) else {
-            return Ok(None);
-        };
-        let is_among_fullest =
-            |limit: &&Limit| limits.iter().filter(|l| l.used > limit.used).count() < 2;
-        let two_fullest = limits
-            .iter()
-            .filter(is_among_fullest)
-            .map(|limit| Value::from([Span::text(format!("{} ", limit.label)), limit.percent()]));
-        let all = Value::join(limits.iter().map(Limit::wordings), " ");
-        let output = Output::new()
-            .set("windows", all.or(Value::join(two_fullest, " ")))
-            .set("label", fullest.label.as_str())
-            .set("percent", fullest.percent())
-            .set("bar", units::bar(fullest.used, 10, fullest.role, cx.glyphs()))
-            .set("reset", fullest.reset.clone())
-            .set("pace", fullest.pace.clone());
-        Ok(Some(output))
+        let Some(own) = self.output(cx, &Memory::default()) else { return Ok(None) };
+        cx.stand_in(own.clone().stale(true));
+        let memory = Memory::of(cx);
+        Ok(if memory.newer_percentages.is_empty() { Some(own) } else { self.output(cx, &memory) })
     }
 
     fn validate(&self) -> Result<()> {
@@ -96,7 +83,27 @@ struct Limit {
 }
 
 impl RateLimits {
-    fn limits(&self, cx: &Context) -> Vec<Limit> {
+    fn output(&self, cx: &Context, memory: &Memory) -> Option<Output> {
+        let limits = self.limits(cx, memory);
+        let fullest = limits.iter().max_by(|a, b| a.used.total_cmp(&b.used))?;
+        let is_among_fullest =
+            |limit: &&Limit| limits.iter().filter(|l| l.used > limit.used).count() < 2;
+        let two_fullest = limits
+            .iter()
+            .filter(is_among_fullest)
+            .map(|limit| Value::from([Span::text(format!("{} ", limit.label)), limit.percent()]));
+        let all = Value::join(limits.iter().map(Limit::wordings), " ");
+        let output = Output::new()
+            .set("windows", all.or(Value::join(two_fullest, " ")))
+            .set("label", fullest.label.as_str())
+            .set("percent", fullest.percent())
+            .set("bar", units::bar(fullest.used, 10, fullest.role, cx.glyphs()))
+            .set("reset", fullest.reset.clone())
+            .set("pace", fullest.pace.clone());
+        Some(output)
+    }
+
+    fn limits(&self, cx: &Context, memory: &Memory) -> Vec<Limit> {
         let all = &cx.payload().rate_limits;
         let mut windows: Vec<_> = all.iter().collect();
         if self.windows.is_empty() {
@@ -110,7 +117,14 @@ impl RateLimits {
             };
             windows = self.windows.iter().filter_map(find).collect();
         }
-        windows.into_iter().filter_map(|(name, window)| self.limit(cx, name, window)).collect()
+        let limit = |(name, window): (&str, &LimitWindow)| {
+            let mut window = window.clone();
+            if let Some(&newer) = memory.newer_percentages.get(name) {
+                (window.used_percentage, window.used_usd) = (Some(newer), None);
+            }
+            self.limit(cx, name, &window)
+        };
+        windows.into_iter().filter_map(limit).collect()
     }
 
     fn limit(&self, cx: &Context, name: &str, window: &LimitWindow) -> Option<Limit> {

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use plimsoll_api::prelude::*;
 use plimsoll_api::{Job, Store};
 
-use crate::entry::LEDGER;
+use crate::ledger::LEDGER;
 use crate::tally::Tally;
 
 const NAME: &str = "spend-tally";

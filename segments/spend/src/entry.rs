@@ -1,12 +1,10 @@
-//! One line of the ledger. This is the user's data: every later release must read version 1.
+//! One line of the ledger. This is the user's data: every later release must read each version.
 
 use jiff::civil::Date;
+use plimsoll_api::CostDoubt;
 use serde::{Deserialize, Serialize};
 
-/// The ledger's name in a profile's state folder.
-pub const LEDGER: &str = "spend.jsonl";
-
-pub const VERSION: u8 = 1;
+pub const VERSION: u8 = 2;
 
 /// Millionths of a US dollar, so that sums are exact.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -33,12 +31,6 @@ impl std::ops::AddAssign for Micros {
     }
 }
 
-impl std::iter::Sum for Micros {
-    fn sum<I: Iterator<Item = Self>>(amounts: I) -> Self {
-        Self(amounts.fold(0, |sum, amount| sum.saturating_add(amount.0)))
-    }
-}
-
 /// What one render saw. It is stored as a JSON array of these fields, in this order.
 #[derive(Clone, Copy, Deserialize)]
 pub struct Entry<'a> {
@@ -58,17 +50,29 @@ pub struct Entry<'a> {
     pub age: Option<u64>,
     /// Whether a prompt had been sent since the session was started, cleared or resumed.
     pub is_prompted: bool,
+    /// Not in version 1.
+    #[serde(default)]
+    pub doubt: Option<CostDoubt>,
 }
 
 impl<'a> Entry<'a> {
     pub fn parse(line: &'a [u8]) -> Option<Self> {
-        serde_json::from_slice(line).ok().filter(|entry: &Self| entry.version == VERSION)
+        serde_json::from_slice(line)
+            .ok()
+            .filter(|entry: &Self| (1..=VERSION).contains(&entry.version))
+    }
+
+    /// Whether its writer recorded every return to a session, even at an unchanged total.
+    pub fn records_openings(&self) -> bool {
+        self.version >= 2
     }
 
     /// The line break comes first, so that a line which a full disk cut short spoils no other.
     pub fn to_line(self) -> serde_json::Result<Vec<u8>> {
-        let Self { version, day, time, session, process, previous, total, age, is_prompted } = self;
-        let fields = (version, day, time, session, process, previous, total, age, is_prompted);
+        let Self { version, day, time, session, process, previous, total, age, is_prompted, doubt } =
+            self;
+        let fields =
+            (version, day, time, session, process, previous, total, age, is_prompted, doubt);
         let mut line = b"\n".to_vec();
         serde_json::to_writer(&mut line, &fields)?;
         Ok(line)

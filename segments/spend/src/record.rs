@@ -1,14 +1,14 @@
-//! Writing to the ledger. Every render does this, so an unchanged total costs one small read.
+//! Writing to the ledger, which every render does if it has anything new.
 
-use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
-use plimsoll_api::{Context, Result, Store};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use plimsoll_api::{Context, CostDoubt, Result, Store};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::entry::{Entry, LEDGER, Micros, VERSION};
+use crate::entry::{Entry, Micros, VERSION};
+use crate::ledger;
+use crate::memo::{MEMOS, Memo};
 
 /// Whether the ledger has this render's total.
 pub struct Recorded(pub Result<()>);
@@ -23,11 +23,27 @@ fn record(cx: &Context) -> Result<()> {
         return Ok(());
     };
     let process: u32 = cx.env("CLAUDE_PID").and_then(|id| id.parse().ok()).unwrap_or(0);
-    let total = Micros::from_dollars(dollars);
+    let (total, doubt) = (Micros::from_dollars(dollars), payload.cost_doubt());
+    let is_prompted = payload.prompt_id.is_some();
     let state = cx.state();
-    let key = xxh3_64_with_seed(session.as_bytes(), process.into());
-    let memo = Memo::find(state.open(MEMOS)?, key)?;
-    if memo.total == Some(total) {
+    let memos = state.open(MEMOS)?;
+    let run = xxh3_64_with_seed(session.as_bytes(), process.into());
+    let last_total = Memo::find(&memos, run)?;
+    let previous = last_total.value.map(Micros);
+
+    // Each is a slot, and the value that it has once this render is recorded.
+    let mut facts = vec![(last_total, total.0)];
+    if process != 0 && (!is_prompted || previous.is_none()) {
+        // Coming back to a session is recorded even at its old total. Containers share their ids.
+        let host = cx.env("HOSTNAME").unwrap_or_default();
+        facts.push((Memo::find(&memos, xxh3_64(format!("{process}@{host}").as_bytes()))?, run));
+    }
+    if doubt == Some(CostDoubt::Missing) {
+        // Where the total stays at zero, a reply shows only in the time that it took.
+        let waited = payload.cost.total_api_duration_ms.unwrap_or(0);
+        facts.push((Memo::find(&memos, !run)?, waited));
+    }
+    if facts.iter().all(|(memo, value)| memo.value == Some(*value)) {
         return Ok(());
     }
 
@@ -37,50 +53,13 @@ fn record(cx: &Context) -> Result<()> {
         time: cx.now().duration_since(UNIX_EPOCH)?.as_secs(),
         session: &Store::key(session),
         process,
-        previous: memo.total,
+        previous,
         total,
         age: payload.cost.total_duration_ms.map(|milliseconds| milliseconds / 1000),
-        is_prompted: payload.prompt_id.is_some(),
+        is_prompted,
+        doubt,
     };
     // In this order, a kill between the two only makes the next render repeat the entry.
-    state.append(LEDGER, &entry.to_line()?)?;
-    Ok(memo.set(total, entry.time)?)
-}
-
-/// A hash table of fixed size, of the total last recorded for each session and process. Losing a
-/// slot to a race or to a newer session costs one needless entry.
-const MEMOS: &str = "spend-last-totals";
-const BUCKETS: u64 = 256;
-const SLOTS_IN_BUCKET: usize = 16;
-
-/// A key, a total and a time.
-type Slot = [[u8; 8]; 3];
-
-struct Memo {
-    file: File,
-    offset: u64,
-    key: u64,
-    total: Option<Micros>,
-}
-
-impl Memo {
-    /// The key's slot, or else the oldest in its bucket.
-    fn find(mut file: File, key: u64) -> io::Result<Self> {
-        let mut bucket = [Slot::default(); SLOTS_IN_BUCKET];
-        let start = key % BUCKETS * size_of_val(&bucket) as u64;
-        file.seek(SeekFrom::Start(start))?;
-        // What lies past the end of the file is empty slots.
-        let _ = file.read(bucket.as_flattened_mut().as_flattened_mut())?;
-        let slots = bucket.map(|slot| slot.map(u64::from_le_bytes));
-        let own = slots.iter().position(|[other, ..]| *other == key);
-        let oldest = || (0..SLOTS_IN_BUCKET).min_by_key(|&index| slots[index][2]);
-        let offset = start + (own.or_else(oldest).unwrap_or(0) * size_of::<Slot>()) as u64;
-        Ok(Self { file, offset, key, total: own.map(|index| Micros(slots[index][1])) })
-    }
-
-    fn set(mut self, total: Micros, time: u64) -> io::Result<()> {
-        let slot: Slot = [self.key, total.0, time].map(u64::to_le_bytes);
-        self.file.seek(SeekFrom::Start(self.offset))?;
-        self.file.write_all(slot.as_flattened())
-    }
+    ledger::append(&state, &entry.to_line()?)?;
+    Ok(facts.into_iter().try_for_each(|(memo, value)| memo.set(value, entry.time))?)
 }

@@ -2,7 +2,7 @@ use plimsoll_api::prelude::*;
 use plimsoll_api::units::Currency;
 
 use crate::entry::Micros;
-use crate::tally::Period;
+use crate::tally::{Period, Spent};
 use crate::{checkpoint, record};
 
 /// What all of this profile's sessions have cost, as far as Plimsoll drew them.
@@ -43,7 +43,8 @@ const PERIODS: [(Period, &str, &str); 3] = [
 impl Segment for Spend {
     const NAME: &str = "spend";
     const PRIORITY: u8 = 40;
-    const PROJECT_MAY_CONFIGURE: bool = true;
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["warn_at", "critical_at"]);
+    const STAND_IN: Option<&str> = Some("spend");
     const ICON: &str = "\u{f0584}";
     const FORMAT: &[&str] = &[
         "today $today( $burn)( 7d $week)( month $month)",
@@ -69,7 +70,7 @@ impl Segment for Spend {
         let now = cx.local(cx.now())?;
         let Some(tally) = checkpoint::recent(cx, now.date())? else {
             let pending = Span::muted(cx.glyphs().ellipsis());
-            let output = Output::new().set("today", pending.clone());
+            let output = Output::pending().set("today", pending.clone());
             return Ok(Some(output.set("label", "today").set("amount", pending)));
         };
         if let (Err(error), true) = (&recorded.0, tally.days().is_empty()) {
@@ -77,16 +78,20 @@ impl Segment for Spend {
         }
         let spent = |period| tally.during(period, now.date());
         let output = self.output(cx, spent, tally.last_hour(now.timestamp()));
-        Ok(Some(output.stale(recorded.0.is_err())))
+        Ok(Some(match &recorded.0 {
+            Ok(()) => output,
+            Err(error) => output.stale(true).with_note(format!("it is not recorded: {error:#}")),
+        }))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
+        let exactly = |micros| Spent { amount: Micros(micros), ..Spent::default() };
         let spent = |period| match period {
-            Period::Today => Micros(4_200_000),
-            Period::Week => Micros(31_750_000),
-            Period::Month => Micros(88_100_000),
+            Period::Today => exactly(4_200_000),
+            Period::Week => exactly(31_750_000),
+            Period::Month => exactly(88_100_000),
         };
-        Ok(Some(self.output(cx, spent, Micros(1_350_000))))
+        Ok(Some(self.output(cx, spent, exactly(1_350_000))))
     }
 
     fn validate(&self) -> Result<()> {
@@ -98,15 +103,22 @@ impl Segment for Spend {
 }
 
 impl Spend {
-    fn output(&self, cx: &Context, spent: impl Fn(Period) -> Micros, last_hour: Micros) -> Output {
+    fn output(&self, cx: &Context, spent: impl Fn(Period) -> Spent, last_hour: Spent) -> Output {
         let currency = &self.currency;
-        let convert = |amount: Micros| amount.dollars() * currency.rate;
-        let per_hour =
-            || Span::muted(format!("{}/h", units::money(&currency.symbol, convert(last_hour))));
-        let mut output = Output::new().set("burn", (last_hour > Micros(0)).then(per_hour));
+        let convert = |spent: Spent| spent.amount.dollars() * currency.rate;
+        let marked =
+            |spent: Spent, value: Value| Value::join([spent.marks(cx.glyphs()).into(), value], "");
+        let per_hour = || {
+            let amount = units::money(&currency.symbol, convert(last_hour));
+            marked(last_hour, Span::muted(format!("{amount}/h")).into())
+        };
+        let mut output = Output::new().set("burn", (last_hour.amount > Micros(0)).then(per_hour));
+        if let Some(meaning) = PERIODS.iter().map(|it| spent(it.0)).sum::<Spent>().doubts() {
+            output = output.with_note(meaning);
+        }
         for (period, name, label) in PERIODS {
-            let amount = convert(spent(period));
-            let mut value = currency.value(amount, Role::Text);
+            let (spent, amount) = (spent(period), convert(spent(period)));
+            let mut value = marked(spent, currency.value(amount, Role::Text));
             if period == self.budget_period {
                 if let Some(budget) = self.budget {
                     let percent = amount * 100.0 / budget;
@@ -114,10 +126,13 @@ impl Spend {
                     let role = Role::at_level(whole, self.warn_at, self.critical_at);
                     let limit = units::money(&currency.symbol, budget);
                     let limit = Span::muted(limit.trim_end_matches(".00"));
-                    let parts = [currency.value(amount, role), limit.into()];
+                    let parts = [marked(spent, currency.value(amount, role)), limit.into()];
                     value = Value::join(parts, "/");
                     output = output
-                        .set("percent", Span::new(units::percent(percent), role))
+                        .set(
+                            "percent",
+                            marked(spent, Span::new(units::percent(percent), role).into()),
+                        )
                         .set("bar", units::bar(percent, 10, role, cx.glyphs()));
                 }
                 output = output.set("label", label).set("amount", value.clone());

@@ -2,15 +2,18 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
+use plimsoll_api::CostDoubt;
 use plimsoll_api::anyhow::Context as _;
+use plimsoll_api::host::{FileStamp, if_present};
 use plimsoll_api::prelude::*;
 
 use crate::entry::{Entry, Micros};
+use crate::ledger;
 use crate::runs::Runs;
 
 /// Days that end with today.
@@ -25,22 +28,63 @@ pub enum Period {
     Month,
 }
 
+/// An amount, and how far it can be trusted.
+#[derive(Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Spent {
+    /// What the ledger shows.
+    pub amount: Micros,
+    /// Whether a session may have spent more, unseen or with no price.
+    pub is_lower_bound: bool,
+    /// Whether some of it is at a price that Claude Code guessed.
+    pub is_guess: bool,
+}
+
+impl Spent {
+    /// What to write before the amount.
+    pub fn marks(self, glyphs: Glyphs) -> String {
+        let at_least = if self.is_lower_bound { glyphs.at_least() } else { "" };
+        format!("{at_least}{}", if self.is_guess { "~" } else { "" })
+    }
+
+    /// Why it has marks, if it has any.
+    pub fn doubts(self) -> Option<String> {
+        let reasons = [
+            (self.is_lower_bound, "a session was first seen midway, or reports no cost"),
+            (self.is_guess, "Claude Code guessed a model's price"),
+        ];
+        let reasons: Vec<_> = reasons.iter().filter(|it| it.0).map(|it| it.1).collect();
+        (!reasons.is_empty()).then(|| reasons.join(", and "))
+    }
+}
+
+impl std::ops::AddAssign for Spent {
+    fn add_assign(&mut self, other: Self) {
+        self.amount += other.amount;
+        self.is_lower_bound |= other.is_lower_bound;
+        self.is_guess |= other.is_guess;
+    }
+}
+
+impl std::iter::Sum for Spent {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let mut sum = Self::default();
+        parts.for_each(|part| sum += part);
+        sum
+    }
+}
+
 /// What the ledger adds up to, as far as it has been read.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Tally {
-    days: BTreeMap<Date, Micros>,
+    days: BTreeMap<Date, Spent>,
     /// For each minute of the hour, the latest such minute since the Unix epoch and its amount.
-    minutes: Vec<(u64, Micros)>,
+    minutes: Vec<(u64, Spent)>,
     runs: Runs,
     unreadable_lines: u64,
     /// How many bytes have been read.
     offset: u64,
-    /// The last of them, to tell a ledger that has been replaced.
-    ending: Vec<u8>,
+    edition: FileStamp,
 }
-
-/// Enough to hold an entry's session and totals.
-const ENDING_BYTES: usize = 64;
 
 impl Tally {
     /// Adds up a whole ledger. One that does not exist is empty.
@@ -50,13 +94,13 @@ impl Tally {
         Ok(tally)
     }
 
-    /// Every day on which something was spent.
-    pub fn days(&self) -> &BTreeMap<Date, Micros> {
+    /// Every day on which something was spent, or may have been.
+    pub fn days(&self) -> &BTreeMap<Date, Spent> {
         &self.days
     }
 
     /// What was spent in a period.
-    pub fn during(&self, period: Period, today: Date) -> Micros {
+    pub fn during(&self, period: Period, today: Date) -> Spent {
         let first = match period {
             Period::Today => today,
             Period::Week => today.saturating_sub(6.days()),
@@ -66,10 +110,10 @@ impl Tally {
     }
 
     /// What was spent in the sixty minutes up to now.
-    pub fn last_hour(&self, now: Timestamp) -> Micros {
+    pub fn last_hour(&self, now: Timestamp) -> Spent {
         let minute = now.as_second().unsigned_abs() / 60;
         let is_recent =
-            |(then, _): &&(u64, Micros)| minute.checked_sub(*then).is_some_and(|ago| ago < 60);
+            |(then, _): &&(u64, Spent)| minute.checked_sub(*then).is_some_and(|ago| ago < 60);
         self.minutes.iter().filter(is_recent).map(|(_, amount)| *amount).sum()
     }
 
@@ -84,34 +128,24 @@ impl Tally {
 
     /// Reads what is new, and returns how many bytes that was, or `None` if it is more than `limit`.
     pub(crate) fn catch_up(&mut self, ledger: &Path, limit: u64) -> Result<Option<u64>> {
+        let edition = ledger::edition(ledger);
+        if edition != self.edition {
+            *self = Self { edition, ..Self::default() };
+        }
         let mut read = || {
-            let length = match ledger.metadata() {
-                Err(error) if error.kind() == ErrorKind::NotFound => {
-                    *self = Self::default();
-                    return Ok(Some(0));
-                }
-                Ok(file) if !file.is_file() => Err(io::Error::other("it is not a regular file")),
-                other => other.map(|file| file.len()),
-            }?;
-            let mut file = File::open(ledger)?;
-            if !self.continues_in(&mut file)? {
-                *self = Self::default();
-                file.rewind()?;
+            let unread = match if_present(ledger.metadata())? {
+                Some(file) if !file.is_file() => Err(io::Error::other("it is not a regular file"))?,
+                Some(file) => file.len().saturating_sub(self.offset),
+                None => 0,
+            };
+            if (1..=limit).contains(&unread) {
+                let mut file = File::open(ledger)?;
+                file.seek(SeekFrom::Start(self.offset))?;
+                self.read(BufReader::new(file.take(unread)))?;
             }
-            let unread = length.saturating_sub(self.offset);
-            if unread > limit {
-                return Ok(None);
-            }
-            self.read(BufReader::new(file.take(unread))).map(|()| Some(unread))
+            io::Result::Ok((unread <= limit).then_some(unread))
         };
         read().with_context(|| format!("cannot read {}", ledger.display()))
-    }
-
-    /// Whether this is the file that was read before. If so, it is left where reading goes on.
-    fn continues_in(&self, file: &mut File) -> io::Result<bool> {
-        let mut found = vec![0; self.ending.len()];
-        file.seek(SeekFrom::Start(self.offset.saturating_sub(found.len() as u64)))?;
-        Ok(file.read_exact(&mut found).is_ok() && found == self.ending)
     }
 
     fn read(&mut self, mut ledger: impl BufRead) -> io::Result<()> {
@@ -124,15 +158,19 @@ impl Tally {
                 None => self.unreadable_lines += u64::from(!line.trim_ascii().is_empty()),
             }
             self.offset += line.len() as u64;
-            self.ending.append(&mut line);
-            self.ending.drain(..self.ending.len().saturating_sub(ENDING_BYTES));
+            line.clear();
         }
         Ok(())
     }
 
     fn add(&mut self, entry: &Entry) {
-        let growth = self.runs.growth(entry);
-        if growth == Micros(0) {
+        let growth = self.runs.take_in(entry);
+        let growth = Spent {
+            amount: growth.amount,
+            is_lower_bound: growth.has_gap || entry.doubt == Some(CostDoubt::Missing),
+            is_guess: growth.amount > Micros(0) && entry.doubt == Some(CostDoubt::Guessed),
+        };
+        if growth == Spent::default() {
             return;
         }
         *self.days.entry(entry.day).or_default() += growth;
@@ -140,7 +178,7 @@ impl Tally {
         self.minutes.resize(60, Default::default());
         let (then, amount) = &mut self.minutes[(minute % 60) as usize];
         if std::mem::replace(then, minute) != minute {
-            *amount = Micros(0);
+            *amount = Spent::default();
         }
         *amount += growth;
     }

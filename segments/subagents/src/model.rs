@@ -1,3 +1,4 @@
+use plimsoll_api::ModelName;
 use plimsoll_api::prelude::*;
 
 use crate::task;
@@ -20,7 +21,10 @@ impl Segment for Model {
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let Some(id) = task::text(cx, "model") else { return Ok(None) };
-        let (name, family) = names(id).unwrap_or_else(|| (id.to_owned(), id.to_owned()));
+        let (name, family) = match ModelName::from_id(id) {
+            Some(name) => (name.full, name.family),
+            None => (id.to_owned(), id.to_owned()),
+        };
         let budget = || task::tokens(cx, "effort").map(units::count);
         let effort = task::text(cx, "effort").map(str::to_owned).or_else(budget);
         let output = Output::new()
@@ -30,17 +34,6 @@ impl Segment for Model {
             .set("effort", effort.map(Span::muted));
         Ok(Some(output))
     }
-}
-
-/// A task has no display name, so it is read from an id such as `claude-opus-5-6`.
-fn names(id: &str) -> Option<(String, String)> {
-    let (_, rest) = id.split_once("claude-")?;
-    let parts = rest.split(['[', '@', ':']).next()?.split('-');
-    let word = parts.clone().find(|part| part.starts_with(|c: char| c.is_ascii_alphabetic()))?;
-    let family = word[..1].to_uppercase() + &word[1..];
-    // A longer number is a date.
-    let version: Vec<_> = parts.filter(|part| part.parse::<u8>().is_ok()).collect();
-    Some((format!("{family} {}", version.join(".")).trim_end().to_owned(), family))
 }
 
 #[cfg(test)]

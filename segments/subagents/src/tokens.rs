@@ -21,6 +21,7 @@ impl Default for Tokens {
 impl Segment for Tokens {
     const NAME: &str = "task_tokens";
     const PRIORITY: u8 = 70;
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["warn_at", "critical_at"]);
     const MAY_BLOCK: bool = false;
     const FORMAT: &[&str] = &["$tokens([/](muted)$window)", "$tokens"];
     const VALUES: &[(&str, &str)] = &[

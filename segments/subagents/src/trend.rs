@@ -17,6 +17,7 @@ impl Default for Trend {
 impl Segment for Trend {
     const NAME: &str = "task_trend";
     const PRIORITY: u8 = 20;
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["width"]);
     const MAY_BLOCK: bool = false;
     const ATTACH: bool = true;
     const FORMAT: &[&str] = &["$sparkline"];

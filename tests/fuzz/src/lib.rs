@@ -75,7 +75,7 @@ fn theme(bytes: &[u8]) {
     let cx = context(host::parse_payload(recording).unwrap());
     let forms = theme.segments().filter_map(|placed| {
         placed.when.iter().for_each(|when| _ = when.holds(&cx));
-        Some(placed.forms(&placed.segment.output(&cx).ok()??))
+        Some(placed.forms(&placed.segment.output(&cx).ok()??, theme.layout.glyphs))
     });
     assert_drawable(forms, bytes.len());
 }

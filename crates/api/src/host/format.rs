@@ -3,7 +3,8 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-use crate::{Output, Role, Span, Style};
+use crate::output::Certainty;
+use crate::{Glyphs, Output, Role, Span, Style};
 
 /// One way to show a segment.
 pub type Form = Vec<Span>;
@@ -92,7 +93,7 @@ pub fn forms(formats: &[Format], output: &Output) -> Vec<Form> {
             if form.iter().all(|span| span.as_str().trim().is_empty()) {
                 continue;
             }
-            if output.is_stale() {
+            if output.certainty() == Certainty::Stale {
                 form.insert(0, Span::muted("~"));
             }
             // Of two that read the same, the later may be the one that can be cut.
@@ -105,6 +106,26 @@ pub fn forms(formats: &[Format], output: &Output) -> Vec<Form> {
         }
     }
     forms
+}
+
+/// The same. But where they show nothing of an output that is not known, a segment that has a
+/// [`STAND_IN`](crate::Segment::STAND_IN) gets that, with a mark.
+pub fn forms_or_mark(
+    formats: &[Format],
+    stand_in: Option<&str>,
+    output: &Output,
+    glyphs: Glyphs,
+) -> Vec<Form> {
+    let forms = forms(formats, output);
+    let Some(label) = stand_in.filter(|_| forms.is_empty()) else { return forms };
+    let mark = Span::muted(match output.certainty() {
+        Certainty::Known => return forms,
+        Certainty::Stale => "~",
+        Certainty::Pending => glyphs.ellipsis(),
+        Certainty::Unknown => glyphs.unknown(),
+    });
+    let label = (!label.is_empty()).then(|| Span::text(format!("{label} ")));
+    vec![label.into_iter().chain([mark]).collect()]
 }
 
 /// A form's text alone.

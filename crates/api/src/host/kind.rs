@@ -7,7 +7,7 @@ use schemars::{JsonSchema, Schema, generate::SchemaSettings};
 use serde_json::Value as Json;
 
 use super::options::{self, OptionError, Setting};
-use crate::{Context, Output, Result, Segment};
+use crate::{Context, Output, ProjectMay, Result, Segment};
 
 type Configure = fn(&[Setting]) -> (Result<Box<dyn Configured>>, Vec<OptionError>);
 
@@ -19,7 +19,8 @@ pub struct SegmentKind {
     pub values: &'static [(&'static str, &'static str)],
     pub priority: u8,
     pub may_block: bool,
-    pub project_may_configure: bool,
+    pub project_may: ProjectMay,
+    pub stand_in: Option<&'static str>,
     pub attach: bool,
     pub icon: &'static str,
     /// The schema of the options, with no references in it.
@@ -51,7 +52,8 @@ impl SegmentKind {
             values: S::VALUES,
             priority: S::PRIORITY,
             may_block: S::MAY_BLOCK,
-            project_may_configure: S::PROJECT_MAY_CONFIGURE,
+            project_may: S::PROJECT_MAY,
+            stand_in: S::STAND_IN,
             attach: S::ATTACH,
             icon: S::ICON,
             schema: schema_of::<S>,

@@ -1,12 +1,12 @@
 //! Both ends of background work: starting a worker, and being one.
 
 use std::io::{self, Write};
-use std::process::{self, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::{env, thread};
 
 use anyhow::Context as _;
 
-use super::Folders;
+use super::{Folders, children};
 use crate::job::{Order, Ticket};
 use crate::{Registry, Result, platform};
 
@@ -32,8 +32,12 @@ pub(crate) fn start(order: &Order) -> Result<()> {
     let mut worker = Command::new(env::current_exe()?);
     worker.arg(WORKER_ARGUMENT).env_clear().envs(kept).current_dir(order.cache.dir()?);
     worker.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
-    let mut pipe = platform::detach(&mut worker)?.context("the worker has no standard input")?;
-    Ok(pipe.write_all(&serde_json::to_vec(&order.ticket)?)?)
+    let ticket = serde_json::to_vec(&order.ticket)?;
+    let hand_over = || {
+        let pipe = platform::detach(&mut worker)?;
+        pipe.ok_or(io::ErrorKind::BrokenPipe)?.write_all(&ticket)
+    };
+    children::start(hand_over).context("cannot start a worker")
 }
 
 /// Runs the job whose ticket is on standard input, unless another worker has it.
@@ -45,7 +49,7 @@ pub fn work(registry: &Registry) -> Result<()> {
     if let Some(limit) = ticket.time_limit {
         thread::spawn(move || {
             thread::sleep(limit);
-            process::exit(1);
+            children::exit(1);
         });
     }
     run(ticket.job, &cache)

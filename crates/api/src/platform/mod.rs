@@ -4,6 +4,8 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
+pub use system::identity;
 pub(crate) use system::{
-    create_private_dir, detach, is_group_alive, kill_group, lead_own_group, private_file, shell,
+    ProcessGroup, create_private_dir, detach, private_file, share_owner_of_folder, shell,
+    status_changed,
 };

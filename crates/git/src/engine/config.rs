@@ -1,43 +1,19 @@
 //! Git's configuration, as libgit2 or git itself reads it.
 
-use std::env;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use plimsoll_api::Result;
+use plimsoll_api::host::expand_home;
 
-use super::program::Git;
+use super::environment::home;
 use crate::platform::path_of;
+use crate::program::Git;
 
-/// Variables that change git's answer, and that libgit2 reads as git does.
-const ORDINARY_VARIABLES: &[&str] =
-    &["GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "SUDO_UID"];
-
-/// Beginnings of the names of the others.
-const UNUSUAL_VARIABLES: &[&str] = &[
-    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
-    "GIT_ATTR_",
-    "GIT_COMMON_DIR",
-    "GIT_CONFIG_COUNT",
-    "GIT_CONFIG_KEY_",
-    "GIT_CONFIG_PARAMETERS",
-    "GIT_CONFIG_VALUE_",
-    "GIT_GRAFT_FILE",
-    "GIT_NO_REPLACE_OBJECTS",
-    "GIT_OBJECT_DIRECTORY",
-    "GIT_REPLACE_REF_BASE",
-    "GIT_SHALLOW_FILE",
-];
-
-/// Whether the variable can change git's answer once the repository has been found.
-pub fn is_git_variable(name: &str) -> bool {
-    ORDINARY_VARIABLES.contains(&name) || is_unusual_variable(name)
-}
-
-fn is_unusual_variable(name: &str) -> bool {
-    UNUSUAL_VARIABLES.iter().any(|start| name.starts_with(start))
-}
+/// The sections that libgit2 goes by, in what it is asked here.
+const LIBGIT2_SECTIONS: &[&str] = &["core.", "extensions.", "filter.", "branch.", "remote."];
 
 /// Every setting, with the one that wins last.
+#[derive(Default)]
 pub struct Config {
     pub entries: Vec<Setting>,
     /// The files that git said it read.
@@ -48,8 +24,22 @@ pub struct Setting {
     pub key: Vec<u8>,
     /// `None` for a key with no `=`, which means true.
     pub value: Option<Vec<u8>>,
-    /// Whether it came with the repository, and so from anyone.
+    /// Whether it may have come with the repository, and so from anyone.
     pub is_repositorys: bool,
+}
+
+impl Setting {
+    /// The name, if its key is `SECTION.NAME.KEY`.
+    pub fn name_in(&self, section: &str, key: &str) -> Option<&[u8]> {
+        let rest = self.key.strip_prefix(section.as_bytes())?.strip_prefix(b".")?;
+        rest.strip_suffix(key.as_bytes())?.strip_suffix(b".")
+    }
+
+    /// From git's `KEY<newline>VALUE`.
+    fn parse(printed: &[u8], is_repositorys: bool) -> Self {
+        let mut parts = printed.splitn(2, |&byte| byte == b'\n').map(<[u8]>::to_vec);
+        Self { key: parts.next().unwrap_or_default(), value: parts.next(), is_repositorys }
+    }
 }
 
 impl Config {
@@ -70,24 +60,36 @@ impl Config {
     }
 
     pub fn by_git(git: &Git) -> Result<Self> {
-        let printed = git.run(&["config", "-z", "--list", "--show-scope", "--show-origin"])?;
+        // Before 2.26 git does not say whose a setting is, so any may be the repository's.
+        Self::listed(git, &["--show-scope"]).or_else(|_| Self::listed(git, &[]))
+    }
+
+    /// As `git config --list` prints it with these options.
+    pub fn listed(git: &Git, options: &[&str]) -> Result<Self> {
+        let printed = git.run(&[&["config", "-z", "--list", "--show-origin"], options].concat())?;
         let fields: Vec<_> = printed.split(|&byte| byte == 0).collect();
-        let mut config = Self { entries: Vec::new(), origins: Vec::new() };
-        for [scope, origin, setting] in fields.as_chunks().0 {
-            let mut parts = setting.splitn(2, |&byte| byte == b'\n').map(<[u8]>::to_vec);
-            let (key, value) = (parts.next().unwrap_or_default(), parts.next());
-            let is_repositorys = matches!(*scope, b"local" | b"worktree");
-            config.entries.push(Setting { key, value, is_repositorys });
+        let fields_each = 2 + usize::from(options.contains(&"--show-scope"));
+        let mut config = Self::default();
+        for record in fields.chunks_exact(fields_each) {
+            let [scope @ .., origin, setting] = record else { continue };
+            let is_users = matches!(scope, [b"system" | b"global" | b"command"]);
+            config.entries.push(Setting::parse(setting, !is_users));
             config.origins.extend(origin.strip_prefix(b"file:").map(|it| path_of(it).to_owned()));
         }
         config.origins.dedup();
         Ok(config)
     }
 
-    /// Whether libgit2 sees all the configuration that git does.
-    pub fn is_ordinary(&self) -> bool {
-        !self.has_section("includeif.hasconfig:")
-            && !env::vars_os().any(|(name, _)| name.to_str().is_some_and(is_unusual_variable))
+    /// Whether the two have the same in all that libgit2 goes by.
+    pub fn agrees_with(&self, other: &Self) -> bool {
+        self.for_libgit2().eq(other.for_libgit2())
+    }
+
+    fn for_libgit2(&self) -> impl Iterator<Item = (&[u8], Option<&[u8]>)> {
+        let is_used = |setting: &&Setting| {
+            LIBGIT2_SECTIONS.iter().any(|section| setting.key.starts_with(section.as_bytes()))
+        };
+        self.entries.iter().filter(is_used).map(|it| (&it.key[..], it.value.as_deref()))
     }
 
     pub fn has_section(&self, start: &str) -> bool {
@@ -105,7 +107,7 @@ impl Config {
     }
 
     pub fn path(&self, key: &str) -> Option<PathBuf> {
-        self.text(key).map(expand_home)
+        self.text(key).map(expanded)
     }
 
     /// The name and value of each `SECTION.NAME.KEY`.
@@ -114,47 +116,18 @@ impl Config {
         section: &'a str,
         key: &'a str,
     ) -> impl Iterator<Item = (&'a [u8], &'a [u8])> {
-        self.entries.iter().filter_map(move |setting| {
-            let rest = setting.key.strip_prefix(section.as_bytes())?.strip_prefix(b".")?;
-            let name = rest.strip_suffix(key.as_bytes())?.strip_suffix(b".")?;
-            Some((name, setting.value.as_deref()?))
-        })
+        self.entries.iter().filter_map(|it| it.name_in(section, key).zip(it.value.as_deref()))
     }
 
     /// Every file that is included or could be, as it was written.
-    pub fn includes(&self) -> impl Iterator<Item = PathBuf> {
+    pub fn includes(&self) -> impl Iterator<Item = &[u8]> {
         let plain = self.entries.iter().filter(|setting| setting.key == b"include.path");
         let conditional = self.named("includeif", "path").map(|(_, path)| path);
-        plain.filter_map(|setting| setting.value.as_deref()).chain(conditional).map(expand_home)
+        plain.filter_map(|setting| setting.value.as_deref()).chain(conditional)
     }
 }
 
-fn expand_home(path: &[u8]) -> PathBuf {
-    match (path.strip_prefix(b"~/"), home()) {
-        (Some(rest), Some(home)) => home.join(path_of(rest)),
-        _ => path_of(path).to_owned(),
-    }
-}
-
-pub fn home() -> Option<PathBuf> {
-    variable("HOME").or_else(|| variable("USERPROFILE"))
-}
-
-/// A file in git's folder among the user's configuration.
-pub fn in_user_folder(name: &str) -> Option<PathBuf> {
-    let folder = variable("XDG_CONFIG_HOME").or_else(|| Some(home()?.join(".config")))?;
-    Some(folder.join("git").join(name))
-}
-
-/// The files outside the repository that configuration is read from.
-pub fn outside_files() -> Vec<PathBuf> {
-    let system = variable("GIT_CONFIG_SYSTEM").or_else(|| git2::Config::find_system().ok());
-    let mut files = vec![system.unwrap_or_else(|| Path::new("/etc/gitconfig").to_owned())];
-    files.extend(variable("GIT_CONFIG_GLOBAL").or_else(|| Some(home()?.join(".gitconfig"))));
-    files.extend(in_user_folder("config"));
-    files
-}
-
-fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+/// A path in the configuration.
+pub fn expanded(path: &[u8]) -> PathBuf {
+    expand_home(path_of(path), home().as_deref())
 }

@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 
 use anyhow::{Context as _, ensure};
-use git2::{AttrCheckFlags, AttrValue, Delta, DiffOptions, IndexEntry, IndexTime, Oid, Repository};
+use git2::{Delta, DiffOptions, IndexEntry, IndexTime, Oid, Repository};
 use plimsoll_api::Result;
 
+use super::filters::Filter;
 use super::index::{Id, Index, LINK_MODE, State};
 use super::judges::Judges;
-use super::settings::Untracked;
+use super::settings::{Settings, Untracked};
 use super::tree::{File, Files, Folder, Verdict};
+use super::{attributes, lfs};
 use crate::platform::path_of;
 
 /// For more files than this, a whole `git status` is quicker than libgit2 path by path.
@@ -19,27 +21,39 @@ const FILE_MODE: u32 = 0o100_644;
 struct Doubt {
     path: Vec<u8>,
     file: File,
+    /// The name of a filter that its verdict depends on.
+    filter: Option<Vec<u8>>,
 }
 
 /// Gives each doubtful file its verdict.
 pub fn settle(tree: &mut Folder, index: &Index, judges: &Judges) -> Result<()> {
-    if !tree.totals.has_doubts {
-        return Ok(());
-    }
+    let settings = judges.settings;
     let mut doubts = Vec::new();
     gather(tree, b"", &mut doubts);
     let prefers_git = doubts.len() > MANY && judges.git().is_ok();
-    if prefers_git || by_libgit2(&mut doubts, index, judges).is_err() {
-        by_git(&mut doubts, index, judges)?;
+    let repository = if prefers_git { None } else { for_libgit2(&doubts, index, judges).ok() };
+    if !settings.filters.is_empty() {
+        find_filters(&mut doubts, repository.as_ref(), judges)?;
     }
-    file_verdicts(tree, &mut doubts.into_iter().map(|doubt| doubt.file), judges.settings.untracked);
+    doubts.iter_mut().for_each(|doubt| by_pointer(doubt, settings));
+
+    let mut left: Vec<_> = doubts.iter_mut().filter(|doubt| is_doubtful(&doubt.file)).collect();
+    if !left.is_empty() && repository.is_none_or(|it| by_libgit2(&mut left, &it, settings).is_err())
+    {
+        by_git(&mut left, judges)?;
+    }
+    file_verdicts(tree, &mut doubts.into_iter().map(|doubt| doubt.file), settings.untracked);
     Ok(())
 }
 
 fn gather(folder: &Folder, path: &[u8], doubts: &mut Vec<Doubt>) {
     if folder.files.has_doubts() {
         let doubtful = folder.files.unpack().into_iter().filter(is_doubtful);
-        doubts.extend(doubtful.map(|file| Doubt { path: [path, &file.name].concat(), file }));
+        doubts.extend(doubtful.map(|file| Doubt {
+            path: [path, &file.name].concat(),
+            file,
+            filter: None,
+        }));
     }
     for below in folder.folders.iter().filter(|below| below.totals.has_doubts) {
         gather(below, &[path, &below.name, b"/"].concat(), doubts);
@@ -69,14 +83,55 @@ fn is_doubtful(file: &File) -> bool {
     file.verdict == Verdict::Doubtful
 }
 
+fn find_filters(
+    doubts: &mut [Doubt],
+    repository: Option<&Repository>,
+    judges: &Judges,
+) -> Result<()> {
+    let paths = doubts.iter().map(|doubt| &doubt.path[..]);
+    let names = match repository {
+        Some(repository) => {
+            paths.map(|path| attributes::by_libgit2(repository, path, "filter")).collect()
+        }
+        None => attributes::filters_by_git(&judges.git()?, paths),
+    }?;
+    ensure!(names.len() == doubts.len(), "git did not give every file's attributes");
+    for (doubt, name) in doubts.iter_mut().zip(names) {
+        let is_configured = |name: &Vec<u8>| judges.settings.filters.contains_key(name);
+        doubt.filter = name.filter(is_configured).filter(|_| doubt.file.record.mode != LINK_MODE);
+    }
+    Ok(())
+}
+
+/// Judges the file if it is under Git LFS.
+fn by_pointer(doubt: &mut Doubt, settings: &Settings) {
+    if doubt.filter.as_ref().is_none_or(|name| settings.filters[name] != Filter::Lfs) {
+        return;
+    }
+    let (file, record) = (settings.root().join(path_of(&doubt.path)), &doubt.file.record);
+    // Opening a pipe would never end.
+    let Some(Ok(matches)) = file.is_file().then(|| lfs::matches(&file, record.id)) else { return };
+    if matches {
+        doubt.file.verdict = Verdict::MatchesPointer;
+    } else if record.state == State::Plain && !settings.compares_less {
+        doubt.file.verdict = Verdict::Changed;
+    } else {
+        // It has changed, and git needs no filter to say whether it would look.
+        doubt.filter = None;
+    }
+}
+
 /// Fails outside the ordinary case.
-fn by_libgit2(doubts: &mut [Doubt], index: &Index, judges: &Judges) -> Result<()> {
-    let repository = with_small_index(doubts, index, judges)?;
+fn by_libgit2(
+    doubts: &mut [&mut Doubt],
+    repository: &Repository,
+    settings: &Settings,
+) -> Result<()> {
     let mut options = DiffOptions::new();
     options.update_index(false).disable_pathspec_match(true);
     options.include_unmodified(true).ignore_filemode(true).ignore_submodules(true);
     for doubt in &*doubts {
-        ensure!(is_ordinary(doubt, &repository, judges)?, "only git can judge this file");
+        ensure!(is_ordinary(doubt, repository, settings)?, "only git can judge this file");
         options.pathspec(&doubt.path[..])?;
     }
     let diff = repository.diff_index_to_workdir(None, Some(&mut options))?;
@@ -92,38 +147,31 @@ fn by_libgit2(doubts: &mut [Doubt], index: &Index, judges: &Judges) -> Result<()
     Ok(())
 }
 
-fn is_ordinary(doubt: &Doubt, repository: &Repository, judges: &Judges) -> Result<bool> {
-    let (settings, record) = (judges.settings, &doubt.file.record);
-    // Libgit2 follows such a link, and git does not.
-    let has_linked_attributes = path_of(&doubt.path)
-        .ancestors()
-        .skip(1)
-        .any(|folder| settings.root().join(folder).join(".gitattributes").is_symlink());
+fn is_ordinary(doubt: &Doubt, repository: &Repository, settings: &Settings) -> Result<bool> {
     for conversion in ["filter", "working-tree-encoding", "ident"] {
-        if attribute(repository, doubt, conversion)?.is_some() {
+        if attributes::by_libgit2(repository, &doubt.path, conversion)?.is_some() {
             return Ok(false);
         }
     }
-    Ok(settings.is_ordinary
+    let record = &doubt.file.record;
+    Ok(!settings.compares_less
         && record.state == State::Plain
-        && (record.mode != LINK_MODE || settings.has_symlinks)
-        && !has_linked_attributes)
+        && (record.mode != LINK_MODE || settings.has_symlinks))
 }
 
-fn by_git(doubts: &mut [Doubt], index: &Index, judges: &Judges) -> Result<()> {
+fn by_git(doubts: &mut [&mut Doubt], judges: &Judges) -> Result<()> {
     let report = judges.report()?;
-    let repository = (!report.disabled_filters.is_empty())
-        .then(|| with_small_index(&[], index, judges))
-        .transpose()?;
     for doubt in doubts {
-        let filter = repository.as_ref().map(|it| attribute(it, doubt, "filter")).transpose()?;
         let is_changed = report.changed.contains(&doubt.path);
-        doubt.file.verdict = match filter.flatten() {
-            Some(name) if report.disabled_filters.contains(&name) => {
-                Verdict::Unfiltered { is_changed }
-            }
-            _ if is_changed => Verdict::Changed,
-            _ => Verdict::Clean,
+        let is_unfiltered = |name: &Vec<u8>| {
+            report.disabled_filters.contains(name) || (is_changed && report.was_filter_refused)
+        };
+        doubt.file.verdict = if doubt.filter.as_ref().is_some_and(is_unfiltered) {
+            Verdict::Unfiltered { is_changed }
+        } else if is_changed {
+            Verdict::Changed
+        } else {
+            Verdict::Clean
         };
     }
     Ok(())
@@ -131,8 +179,14 @@ fn by_git(doubts: &mut [Doubt], index: &Index, judges: &Judges) -> Result<()> {
 
 /// The repository with an index in memory of only these files and the attributes files, since the
 /// real one takes nearly as long to load as a sweep. With no metadata in it, every file is read.
-fn with_small_index(doubts: &[Doubt], index: &Index, judges: &Judges) -> Result<Repository> {
+/// It is an error if libgit2 might read their attributes otherwise than git.
+fn for_libgit2(doubts: &[Doubt], index: &Index, judges: &Judges) -> Result<Repository> {
     let repository = judges.open()?;
+    let paths = doubts.iter().map(|doubt| &doubt.path[..]);
+    ensure!(
+        attributes::are_plain(paths, index, &repository, judges.settings)?,
+        "only git can tell"
+    );
     let mut small = git2::Index::new_ext(repository.object_format())?;
     let mut add = |path: &[u8], id: &Id, mode| -> Result<()> {
         let never = IndexTime::new(0, 0);
@@ -156,14 +210,4 @@ fn with_small_index(doubts: &[Doubt], index: &Index, judges: &Judges) -> Result<
     doubts.iter().try_for_each(|it| add(&it.path, &it.file.record.id, it.file.record.mode))?;
     repository.set_index(&mut small)?;
     Ok(repository)
-}
-
-/// The text of an attribute that the file has, empty if it is only set.
-fn attribute(repository: &Repository, doubt: &Doubt, name: &str) -> Result<Option<Vec<u8>>> {
-    let value = repository.get_attr_bytes(path_of(&doubt.path), name, AttrCheckFlags::default())?;
-    Ok(match AttrValue::always_bytes(value) {
-        AttrValue::Bytes(text) => Some(text.to_vec()),
-        AttrValue::True => Some(Vec::new()),
-        _ => None,
-    })
 }

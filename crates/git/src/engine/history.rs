@@ -1,26 +1,22 @@
 //! What the references say: the commit, how far it is from its upstream, and the stash.
 
-use std::fs;
-
 use borsh::{BorshDeserialize, BorshSerialize};
-use git2::{ErrorCode, Oid, Repository};
+use git2::Oid;
 use plimsoll_api::Result;
 
 use super::inputs::Inputs;
 use super::judges::Judges;
+use crate::location::Location;
+use crate::references::{References, Target};
 
 /// Git's own limit on symbolic references to symbolic references.
 const MAX_SYMBOLIC_DEPTH: usize = 5;
 
-const COMMON_FILES: &[&str] = &[
-    "packed-refs",
-    "reftable/tables.list",
-    "refs/stash",
-    "logs/refs/stash",
-    "refs/replace",
-    "shallow",
-    "info/grafts",
-];
+const REFERENCE_FILES: &[&str] =
+    &["packed-refs", "reftable/tables.list", "refs/stash", "logs/refs/stash", "refs/replace"];
+
+/// Files that give commits other parents.
+const GRAFT_FILES: &[&str] = &["shallow", "info/grafts"];
 
 #[derive(Default, BorshSerialize, BorshDeserialize)]
 pub struct History {
@@ -36,30 +32,46 @@ pub struct History {
 
 impl History {
     pub fn read(judges: &Judges) -> Result<Self> {
-        let repository = judges.repository()?;
+        let by_libgit2 =
+            || Self::read_by(References::Libgit2(judges.repository()?), judges.location);
+        by_libgit2().or_else(|_| Self::read_by(References::Git(&judges.git()?), judges.location))
+    }
+
+    fn read_by(references: References, location: &Location) -> Result<Self> {
+        let common_dir = location.common_dir();
         let mut inputs = Inputs::default();
-        inputs.add(repository.path().join("reftable/tables.list"));
-        for name in COMMON_FILES {
-            inputs.add(repository.commondir().join(name));
+        inputs.add(location.git_dir.join("reftable/tables.list"));
+        for name in REFERENCE_FILES.iter().chain(GRAFT_FILES) {
+            inputs.add(common_dir.join(name));
         }
-        let is_replaced = repository.references_glob("refs/replace/*")?.next().is_some();
-        let (branch, head) = resolve(repository, "HEAD", &mut inputs)?;
-        let upstream = match upstream_name(&branch, judges)? {
-            Some(name) => resolve(repository, &name, &mut inputs)?.1,
+        let is_replaced = references.has_replacements()?;
+        let mut resolve = |name: &str| {
+            resolve(references, name, |name| {
+                inputs.add(location.git_dir.join(name));
+                inputs.add(common_dir.join(name));
+            })
+        };
+        let (branch, head) = resolve("HEAD")?;
+        let upstream = match references.upstream(&branch)? {
+            Some(name) => resolve(&name)?.1,
             None => None,
         };
         let (ahead, behind) = match head.zip(upstream) {
             Some((head, upstream)) if head != upstream => {
-                let is_ordinary = !is_replaced && judges.settings.is_ordinary;
-                match is_ordinary.then(|| distance(repository, head, upstream)) {
-                    Some(Ok(distance)) => distance,
-                    _ => distance_by_git(judges, head, upstream)?,
-                }
+                let is_grafted = GRAFT_FILES.iter().any(|name| common_dir.join(name).exists());
+                anyhow::ensure!(
+                    matches!(references, References::Git(_)) || !(is_replaced || is_grafted),
+                    "only git knows the parents of these commits"
+                );
+                (
+                    references.count_only_in(head, upstream)?,
+                    references.count_only_in(upstream, head)?,
+                )
             }
             _ => (0, 0),
         };
         let head = head.map(|id| id.as_bytes().to_vec());
-        Ok(Self { inputs, head, is_replaced, ahead, behind, stashed: stashed(repository)? })
+        Ok(Self { inputs, head, is_replaced, ahead, behind, stashed: references.count_stashes()? })
     }
 
     /// Whether the index would be compared with the same tree.
@@ -69,75 +81,20 @@ impl History {
 }
 
 /// Follows a reference to its last name, and to its commit if it has one.
-fn resolve(
-    repository: &Repository,
+pub fn resolve(
+    references: References,
     name: &str,
-    inputs: &mut Inputs,
+    mut before_reading: impl FnMut(&str),
 ) -> Result<(String, Option<Oid>)> {
     let mut name = name.to_owned();
     for _ in 0..MAX_SYMBOLIC_DEPTH {
-        inputs.add(repository.path().join(&name));
-        inputs.add(repository.commondir().join(&name));
-        let reference = match repository.find_reference(&name) {
-            Err(error) if error.code() == ErrorCode::NotFound => return Ok((name, None)),
-            found => found?,
-        };
-        match reference.symbolic_target_bytes() {
-            Some(target) => name = str::from_utf8(target)?.to_owned(),
-            None => return Ok((name, reference.target())),
+        anyhow::ensure!(!name.contains(char::REPLACEMENT_CHARACTER), "{name} is not UTF-8");
+        before_reading(&name);
+        match references.find(&name)? {
+            None => return Ok((name, None)),
+            Some(Target::Commit(id)) => return Ok((name, Some(id))),
+            Some(Target::Symbolic(next)) => name = next,
         }
     }
     anyhow::bail!("{name} is a symbolic reference that never ends")
-}
-
-fn upstream_name(branch: &str, judges: &Judges) -> Result<Option<String>> {
-    let Some(short) = branch.strip_prefix("refs/heads/") else { return Ok(None) };
-    let repository = judges.repository()?;
-    if judges.settings.is_ordinary {
-        let mut merged = Vec::new();
-        let config = repository.config()?;
-        let settings = config.multivar(&format!("branch.{short}.merge"), None)?;
-        settings
-            .for_each(|it| merged.push(it.has_value() && it.value_bytes().starts_with(b"refs/")))?;
-        // Of several, or of a short name, libgit2 makes something else than git.
-        match (&merged[..], repository.branch_upstream_name(branch)) {
-            ([], _) => return Ok(None),
-            ([true], Ok(name)) => return Ok(Some(str::from_utf8(&name)?.to_owned())),
-            _ => {}
-        }
-    }
-    let format = "--format=%(refname) %(upstream)";
-    let printed = String::from_utf8(judges.git()?.run(&["for-each-ref", format, branch])?)?;
-    let upstream = printed.lines().find_map(|line| line.strip_prefix(branch)?.strip_prefix(' '));
-    Ok(upstream.filter(|name| !name.is_empty()).map(str::to_owned))
-}
-
-/// By walks like git's own, which allow for commits whose dates are out of order.
-fn distance(repository: &Repository, head: Oid, upstream: Oid) -> Result<(usize, usize)> {
-    let only_in = |tip, other| -> Result<usize> {
-        let mut walk = repository.revwalk()?;
-        walk.push(tip)?;
-        walk.hide(other)?;
-        walk.try_fold(0, |count, commit| Ok(commit.map(|_| count + 1)?))
-    };
-    Ok((only_in(head, upstream)?, only_in(upstream, head)?))
-}
-
-fn distance_by_git(judges: &Judges, head: Oid, upstream: Oid) -> Result<(usize, usize)> {
-    let range = format!("{head}...{upstream}");
-    let printed = judges.git()?.run(&["rev-list", "--count", "--left-right", &range, "--"])?;
-    let (ahead, behind) = str::from_utf8(&printed)?.trim().split_once('\t').unwrap_or_default();
-    Ok((ahead.parse()?, behind.parse()?))
-}
-
-fn stashed(repository: &Repository) -> Result<usize> {
-    if repository.find_reference("refs/stash").is_err() {
-        return Ok(0);
-    }
-    if repository.commondir().join("reftable").is_dir() {
-        return Ok(repository.reflog("refs/stash")?.len());
-    }
-    // Libgit2 would create the log if it were missing.
-    let log = fs::read(repository.commondir().join("logs/refs/stash")).unwrap_or_default();
-    Ok(log.iter().filter(|&&byte| byte == b'\n').count())
 }

@@ -118,14 +118,15 @@ impl Index {
 
 fn read(judges: &Judges) -> Result<Vec<Entry>> {
     let path = &judges.location.index;
-    let format = judges.repository()?.object_format();
+    let format = judges.settings.object_format();
     let written = platform::stat(path)?.present().map_or(0, |stat| stat.modified.0);
     let empty = Oid::hash_object_ext(ObjectType::Blob, b"", format)?;
     let entry = |raw: Raw| raw.into_entry(written, empty);
-    let mut entries: Vec<_> = match git2::Index::open_ext(path, format) {
-        Ok(index) => index.iter().map(Raw::from).map(entry).collect(),
+    let by_libgit2 = || git2::Index::open_ext(path, format).ok();
+    let mut entries: Vec<_> = match judges.settings.is_understood.then(by_libgit2).flatten() {
+        Some(index) => index.iter().map(Raw::from).map(entry).collect(),
         // Libgit2 reads neither a split index nor a sparse one.
-        Err(_) => read_by_git(judges, format)?.into_iter().map(entry).collect(),
+        None => read_by_git(judges, format)?.into_iter().map(entry).collect(),
     };
     entries.dedup_by(|later, earlier| later.path == earlier.path);
     Ok(entries)
@@ -213,6 +214,13 @@ impl From<Oid> for Id {
 }
 
 impl Id {
+    pub fn format(&self) -> ObjectFormat {
+        match self {
+            Self::Sha1(_) => ObjectFormat::Sha1,
+            Self::Sha256(_) => ObjectFormat::Sha256,
+        }
+    }
+
     pub fn as_bytes(&self) -> &[u8] {
         match self {
             Self::Sha1(bytes) => bytes,

@@ -22,14 +22,15 @@ struct Input {
 }
 
 impl Inputs {
-    /// Notes a file that is about to be read, and says whether it is new to the list.
-    pub fn add(&mut self, path: impl AsRef<Path>) -> bool {
-        let path = bytes_of(path.as_ref());
-        let is_new = self.0.iter().all(|input| input.path != path);
-        if is_new {
-            self.0.push(Input::new(path));
+    /// Notes a file that is about to be read.
+    pub fn add(&mut self, path: impl AsRef<Path>) {
+        if !self.has(path.as_ref()) {
+            self.0.push(Input::new(bytes_of(path.as_ref())));
         }
-        is_new
+    }
+
+    pub fn has(&self, path: &Path) -> bool {
+        self.0.iter().any(|input| input.path == path.as_os_str().as_encoded_bytes())
     }
 
     pub fn are_current(&mut self, news: &News) -> bool {

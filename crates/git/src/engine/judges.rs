@@ -5,10 +5,11 @@ use std::cell::OnceCell;
 use git2::Repository;
 use plimsoll_api::Result;
 
-use super::program::{Git, Report};
 use super::refresh::Refresh;
+use super::report::Report;
 use super::settings::Settings;
 use crate::location::Location;
+use crate::program::Git;
 
 /// Never kept between refreshes: an open repository misses changes to its configuration.
 pub struct Judges<'a> {
@@ -24,26 +25,28 @@ impl<'a> Judges<'a> {
         Self { location, settings, refresh, repository: OnceCell::new(), report: OnceCell::new() }
     }
 
+    /// It is an error unless libgit2 is known to see the repository as git does.
     pub fn repository(&self) -> Result<&Repository> {
         once(&self.repository, || self.open())
     }
 
-    /// The repository, opened anew.
+    /// The same, opened anew.
     pub fn open(&self) -> Result<Repository> {
-        let mut repository = self.refresh.open(self.location)?;
+        self.refresh.check_is_full()?;
+        anyhow::ensure!(self.settings.libgit2_agrees, "only git can read this repository");
+        let mut repository = self.location.open_by_libgit2()?;
         repository.set_workdir(self.settings.root(), false)?;
         Ok(repository)
     }
 
     pub fn git(&self) -> Result<Git<'a>> {
-        // Git skips its check of the owner when it is told the folder; libgit2 makes it here.
-        self.repository()?;
+        self.refresh.check_is_full()?;
         Git::new(self.location, self.settings.root(), self.refresh.deadline)
     }
 
     /// What `git status` says.
     pub fn report(&self) -> Result<&Report> {
-        once(&self.report, || self.git()?.status())
+        once(&self.report, || Report::ask(&self.git()?, self.refresh.scratch.as_deref()))
     }
 
     /// Drops a report that is older than metadata which has been read since.

@@ -3,22 +3,27 @@
 //! Each part of the snapshot remembers the metadata of what it was worked out from, and is worked
 //! out again only when that changes. Metadata is always read before the thing that it vouches for.
 
+mod attributes;
 mod config;
 mod content;
+mod environment;
+mod filters;
 mod history;
 mod ignore;
 mod index;
 mod inputs;
 mod judges;
+mod lfs;
 mod listing;
-mod program;
 mod refresh;
+mod report;
 mod settings;
 mod source;
 mod staged;
 mod stamp;
 mod submodule;
 mod tree;
+mod understood;
 mod walk;
 
 use std::path::Path;
@@ -26,7 +31,9 @@ use std::path::Path;
 use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::Result;
 
-pub use self::config::{is_git_variable, outside_files};
+pub use self::environment::{
+    SystemFolders, config_files, has_redirecting_variables, is_git_variable,
+};
 use self::history::History;
 use self::index::Index;
 pub use self::inputs::Inputs;
@@ -87,12 +94,15 @@ impl Snapshot {
         let mut judges = Judges::new(location, &self.settings, refresh);
 
         let mut has_head_moved = false;
-        if !self.history.inputs.are_current(news) {
+        let is_understood = self.settings.is_understood;
+        if !is_understood || !self.history.inputs.are_current(news) {
             let history = History::read(&judges)?;
             has_head_moved = !history.has_same_head(&self.history);
             self.history = history;
         }
         if has_head_moved || !self.index.inputs.are_current(news) {
+            refresh.check_is_full()?;
+            news.tell();
             let entries = self.index.reload(&judges, &self.history)?;
             judges.forget_report();
             if self.index.note_attribute_files(&entries) {
@@ -103,15 +113,19 @@ impl Snapshot {
         }
 
         walk::walk(&mut self.tree, judges.settings, refresh)?;
-        content::settle(&mut self.tree, &self.index, &judges)?;
+        if self.tree.totals.has_doubts {
+            refresh.check_is_full()?;
+            content::settle(&mut self.tree, &self.index, &judges)?;
+        }
         // Git can take a deleted file for the old name of a conflicted one, and then omits it.
         let may_pair = self.index.conflicted > 0 && self.tree.totals.has_deletions;
-        if !self.index.is_unusual && !self.tree.totals.is_unusual && !may_pair {
+        if is_understood && !self.index.is_unusual && !self.tree.totals.is_unusual && !may_pair {
             self.by_git = None;
-        } else if news.is_any() {
+        } else if !is_understood || news.is_any() {
             let report = judges.report()?;
-            self.by_git =
-                Some(TreeCounts { changed: report.changed.len(), untracked: report.untracked });
+            let changed =
+                report.changed.len() - self.tree.pointer_matches_among(&report.changed, b"");
+            self.by_git = Some(TreeCounts { changed, untracked: report.untracked });
         }
         for submodule in &mut self.submodules {
             submodule.refresh(judges.settings, refresh)?;

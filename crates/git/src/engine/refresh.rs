@@ -1,15 +1,13 @@
 //! The terms on which a snapshot is brought up to date.
 
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use git2::Repository;
 use plimsoll_api::Result;
 
 use super::source::Source;
 use super::stamp::News;
-use crate::location::Location;
 
 const MAX_GLANCE_PATH_BYTES: usize = 500;
 
@@ -18,24 +16,26 @@ pub struct Refresh<'a> {
     pub(super) source: &'a dyn Source,
     /// When `git` is ended, if it has to be asked.
     pub(super) deadline: Instant,
+    /// A folder to make for the temporary files of the user's filters.
+    pub(super) scratch: Option<PathBuf>,
     pub news: News,
     is_glance: bool,
 }
 
 impl<'a> Refresh<'a> {
     /// One that does whatever it takes.
-    pub fn new(source: &'a dyn Source, deadline: Instant) -> Self {
-        Self { source, deadline, news: News::default(), is_glance: false }
+    pub fn new(source: &'a dyn Source, deadline: Instant, scratch: Option<PathBuf>) -> Self {
+        Self { source, deadline, scratch, news: News::default(), is_glance: false }
     }
 
-    /// One that fails rather than pass the deadline or call on libgit2, which cannot be hurried.
+    /// One that fails rather than pass the deadline or look at more than metadata.
     pub fn glance(source: &'a dyn Source, deadline: Instant) -> Self {
-        Self { is_glance: true, ..Self::new(source, deadline) }
+        Self { is_glance: true, ..Self::new(source, deadline, None) }
     }
 
-    pub(super) fn open(&self, location: &Location) -> Result<Repository> {
+    pub(super) fn check_is_full(&self) -> Result<()> {
         anyhow::ensure!(!self.is_glance, "a glance is not enough");
-        location.open()
+        Ok(())
     }
 
     /// A glance runs on a stack of ordinary size.

@@ -5,16 +5,19 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, ensure};
 use borsh::{BorshDeserialize, BorshSerialize};
-use git2::Repository;
+use git2::ObjectFormat;
 use plimsoll_api::Result;
 
 use super::config::{self, Config};
+use super::environment::{self, SystemFolders};
+use super::filters::{self, Filters};
 use super::inputs::Inputs;
-use super::program::Git;
 use super::refresh::Refresh;
 use super::stamp::News;
-use crate::location::Location;
-use crate::platform::{bytes_of, canonical, path_of};
+use super::understood::{is_plain_path, is_understood};
+use crate::location::{Location, NoStatus, Opened};
+use crate::platform::{self, bytes_of, canonical, path_of};
+use crate::program::Git;
 
 /// Git's own limit on includes within includes.
 const MAX_INCLUDE_DEPTH: usize = 10;
@@ -24,8 +27,18 @@ pub struct Settings {
     inputs: Inputs,
     git_dir: Vec<u8>,
     root: Vec<u8>,
-    /// Whether libgit2 reads this configuration as git does, and compares files as git would.
-    pub is_ordinary: bool,
+    /// Whether all that bears on the status is known here. If not, git counts every time.
+    pub is_understood: bool,
+    /// Whether libgit2 too sees the repository as git does.
+    pub libgit2_agrees: bool,
+    /// Whether git passes over some changes to a file's metadata.
+    pub compares_less: bool,
+    is_sha256: bool,
+    pub filters: Filters,
+    /// The attributes files outside the working tree.
+    pub attribute_files: Vec<Vec<u8>>,
+    /// Whether a folder's timestamp changes with the names in it.
+    pub keeps_folder_times: bool,
     pub untracked: Untracked,
     /// The ignore files outside the working tree, the one that wins first.
     pub ignore_files: Vec<Vec<u8>>,
@@ -52,42 +65,73 @@ pub enum Untracked {
 
 impl Settings {
     pub fn read(location: &Location, refresh: &Refresh) -> Result<Self> {
+        refresh.check_is_full()?;
+        let system = SystemFolders::find();
         let mut inputs = Inputs::default();
         // What there is to note is known only from reading, so read until nothing new turns up.
+        let mut files = usual_config_files(location, &system);
         for _ in 0..MAX_INCLUDE_DEPTH + 2 {
-            let repository = refresh.open(location)?;
-            let mut config = Config::by_libgit2(&repository.config()?)?;
-            let root = working_tree(location, &repository, &config)?;
-            let is_ordinary = config.is_ordinary();
-            if !is_ordinary {
-                config = Config::by_git(&Git::new(location, &root, refresh.deadline)?)?;
-            }
-            let settings = Self::from(&config, &repository, &root, is_ordinary);
-            let files = settings.files(&config, &repository);
-            if files.into_iter().filter(|file| inputs.add(file)).count() == 0 {
-                return Ok(Self { inputs, git_dir: bytes_of(&location.git_dir), ..settings });
+            files.iter().for_each(|file| inputs.add(file));
+            let (config, reading) = read_config(location, refresh, &system)?;
+            let settings = Self::from(&config, reading, location, &system)?;
+            files = Self::config_files(&config, location, &system);
+            if files.iter().all(|file| inputs.has(file)) {
+                for file in settings.attribute_files.iter().chain(&settings.ignore_files) {
+                    inputs.add(path_of(file));
+                }
+                return Ok(Self { inputs, ..settings });
             }
         }
         anyhow::bail!("git's configuration keeps changing")
     }
 
-    fn from(config: &Config, repository: &Repository, root: &Path, is_ordinary: bool) -> Self {
+    fn from(
+        config: &Config,
+        reading: Libgit2Reading,
+        location: &Location,
+        system: &SystemFolders,
+    ) -> Result<Self> {
+        let (root, common_dir) = (working_tree(location, config)?, location.common_dir());
         let show_untracked = "status.showuntrackedfiles";
         let untracked = match config.text(show_untracked) {
             Some(b"all") => Untracked::All,
             _ if config.flag(show_untracked) == Some(false) => Untracked::No,
             _ => Untracked::Normal,
         };
-        let users = config.path("core.excludesfile").or_else(|| config::in_user_folder("ignore"));
-        let ignore_files = [Some(repository.commondir().join("info/exclude")), users];
-        let compares_less = config.flag("core.trustctime") == Some(false)
-            || config.text("core.checkstat") == Some(b"minimal");
+        let rule_files = |in_repository: &str, key: &str, users: &str| -> Vec<_> {
+            let users = config.path(key).or_else(|| environment::in_user_folder(users));
+            let files = [common_dir.join(in_repository)].into_iter().chain(users);
+            files.map(|file| bytes_of(&root.join(file))).collect()
+        };
+        let mut attribute_files =
+            rule_files("info/attributes", "core.attributesfile", "attributes");
+        let system_attributes = system.files("gitattributes");
+        attribute_files.extend(system_attributes.iter().map(|file| bytes_of(file)));
+        // Git for Windows comes with such a file, which libgit2 finds.
+        let may_miss_attributes = !cfg!(windows)
+            && !system.is_certain()
+            && system_attributes.iter().any(|it| it.exists());
+        let is_understood = reading != Libgit2Reading::Impossible
+            && is_understood(config)
+            && config.includes().all(is_plain_path)
+            && !environment::has_redirecting_variables();
         let owned = |(name, value): (&[u8], &[u8])| (name.to_vec(), value.to_vec());
-        Self {
-            root: bytes_of(root),
-            is_ordinary: is_ordinary && !compares_less && config.text("attr.tree").is_none(),
+        Ok(Self {
+            inputs: Inputs::default(),
+            git_dir: bytes_of(&location.git_dir),
+            root: bytes_of(&root),
+            is_understood,
+            libgit2_agrees: is_understood
+                && reading == Libgit2Reading::Same
+                && !may_miss_attributes,
+            compares_less: config.flag("core.trustctime") == Some(false)
+                || config.text("core.checkstat") == Some(b"minimal"),
+            is_sha256: config.text("extensions.objectformat") == Some(b"sha256"),
+            filters: filters::configured(config),
+            attribute_files,
+            keeps_folder_times: platform::keeps_folder_times(&root),
             untracked,
-            ignore_files: ignore_files.iter().flatten().map(|f| bytes_of(&root.join(f))).collect(),
+            ignore_files: rule_files("info/exclude", "core.excludesfile", "ignore"),
             trusts_mode: config.flag("core.filemode").unwrap_or(true) && cfg!(unix),
             has_symlinks: config.flag("core.symlinks").unwrap_or(true),
             ignores_case: config.flag("core.ignorecase") == Some(true),
@@ -96,31 +140,29 @@ impl Settings {
                 && config.flag("sparse.expectfilesoutsideofpatterns") != Some(true),
             submodules_ignore: config.text("diff.ignoresubmodules").map(<[u8]>::to_vec),
             submodule_ignores: config.named("submodule", "ignore").map(owned).collect(),
-            ..Self::default()
-        }
+        })
     }
 
-    /// Every file whose change, or appearance, could change any verdict.
-    fn files(&self, config: &Config, repository: &Repository) -> Vec<PathBuf> {
-        let (own, common) = (repository.path(), repository.commondir());
-        let mut files = config::outside_files();
-        files.extend([common.join("config"), own.join("config.worktree")]);
-        files.extend(config.origins.iter().map(|origin| self.root().join(origin)));
+    /// Every file whose change, or appearance, could change the configuration.
+    fn config_files(config: &Config, location: &Location, system: &SystemFolders) -> Vec<PathBuf> {
+        let mut files = usual_config_files(location, system);
+        files.extend(config.origins.iter().map(|origin| location.root.join(origin)));
         // Libgit2 does not say which file an include is in, so it could be beside any that exists.
         for include in config.includes() {
+            let include = config::expanded(include.strip_prefix(b":(optional)").unwrap_or(include));
             let existing = files.iter().filter(|file| file.exists());
             let folders: BTreeSet<_> = existing.filter_map(|file| file.parent()).collect();
             let candidates: Vec<_> = folders.iter().map(|folder| folder.join(&include)).collect();
             files.extend(candidates);
         }
         if config.has_section("includeif.onbranch:") {
-            files.extend([own.join("HEAD"), own.join("reftable/tables.list")]);
+            files.extend(["HEAD", "reftable/tables.list"].map(|name| location.git_dir.join(name)));
         }
-        let attributes = config.path("core.attributesfile").map(|path| self.root().join(path));
-        files.extend(attributes.or_else(|| config::in_user_folder("attributes")));
-        files.extend(["/etc/gitattributes".into(), common.join("info/attributes")]);
-        files.extend(self.ignore_files.iter().map(|file| path_of(file).to_owned()));
         files
+    }
+
+    pub fn object_format(&self) -> ObjectFormat {
+        if self.is_sha256 { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 }
     }
 
     pub fn is_current(&mut self, location: &Location, news: &News) -> bool {
@@ -138,11 +180,57 @@ impl Settings {
     }
 }
 
-fn working_tree(location: &Location, repository: &Repository, config: &Config) -> Result<PathBuf> {
-    if location.is_root_named || repository.is_worktree() {
+/// How libgit2's reading of the repository compares with git's.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Libgit2Reading {
+    Same,
+    Different,
+    /// The repository has something that is newer than libgit2.
+    Impossible,
+}
+
+/// Git's configuration: by libgit2 where that is sure to be the same, and otherwise by git.
+fn read_config(
+    location: &Location,
+    refresh: &Refresh,
+    system: &SystemFolders,
+) -> Result<(Config, Libgit2Reading)> {
+    let by_git = || Config::by_git(&Git::new(location, &location.root, refresh.deadline)?);
+    let by_libgit2 = match location.open(refresh.deadline)? {
+        Opened::Libgit2(repository) => {
+            repository.config().ok().and_then(|config| Config::by_libgit2(&config).ok())
+        }
+        Opened::ByGitDespiteOwner => return Ok((by_git()?, Libgit2Reading::Different)),
+        Opened::ByGit => None,
+    };
+    let Some(by_libgit2) = by_libgit2 else { return Ok((by_git()?, Libgit2Reading::Impossible)) };
+    let is_system_sure = system.is_certain()
+        || environment::skips_system_config()
+        || (cfg!(target_os = "linux") && system.files("gitconfig").iter().all(|it| !it.exists()));
+    if is_system_sure
+        && !environment::has_config_variables()
+        && !by_libgit2.has_section("includeif.")
+        && by_libgit2.includes().all(is_plain_path)
+    {
+        return Ok((by_libgit2, Libgit2Reading::Same));
+    }
+    let config = by_git()?;
+    let agrees = config.agrees_with(&by_libgit2);
+    Ok((config, if agrees { Libgit2Reading::Same } else { Libgit2Reading::Different }))
+}
+
+fn usual_config_files(location: &Location, system: &SystemFolders) -> Vec<PathBuf> {
+    let mut files: Vec<_> =
+        environment::config_files(system).iter().map(|file| location.root.join(file)).collect();
+    files.extend([location.common_dir().join("config"), location.git_dir.join("config.worktree")]);
+    files
+}
+
+fn working_tree(location: &Location, config: &Config) -> Result<PathBuf> {
+    if location.is_root_named || location.is_linked_worktree() {
         return Ok(location.root.clone());
     }
-    ensure!(config.flag("core.bare") != Some(true), "the repository is bare");
+    ensure!(config.flag("core.bare") != Some(true), NoStatus("the repository is bare".into()));
     match config.path("core.worktree") {
         Some(named) => canonical(&location.git_dir.join(named)).context("core.worktree is missing"),
         None => Ok(location.root.clone()),

@@ -1,19 +1,20 @@
 //! Submodules, each with a snapshot of its own. Git is never let into one, or its filters would run.
 
 use std::collections::HashMap;
-use std::fs;
 
 use borsh::{BorshDeserialize, BorshSerialize};
-use git2::Oid;
 use plimsoll_api::Result;
+use plimsoll_api::host::read_text;
 
 use super::config::Config;
+use super::history::resolve;
 use super::index::{Entry, Id, SUBMODULE_MODE, State};
 use super::judges::Judges;
 use super::settings::{Settings, Untracked};
 use super::{Refresh, Snapshot};
-use crate::location::Location;
+use crate::location::{Location, MAX_NOTE_BYTES};
 use crate::platform::{Dir, Found, path_of};
+use crate::references::References;
 
 #[derive(BorshSerialize, BorshDeserialize)]
 pub struct Submodule {
@@ -62,18 +63,25 @@ pub fn list(entries: &[Entry], known: Vec<Submodule>, judges: &Judges) -> Result
 
 /// `.gitmodules`, from the working tree, else the index, else `HEAD`.
 fn declarations(entries: &[Entry], judges: &Judges) -> Result<Config> {
-    let repository = judges.repository()?;
-    let file = judges.settings.root().join(".gitmodules");
-    let stored = || {
-        let indexed = entries.iter().find(|entry| entry.path == b".gitmodules");
-        let blob = match indexed {
-            Some(entry) => repository.find_blob(Oid::from_bytes(entry.record.id.as_bytes())?),
-            None => repository.revparse_single("HEAD:.gitmodules")?.peel_to_blob(),
+    const FILE: &str = ".gitmodules";
+    let indexed = entries.iter().find(|entry| entry.path == FILE.as_bytes());
+    if indexed.is_some_and(|entry| entry.record.state == State::Conflicted) {
+        return Ok(Config::default());
+    }
+    let file = judges.settings.root().join(FILE);
+    if file.exists() {
+        let by_libgit2 = || {
+            let text = read_text(&file, MAX_NOTE_BYTES)?;
+            Config::by_libgit2(&git2::Config::create_from_str(&text)?)
         };
-        blob.map(|blob| blob.content().to_vec())
-    };
-    let text = if file.is_file() { fs::read(file)? } else { stored().unwrap_or_default() };
-    Config::by_libgit2(&git2::Config::create_from_str(&String::from_utf8_lossy(&text))?)
+        return by_libgit2().or_else(|_| Config::listed(&judges.git()?, &["--file", FILE]));
+    }
+    let git = judges.git()?;
+    let stored = format!("{}:{FILE}", if indexed.is_some() { "" } else { "HEAD" });
+    match git.ask(&["rev-parse", "-q", "--verify", &stored])? {
+        Some(blob) => Config::listed(&git, &["--blob", &blob]),
+        None => Ok(Config::default()),
+    }
 }
 
 fn ignore_setting<'a>(
@@ -83,7 +91,9 @@ fn ignore_setting<'a>(
 ) -> Option<&'a [u8]> {
     let (name, _) = declared.named("submodule", "path").filter(|(_, it)| *it == path).last()?;
     let configured = settings.submodule_ignores.iter().map(|(name, level)| (&name[..], &level[..]));
-    let all = declared.named("submodule", "ignore").chain(configured);
+    let is_level =
+        |(_, level): &(&[u8], &[u8])| matches!(*level, b"all" | b"dirty" | b"untracked" | b"none");
+    let all = declared.named("submodule", "ignore").filter(is_level).chain(configured);
     all.filter(|(other, _)| *other == name).last().map(|(_, level)| level)
 }
 
@@ -99,14 +109,16 @@ impl Submodule {
             self.has_moved = !self.may_be_absent || root.symlink_metadata().is_ok();
             return Ok(());
         }
-        let head = match Location::at(&root).filter(Location::is_whole) {
+        let head = match Location::of_submodule(&root) {
             None => None,
             Some(location) if self.looks_inside => {
                 let snapshot = known.refreshed_below(&location, refresh, Some(settings.root()))?;
                 self.snapshot.insert(snapshot).history.head.clone()
             }
             Some(location) => {
-                refresh.open(&location)?.refname_to_id("HEAD").ok().map(|it| it.as_bytes().into())
+                refresh.check_is_full()?;
+                let head = |references: References| Ok(resolve(references, "HEAD", |_| ())?.1);
+                location.read_references(refresh.deadline, head)?.map(|it| it.as_bytes().into())
             }
         };
         self.has_moved = head.is_some_and(|head| head != self.commit.as_bytes());

@@ -1,6 +1,6 @@
 //! What is known of each folder and tracked file.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -67,7 +67,9 @@ pub enum Verdict {
     Deleted,
     /// Its metadata cannot tell, and its content is still to be compared.
     Doubtful,
-    /// Compared without a filter that the repository defines.
+    /// Clean under Git LFS, though git sees a change without that filter.
+    MatchesPointer,
+    /// Compared without a filter that may not run, or could not.
     Unfiltered {
         is_changed: bool,
     },
@@ -81,6 +83,7 @@ pub struct Totals {
     pub untracked: usize,
     pub has_deletions: bool,
     pub has_doubts: bool,
+    pub has_pointer_matches: bool,
     pub is_uncertain: bool,
     pub is_unusual: bool,
     pub is_quiet: bool,
@@ -92,6 +95,7 @@ impl Files {
         for file in files {
             match file.verdict {
                 Verdict::Clean => {}
+                Verdict::MatchesPointer => totals.has_pointer_matches = true,
                 Verdict::Changed => totals.changed += 1,
                 Verdict::Deleted => {
                     totals.changed += 1;
@@ -173,6 +177,22 @@ impl Folder {
         (self.is_tracked, self.stamp) = (true, Stamp::default());
     }
 
+    /// How many of the files that match their LFS pointers are among these paths. Its own path
+    /// ends in `/`, unless it is empty.
+    pub fn pointer_matches_among(&self, paths: &HashSet<Vec<u8>>, own_path: &[u8]) -> usize {
+        if !self.totals.has_pointer_matches {
+            return 0;
+        }
+        let is_among = |file: &File| {
+            file.verdict == Verdict::MatchesPointer
+                && paths.contains(&[own_path, &file.name].concat())
+        };
+        let below =
+            |it: &Self| it.pointer_matches_among(paths, &[own_path, &it.name, b"/"].concat());
+        let own = self.files.unpack().into_iter().filter(is_among).count();
+        own + self.folders.iter().map(below).sum::<usize>()
+    }
+
     /// Works out its totals from its own files and its subfolders' totals.
     pub fn add_up(&mut self, untracked: Untracked) {
         let mut totals = Totals {
@@ -188,6 +208,7 @@ impl Folder {
             totals.untracked += below.untracked;
             totals.has_deletions |= below.has_deletions;
             totals.has_doubts |= below.has_doubts;
+            totals.has_pointer_matches |= below.has_pointer_matches;
             totals.is_uncertain |= below.is_uncertain;
             totals.is_unusual |= below.is_unusual;
             totals.is_quiet &= below.is_quiet;

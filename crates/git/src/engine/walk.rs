@@ -105,7 +105,8 @@ impl Walk<'_> {
 
         let mut has_new_names = false;
         if is_due {
-            has_new_names = folder.stamp.update(&dir.then(Dir::stat_self)?, &self.refresh.news);
+            has_new_names = folder.stamp.update(&dir.then(Dir::stat_self)?, &self.refresh.news)
+                || !self.settings.keeps_folder_times;
             let changed = |file, name| self.has_changed(file, name, &dir, has_new_names);
             orders.relist |= changed(&mut folder.ignore_file, b".gitignore")?;
             orders.rejudge |= changed(&mut folder.attributes_file, b".gitattributes")?;

@@ -1,13 +1,20 @@
-//! What differs between Unix and Windows.
+//! What differs between systems.
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "not_linux.rs")]
+mod linux;
+
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-pub use system::{Dir, GIT, NULL_DEVICE, canonical, on_one_device, path_of, stat};
+#[cfg(target_os = "linux")]
+pub use linux::is_local;
+pub use linux::{keeps_folder_times, writing_only_in};
+pub use system::{Dir, NULL_DEVICE, canonical, on_one_device, path_of, stat};
 
 /// What a name in a folder is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -10,7 +10,6 @@ use rustix::io::Errno;
 
 use super::{Found, Kind, Stat};
 
-pub const GIT: &str = "git";
 pub const NULL_DEVICE: &str = "/dev/null";
 
 /// Where it exists, `O_PATH` is quicker, and opens a folder that may be searched but not listed.

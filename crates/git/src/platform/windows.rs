@@ -5,7 +5,6 @@ use std::time::SystemTime;
 
 use super::{Found, Kind, Stat, Time, kind_of};
 
-pub const GIT: &str = "git.exe";
 pub const NULL_DEVICE: &str = "NUL";
 
 /// A folder that was seen to exist.

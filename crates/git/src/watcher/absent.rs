@@ -8,9 +8,7 @@ use crate::sweep::Sweep;
 
 pub fn register(_: &mut Registry) {}
 
-pub fn start(_: &Context, _: &Sweep) -> bool {
-    false
-}
+pub fn start(_: &Context, _: &Sweep) {}
 
 pub fn ask_status(_: &Context, _: &Key) -> Option<Status> {
     None

@@ -7,15 +7,15 @@ use std::sync::mpsc::Receiver;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use plimsoll_api::Store;
+use plimsoll_api::{Result, Store};
 
 use super::events::Events;
 use super::socket;
 use super::watches::Watches;
-use crate::Counts;
 use crate::engine::{Refresh, Snapshot, Source, Suspects};
 use crate::saved::SNAPSHOT;
-use crate::sweep::{Sweep, TIME_LIMIT};
+use crate::sweep::{Sweep, TIME_LIMIT, Turn};
+use crate::{Counts, Status};
 
 /// The kernel reports no write through a memory map, nor through a hard link made since the last
 /// look, so while renders come there is a sweep this often, after an answer.
@@ -50,33 +50,39 @@ impl Counter {
     }
 
     pub fn serve(mut self, requests: &Receiver<Request>) {
+        let turn = self.tree.wait_for_turn(&self.cache);
         self.snapshot = self.tree.key.load(&self.cache, SNAPSHOT);
-        self.sweep();
+        self.sweep(turn);
         while let Ok(Request { render, mut events }) = requests.recv() {
             let mut renders = vec![render];
             for later in requests.try_iter() {
                 renders.push(later.render);
                 events.merge(later.events);
             }
-            let answer = self.refresh(events);
-            renders.into_iter().for_each(|render| socket::answer(render, &answer));
-            self.save_counts(answer.ok());
+            let status = Status::from(self.refresh(events));
+            renders.into_iter().for_each(|render| socket::answer(render, &status));
+            if let Status::Current(counts) = status {
+                self.save_counts(counts);
+            }
             if self.last_sweep.elapsed() > SWEEP_INTERVAL {
-                self.sweep();
+                self.sweep(self.tree.wait_for_turn(&self.cache));
             }
         }
     }
 
     /// Also saves the snapshot, so that a render that finds no watcher has a recent one.
-    fn sweep(&mut self) {
-        let counts = self.refresh(Events { is_incomplete: true, ..Events::default() }).ok();
+    fn sweep(&mut self, turn: Turn) {
+        let Ok(counts) = self.refresh(Events { is_incomplete: true, ..Events::default() }) else {
+            return;
+        };
         self.save_counts(counts);
-        if counts.is_some() && !mem::replace(&mut self.is_saved, true) {
+        if !mem::replace(&mut self.is_saved, true) {
             let _ = self.tree.key.save(&self.cache, SNAPSHOT, &self.snapshot);
         }
+        turn.finish();
     }
 
-    fn refresh(&mut self, events: Events) -> Result<Counts, String> {
+    fn refresh(&mut self, events: Events) -> Result<Counts> {
         let suspects = lock(&self.watches).suspects(events);
         let is_sweep = suspects.is_none();
         if is_sweep {
@@ -85,18 +91,18 @@ impl Counter {
         }
         let source = Reported { suspects, watches: &self.watches };
         let deadline = Instant::now() + TIME_LIMIT;
-        let refresh = Refresh::new(&source, deadline);
+        let refresh = Refresh::new(&source, deadline, self.tree.key.scratch(&self.cache));
         let refreshed = mem::take(&mut self.snapshot).refreshed(&self.tree.location, &refresh);
         self.is_saved &= !refresh.news.is_any();
         if is_sweep {
             lock(&self.watches).end_sweep();
         }
-        self.snapshot = refreshed.map_err(|error| format!("{error:#}"))?;
+        self.snapshot = refreshed?;
         Ok(self.snapshot.counts())
     }
 
-    fn save_counts(&mut self, counts: Option<Counts>) {
-        if let Some(counts) = counts.filter(|counts| self.saved_counts != Some(*counts)) {
+    fn save_counts(&mut self, counts: Counts) {
+        if self.saved_counts != Some(counts) {
             self.saved_counts = Some(counts);
             let _ = self.tree.key.save_counts(&self.cache, counts);
         }

@@ -31,9 +31,10 @@ pub fn register(registry: &mut Registry) {
     registry.job::<Watcher>();
 }
 
-/// Says whether one is on its way.
-pub fn start(cx: &Context, tree: &Sweep) -> bool {
-    !environment_may_hold_secrets() && cx.start(&Watcher(tree.clone())).is_ok()
+pub fn start(cx: &Context, tree: &Sweep) {
+    if !environment_may_hold_secrets() {
+        let _ = cx.start(&Watcher(tree.clone()));
+    }
 }
 
 /// Whether configuration in the environment could hold a token, as `http.extraHeader` does.

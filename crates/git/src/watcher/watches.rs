@@ -12,25 +12,12 @@ use rustix::io::Errno;
 
 use super::events::{Change, Events};
 use crate::engine::{Reach, Suspects};
-use crate::platform::path_of;
+use crate::platform::{is_local, path_of};
 
 /// All of a user's watchers together take at most a quarter of the watches. That is split into
 /// shares, each held by a lock, so that those of a watcher that dies come back.
 const SHARES: usize = 32;
 const PART_OF_ALL_WATCHES: usize = 4;
-
-/// File systems on which every write goes through this kernel: ext2 to 4, XFS, Btrfs, tmpfs,
-/// F2FS, ZFS, bcachefs and overlayfs.
-const LOCAL_FILE_SYSTEMS: &[u32] = &[
-    0xef53,
-    0x5846_5342,
-    0x9123_683e,
-    0x0102_1994,
-    0xf2f5_2010,
-    0x2fc1_2fc1,
-    0xca45_1a4e,
-    0x794c_7630,
-];
 
 /// Closing is among them because a write through a memory map shows no sooner.
 pub const FOLDER_EVENTS: WatchFlags = WatchFlags::MODIFY
@@ -102,8 +89,7 @@ impl Watches {
             Ok(watch) => {
                 // A folder that has moved keeps its watch.
                 self.folders.insert(watch, Watched { path: folder.to_owned(), is_needed: true });
-                rustix::fs::statfs(folder)
-                    .is_ok_and(|system| LOCAL_FILE_SYSTEMS.contains(&(system.f_type as u32)))
+                is_local(folder)
             }
             // The folder above reports its return.
             Err(Errno::NOENT | Errno::NOTDIR) => true,

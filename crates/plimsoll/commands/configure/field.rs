@@ -1,6 +1,7 @@
 //! One key of a table, and the way between its value and what is typed for it.
 
 use anyhow::Result;
+use plimsoll_api::ProjectMay;
 use plimsoll_api::host::SegmentKind;
 use serde_json::{Value as Json, json};
 use toml_edit::{Item, Value};
@@ -34,7 +35,10 @@ pub fn of_segment(name: &str, work: &Work) -> Vec<Field> {
     let field = |info| Field::new(info, &["segments", name], work);
     let own = |info: OptionInfo| {
         let is_number = matches!(info.takes, Takes::Integer | Takes::Number);
-        Field { may_name_a_program: !kind.project_may_configure && !is_number, ..field(info) }
+        Field {
+            may_name_a_program: kind.project_may == ProjectMay::SetNothing && !is_number,
+            ..field(info)
+        }
     };
     let common = common.map(|info| field(for_kind(info, kind, &work.stack)));
     Table::of_segment(kind).options.into_iter().map(own).chain(common).collect()

@@ -23,7 +23,7 @@ use self::editor::Editor;
 use self::terminal::{Input, Terminal};
 use self::work::Work;
 use super::Call;
-use crate::render::run::contained;
+use crate::render::report::contained;
 use crate::theme_file::ThemeFile;
 
 /// Edit the theme in the terminal, with a live preview

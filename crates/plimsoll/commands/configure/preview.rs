@@ -5,7 +5,7 @@ use plimsoll_layout::Placement;
 use plimsoll_theme::Diagnostic;
 
 use crate::App;
-use crate::render::run::Outcome;
+use crate::render::report::Outcome;
 use crate::render::screen::Terminal;
 use crate::render::session::Session;
 use crate::render::{Drawing, Render};
@@ -30,7 +30,7 @@ impl Preview {
         let mut theme = app.load_theme(file.source(), None);
         // The editor has more room for them than the line has.
         let mistakes = std::mem::take(&mut theme.diagnostics);
-        let render = Render::new(app, theme, Session::sample(app));
+        let render = Render::new(theme, Session::sample(app));
         let drawing = draw(&render, NARROWEST);
         Self { columns: NARROWEST, drawing, mistakes, wanted: None, text: file.text(), render }
     }
@@ -59,9 +59,9 @@ impl Preview {
         let index = index.ok_or("has a mistake")?;
         let report = &self.render.reports[index];
         match (&report.outcome, self.drawing.placements[index]) {
-            (_, Placement::Shown { form, .. }) => Ok(plain_text(&report.forms()[form])),
-            (Outcome::Rendered(forms), _) if forms.is_empty() => Err("empty in the sample"),
-            (Outcome::Rendered(_), _) => Err("no room at this width"),
+            (_, Placement::Shown { form, .. }) => Ok(plain_text(&report.forms[form])),
+            (Outcome::Rendered, _) if report.forms.is_empty() => Err("empty in the sample"),
+            (Outcome::Rendered, _) => Err("no room at this width"),
             (Outcome::ConditionUnmet, _) => Err("hidden by `when`"),
             (Outcome::Failed(cause) | Outcome::Panicked(cause), _) => Err(cause),
             (Outcome::Late, _) => Err("missed the deadline"),

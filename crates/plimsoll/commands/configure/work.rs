@@ -1,7 +1,7 @@
 //! The theme that is being edited, with its history.
 
 use anyhow::Result;
-use plimsoll_api::host::SegmentKind;
+use plimsoll_api::host::{SegmentKind, UserFile};
 use plimsoll_theme::Diagnostic;
 use toml_edit::Item;
 
@@ -17,7 +17,7 @@ pub struct Work<'a> {
     pub has_saved: bool,
     /// Shown until the next key.
     pub message: Option<Message>,
-    on_disk: Option<String>,
+    on_disk: UserFile,
     past: Vec<ThemeFile>,
     undone: Vec<ThemeFile>,
 }
@@ -94,14 +94,16 @@ impl<'a> Work<'a> {
 
     /// Whether something else has written the file meanwhile.
     pub fn is_overtaken(&self) -> bool {
-        theme_file::on_disk(&self.file.path).map_or(true, |text| text != self.on_disk)
+        !self.on_disk.is_unchanged()
     }
 
     /// Returns whether it worked.
     pub fn save(&mut self) -> bool {
-        match self.file.save().and_then(|()| theme_file::on_disk(&self.file.path)) {
-            Ok(text) => {
-                (self.on_disk, self.saved, self.has_saved) = (text, self.file.clone(), true);
+        // By now the user has agreed to replace any change from outside.
+        let stored = theme_file::on_disk(&self.file.path);
+        match stored.and_then(|mut stored| self.file.save(&mut stored).map(|()| stored)) {
+            Ok(stored) => {
+                (self.on_disk, self.saved, self.has_saved) = (stored, self.file.clone(), true);
                 let is_sound = self.mistakes(&self.file).is_empty();
                 self.note(if is_sound { "Saved." } else { "Saved, with mistakes still in it." });
                 true

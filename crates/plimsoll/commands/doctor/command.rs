@@ -1,30 +1,22 @@
-//! The command that wins in the settings, and a trial run of it. Only a command that runs Plimsoll
-//! alone is ever printed, since any other may hold a secret.
+//! The command that wins in the settings. Of it only the program is ever printed, since the rest
+//! may hold a secret, and no file is run but this very binary.
 
 use std::path::Path;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use plimsoll_api::host::{Folders, find_program};
 use plimsoll_api::process::{self, Limits};
-use serde_json::json;
+use plimsoll_claude::command::{OurCommand, Request, involves_plimsoll, is_this_program};
+use plimsoll_claude::settings::{Scope, Settings, SettingsFile};
 
 use super::host::ASK_ADMINISTRATOR;
 use super::report::Report;
-use crate::claude::command::{drawing_arguments, our_arguments};
-use crate::claude::settings::{File, Scope, Settings};
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIME_LIMIT: Duration = Duration::from_secs(10);
 
-/// The exit codes of a POSIX shell that could not start the program.
-const NOT_EXECUTABLE: i32 = 126;
-const NOT_FOUND: i32 = 127;
-
-pub fn check(
-    settings: &Settings,
-    project: &Path,
-    is_trusted: bool,
-    report: &mut Report,
-) -> Result<()> {
+pub fn check(settings: &Settings, folders: &Folders, report: &mut Report) -> Result<()> {
     let Some((command, file)) = settings.get("/statusLine/command") else {
         let problem = "No settings that Claude Code reads have a status line.";
         return report.problem(problem, "Run `plimsoll install`.");
@@ -35,66 +27,58 @@ pub fn check(
         let fix = r#"Add `"type": "command"` to it."#;
         report.problem(&format!("`statusLine` in {path} has no `type`."), fix)?;
     }
-    let Some(arguments) = our_arguments(command) else {
+    let Some(ours) = OurCommand::parse(command) else {
         return check_other(command, file, report);
     };
-    if drawing_arguments(arguments).is_none() {
+    if ours.request() == Request::Other {
         let problem = format!("The command in {path} has arguments that do not draw the line.");
         return report.problem(&problem, "Remove all but `--theme` and its value.");
     }
-    report.ok(&format!("The status line in {path} wins, and it is Plimsoll."))?;
+    report.ok(&format!("The status line in {path} wins, and it names Plimsoll."))?;
     if settings.get("/statusLine/refreshInterval").and_then(|(n, _)| n.as_f64()) < Some(1.0) {
         report.note("With no `refreshInterval`, countdowns stand still in an idle session.")?;
     }
 
-    let program = command.strip_suffix(arguments).unwrap_or(command);
+    let program = ours.program;
     if program.split('\\').skip(1).any(|after| after.starts_with(char::is_alphanumeric)) {
         let problem = format!("`{program}` has backslashes, which the shell removes.");
         return report.problem(&problem, &format!("Write it with forward slashes. {reinstall}"));
     }
-    // What came with a project has no more rights here than Claude Code gives it.
-    let is_allowed = |file: &File| is_trusted || matches!(file.scope, Scope::User | Scope::Managed);
-    if !is_allowed(file) {
-        return report.note("The command is not tried until the folder is trusted.");
-    }
-    report.note(&format!("Running `{command}` in the shell, as Claude Code does."))?;
-    let started = Instant::now();
-    let files = settings.0.iter().filter(|file| is_allowed(file));
-    let finished = match trial_run(command, files, project) {
-        Ok(finished) => finished,
-        Err(error) => return report.problem(&format!("It failed: {error:#}."), reinstall),
-    };
-    match finished.code {
-        Some(0) if finished.text().is_empty() => report.problem("It printed nothing.", reinstall),
-        Some(0) => report.ok(&format!("It drew a line in {} ms.", started.elapsed().as_millis())),
-        Some(NOT_FOUND) => report.problem(&format!("`{program}` is not found."), reinstall),
-        Some(NOT_EXECUTABLE) => report.problem(
+    match ours.locate(settings, folders) {
+        None => report.note(&format!("`{program}` depends on a variable, so it is not tried.")),
+        Some(file) if !file.is_file() => {
+            report.problem(&format!("`{program}` is not found."), reinstall)
+        }
+        Some(file) if !is_executable(&file) => report.problem(
             &format!("`{program}` is not executable."),
             &format!("Give it permission with `chmod +x`. {reinstall}"),
         ),
-        Some(code) => report.problem(
-            &format!("It exited with {code}, and Claude Code shows nothing after a failure."),
-            reinstall,
-        ),
-        None => report.problem("A signal ended it.", reinstall),
+        Some(file) if !is_this_program(&file) => report.note(&format!(
+            "`{program}` is another file than the one that is running, so it is not tried."
+        )),
+        Some(_) => try_this_program(program, reinstall, report),
     }
 }
 
-fn check_other(command: &str, file: &File, report: &mut Report) -> Result<()> {
+fn is_executable(file: &Path) -> bool {
+    let folder = std::path::absolute(file).ok().and_then(|it| Some(it.parent()?.into()));
+    find_program(file.file_name().unwrap_or_default(), folder).is_some()
+}
+
+fn check_other(command: &str, file: &SettingsFile, report: &mut Report) -> Result<()> {
     let path = file.path.display();
-    let mentions_us = command.contains("plimsoll");
-    if mentions_us && command.contains(' ') && Path::new(command).is_file() {
-        let problem = format!("The command in {path} is a path with a space, and has no quotes.");
-        report.problem(&problem, reinstall(file))
-    } else if mentions_us {
-        report.note(&format!("The command in {path} wins. It is not Plimsoll alone: not tried."))
-    } else {
+    if !involves_plimsoll(command) {
         let problem = format!("The status line in {path} wins, and it is not Plimsoll.");
         report.problem(&problem, reinstall(file))
+    } else if command.contains(' ') && Path::new(command).is_file() {
+        let problem = format!("The command in {path} is a path with a space, and has no quotes.");
+        report.problem(&problem, reinstall(file))
+    } else {
+        report.note(&format!("The command in {path} wins. It is not Plimsoll alone: not tried."))
     }
 }
 
-fn reinstall(file: &File) -> &'static str {
+fn reinstall(file: &SettingsFile) -> &'static str {
     match file.scope {
         Scope::Managed => ASK_ADMINISTRATOR,
         Scope::Local | Scope::Project => "`plimsoll install --local` sets a command that works.",
@@ -102,23 +86,17 @@ fn reinstall(file: &File) -> &'static str {
     }
 }
 
-/// The payload has no session, cost or limits, so that nothing is recorded from it.
-fn trial_run<'a>(
-    command: &str,
-    files: impl DoubleEndedIterator<Item = &'a File>,
-    project: &Path,
-) -> Result<process::Finished> {
-    let mut shell = process::shell(command);
-    let tables = files.rev().filter_map(|file| file.content.as_ref().ok()?["env"].as_object());
-    shell.envs(tables.flatten().filter_map(|(name, value)| Some((name, value.as_str()?))));
-    shell.env("CLAUDE_PROJECT_DIR", project).env("COLUMNS", "100").env("LINES", "40");
-
-    let folder = project.to_string_lossy();
-    let payload = json!({
-        "model": {"display_name": "Trial"},
-        "workspace": {"current_dir": folder, "project_dir": folder},
-    });
-    let mut limits = Limits::new(PATIENCE);
-    limits.input = format!("{payload}\n").into();
-    process::run(&mut shell, &limits)
+/// It draws the sample, for which nothing is run or recorded, and gets nothing from the settings.
+fn try_this_program(program: &str, reinstall: &str, report: &mut Report) -> Result<()> {
+    let started = Instant::now();
+    let mut trial = Command::new(std::env::current_exe()?);
+    trial.args(["preview", "--theme=default", "--columns=100"]);
+    match process::run(&mut trial, &Limits::new(TIME_LIMIT)) {
+        Ok(finished) if finished.succeeded() && !finished.text().is_empty() => {
+            let time = started.elapsed().as_millis();
+            report.ok(&format!("`{program}` is this program, and it drew a line in {time} ms."))
+        }
+        Ok(_) => report.problem(&format!("`{program}` drew no line."), reinstall),
+        Err(error) => report.problem(&format!("`{program}` failed: {error:#}."), reinstall),
+    }
 }

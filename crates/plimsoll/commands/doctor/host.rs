@@ -1,29 +1,42 @@
 //! What keeps Claude Code from running any status line. It warns of none of it but a bad file.
 
-use std::path::Path;
-
 use anyhow::Result;
 use plimsoll_api::host::Folders;
+use plimsoll_claude::settings::{Flaw, Scope, Settings, SettingsFile};
+use plimsoll_claude::{Project, trust};
 
 use super::report::Report;
-use crate::claude::settings::{File, Scope, Settings};
-use crate::claude::trust;
 
 pub const ASK_ADMINISTRATOR: &str = "Ask whoever manages this machine to change that file.";
 
 pub fn check_files(settings: &Settings, report: &mut Report) -> Result<()> {
-    settings.0.iter().try_for_each(|file| match &file.content {
-        Ok(_) => report.ok(&format!("{} can be read.", file.path.display())),
-        Err(error) => report.problem(
-            &format!("Claude Code skips all of {}: {error:#}.", file.path.display()),
-            "Correct it. It must be strict JSON, with no comments or trailing commas.",
-        ),
-    })
+    for file in &settings.files {
+        let path = file.path.display();
+        if file.flaws.is_empty() {
+            report.ok(&format!("{path} can be read."))?;
+        }
+        for flaw in &file.flaws {
+            match flaw {
+                Flaw::FileSkipped(reason) => report.problem(
+                    &format!("Claude Code skips all of {path}: {reason}."),
+                    "Correct it. It must be strict JSON, with no comments or trailing commas.",
+                ),
+                Flaw::KeySkipped(reason) => {
+                    report.note(&format!("Claude Code skips one key of {path}: {reason}."))
+                }
+                Flaw::TooLarge => report.problem(
+                    &format!("{path} is too large for Plimsoll to read, so the line may not fit."),
+                    "Bring it under 1 MiB.",
+                ),
+            }?;
+        }
+    }
+    Ok(())
 }
 
 /// The settings that turn hooks off, and the status line with them.
 pub fn check_switches(settings: &Settings, report: &mut Report) -> Result<()> {
-    let is_managed = |file: &File| file.scope == Scope::Managed;
+    let is_managed = |file: &SettingsFile| file.scope == Scope::Managed;
     let turned_on =
         |pointer| settings.get(pointer).filter(|(on, _)| **on == true).map(|(_, file)| file);
     let has_managed_line = settings.get("/statusLine/command").is_some_and(|(_, f)| is_managed(f));
@@ -50,14 +63,12 @@ pub fn check_switches(settings: &Settings, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-/// Returns whether the folder is known to be trusted.
-pub fn check_trust(project: &Path, folders: &Folders, report: &mut Report) -> Result<bool> {
-    let trusted = trust::is_trusted(project, folders);
-    let folder = project.display();
-    match &trusted {
+pub fn check_trust(project: &Project, folders: &Folders, report: &mut Report) -> Result<()> {
+    let folder = project.dir.display();
+    match trust::is_trusted(project, folders) {
         Ok(true) => report.ok(&format!("{folder} is trusted.")),
         // Claude Code asks about the home folder in every session, and keeps no answer.
-        Ok(false) if folders.home.as_deref() == Some(project) => {
+        Ok(false) if folders.home.as_ref() == Some(&project.dir) => {
             report.note("This is your home folder. Run this in a project to check that too.")
         }
         Ok(false) => report.problem(
@@ -65,6 +76,5 @@ pub fn check_trust(project: &Path, folders: &Folders, report: &mut Report) -> Re
             "Start `claude` here and accept its question about trusting the folder.",
         ),
         Err(error) => report.note(&format!("Whether {folder} is trusted is unknown: {error:#}.")),
-    }?;
-    Ok(trusted.unwrap_or(false))
+    }
 }

@@ -7,38 +7,37 @@ mod report;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use plimsoll_claude::managed_settings_dir;
+use plimsoll_claude::settings::Settings;
 
 use self::report::Report;
-use super::{Call, table, themed_project};
-use crate::claude::settings::{Scope, Settings};
-use crate::{App, platform};
+use super::{Call, current_project, path_argument, table, themed_project};
+use crate::App;
 
 /// Find out why Claude Code does not show the line in this folder
 #[derive(clap::Args)]
 pub struct Args {
     /// Read managed settings from this folder instead of the system's
-    #[arg(long, value_name = "FOLDER")]
+    #[arg(long, value_name = "FOLDER", value_parser = path_argument())]
     managed: Option<PathBuf>,
 }
 
 impl Args {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         let (app, folders) = (call.app, &call.app.folders);
-        let project = std::env::current_dir().context("cannot find the current folder")?;
-        let managed = self.managed.as_deref().unwrap_or(platform::managed_settings_dir());
-        let mut settings = Settings::read_under(managed, folders, Some(&project));
-        // In the home folder, the project's settings are the user's.
-        let users = Scope::User.path(folders, None);
-        settings.0.retain(|file| file.scope == Scope::User || Some(&file.path) != users.as_ref());
-        let source = call.theme_source_under(&settings);
+        let project = current_project()?;
+        let managed = self.managed.as_deref().unwrap_or(managed_settings_dir());
+        let read = || Settings::read_under(managed, folders, Some(&project));
+        let settings = read();
+        let source = call.theme_source_under(&read().trusted(folders, Some(&project)));
 
         let report = &mut Report::new(call.out);
         host::check_files(&settings, report)?;
         host::check_switches(&settings, report)?;
-        let is_trusted = host::check_trust(&project, folders, report)?;
+        host::check_trust(&project, folders, report)?;
         check_theme(app, source, report)?;
-        command::check(&settings, &project, is_trusted, report)?;
+        command::check(&settings, folders, report)?;
         let problems = report.problems();
 
         writeln!(call.out, "\nA row with boxes or gaps needs a font that this terminal lacks:")?;

@@ -51,7 +51,7 @@ impl Agents {
     }
 
     /// Takes the result of a launch, which is the end only for one in the foreground.
-    pub fn hear_back(&mut self, call: Id, outcome: &Outcome, time: Moment) {
+    pub fn note_launch_result(&mut self, call: Id, outcome: &Outcome, time: Moment) {
         let Some(agent) = self.running.iter_mut().find(|agent| agent.call == call) else { return };
         let id = Id::of(&outcome.agent_id);
         // Until now the call may have waited its turn, or for permission.
@@ -59,6 +59,14 @@ impl Agents {
         if *outcome.status != *b"async_launched" || self.early_ends.iter().any(|end| end.0 == id) {
             self.finish(|agent| agent.call == call);
         }
+    }
+
+    /// Takes the result of a launch that made a teammate, which is followed elsewhere.
+    pub fn take_teammate(&mut self, call: Id, outcome: &Outcome, started: Moment) -> Option<Agent> {
+        let index = self.running.iter().position(|agent| agent.call == call)?;
+        let agent = self.running.remove(index);
+        let kind = if outcome.name.is_empty() { agent.kind.clone() } else { outcome.name.label() };
+        Some(Agent { id: Some(Id::of(&outcome.agent_id)), kind, started, ..agent })
     }
 
     pub fn resume(&mut self, outcome: &Outcome, started: Moment) {

@@ -9,6 +9,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::lines::Lines;
+use super::responses::Responses;
 use super::saved::read_at;
 use super::seen::Id;
 
@@ -25,6 +26,7 @@ pub struct Cursor {
     tail: Id,
     /// The file as it was last read.
     pub stamp: Stamp,
+    responses: Responses,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -69,7 +71,7 @@ impl Cursor {
         path: &Path,
         stamp: Stamp,
         budget: &mut u64,
-        mut each: impl FnMut(&[u8]),
+        mut each: impl FnMut(&[u8], &mut Responses),
     ) -> Result<(), Stop> {
         if stamp == self.stamp {
             return Ok(());
@@ -88,7 +90,7 @@ impl Cursor {
         let mut lines = Lines::default();
         let mut offset = self.offset;
         while let piece @ [_, ..] = source.fill_buf()? {
-            lines.feed(piece, &mut each);
+            lines.feed(piece, |line| each(line, &mut self.responses));
             let length = piece.len();
             source.consume(length);
             offset += length as u64;
@@ -98,11 +100,11 @@ impl Cursor {
         if rest.trim_ascii_end().ends_with(b"}")
             && serde_json::from_slice::<IgnoredAny>(rest).is_ok()
         {
-            each(rest);
+            each(rest, &mut self.responses);
         } else {
             offset -= length;
         }
-        *self = Self { offset, tail: tail(&file, offset)?, stamp };
+        (self.offset, self.tail, self.stamp) = (offset, tail(&file, offset)?, stamp);
         Ok(())
     }
 }

@@ -22,6 +22,9 @@ pub struct Entry<'a> {
     pub uuid: Text<'a>,
     pub timestamp: Text<'a>,
     pub is_sidechain: Option<bool>,
+    /// Whether Claude Code wrote this `user` entry itself.
+    pub is_meta: Option<bool>,
+    pub agent_id: Text<'a>,
     pub permission_mode: Text<'a>,
     pub message: Option<Message<'a>>,
     pub attachment: Option<Attachment<'a>>,
@@ -35,12 +38,13 @@ pub struct Entry<'a> {
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct Message<'a> {
     pub id: Text<'a>,
-    pub usage: Option<Usage>,
+    usage: Option<Usage>,
+    pub stop_reason: Text<'a>,
     pub content: Option<Content<'a>>,
 }
 
 #[derive(Deserialize)]
-pub struct Usage {
+struct Usage {
     input_tokens: Option<u32>,
     cache_creation_input_tokens: Option<u32>,
     cache_read_input_tokens: Option<u32>,
@@ -50,10 +54,15 @@ pub struct Usage {
 /// Fresh input, cache writes, cache reads and output.
 pub type Counts<T> = [T; 4];
 
-impl Usage {
+pub fn input_tokens([fresh, written, read, _]: Counts<u32>) -> u64 {
+    u64::from(fresh) + u64::from(written) + u64::from(read)
+}
+
+impl Message<'_> {
     pub fn counts(&self) -> Counts<u32> {
-        let (written, read) = (self.cache_creation_input_tokens, self.cache_read_input_tokens);
-        [self.input_tokens, written, read, self.output_tokens].map(Option::unwrap_or_default)
+        let Some(usage) = &self.usage else { return Counts::default() };
+        let (written, read) = (usage.cache_creation_input_tokens, usage.cache_read_input_tokens);
+        [usage.input_tokens, written, read, usage.output_tokens].map(Option::unwrap_or_default)
     }
 }
 
@@ -107,6 +116,17 @@ pub struct Outcome<'a> {
     pub status: Text<'a>,
     pub agent_id: Text<'a>,
     pub resumed_agent_id: Text<'a>,
+    /// A teammate's.
+    pub name: Text<'a>,
+    pub routing: Routing<'a>,
+}
+
+/// Where a message went.
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub struct Routing<'a> {
+    /// `@` and a teammate's name.
+    pub target: Text<'a>,
 }
 
 impl<'a> Entry<'a> {
@@ -115,8 +135,7 @@ impl<'a> Entry<'a> {
     }
 
     pub fn time(&self) -> Moment {
-        let time = jiff::fmt::temporal::DateTimeParser::new().parse_timestamp(&*self.timestamp);
-        Moment(time.ok().and_then(|time| time.as_millisecond().try_into().ok()))
+        Moment::parse(&self.timestamp)
     }
 
     pub fn blocks(&self) -> &[Block<'a>] {
@@ -158,6 +177,15 @@ impl From<SystemTime> for Moment {
 }
 
 impl Moment {
+    pub fn parse(text: &[u8]) -> Self {
+        let time = jiff::fmt::temporal::DateTimeParser::new().parse_timestamp(text);
+        Self(time.ok().and_then(|time| time.as_millisecond().try_into().ok()))
+    }
+
+    pub fn or(self, other: Self) -> Self {
+        Self(self.0.or(other.0))
+    }
+
     /// `None` too if it lies ahead, as after the clock was set back.
     pub fn elapsed(self, cx: &Context) -> Option<Duration> {
         self.until(cx.now().into())

@@ -82,7 +82,9 @@ pub fn follow(cx: &Context, transcript: &Path) -> Result<Activity> {
     }
     if !is_saved {
         // A worker could not leave its result either.
-        return Ok(Activity::Unknown);
+        return Ok(Activity::Unknown(
+            "the transcript is long, and the cache cannot be written".into(),
+        ));
     }
     cx.start(&job)?;
     Ok(overtaken(reader.state))

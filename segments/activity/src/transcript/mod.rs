@@ -6,30 +6,33 @@ mod entry;
 mod follow;
 mod lines;
 mod reader;
+mod responses;
 mod saved;
 mod seen;
 mod summary;
+mod teammates;
 
+use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use plimsoll_api::{Context, Output, host};
-use serde::Deserialize;
+use plimsoll_api::{Context, Output};
+use plimsoll_claude::session::client_started;
 
 pub use self::agents::Agent;
-use self::entry::Moment;
 pub use self::entry::Todo;
 pub use self::follow::CatchUp;
 use self::lines::Lines;
+use self::responses::Responses;
 use self::seen::Seen;
-use self::summary::{Author, Summary};
-pub use self::summary::{Call, Progress};
+use self::summary::Author;
+pub use self::summary::{Call, Progress, Summary};
 
 /// What this render knows of the session's transcripts.
 pub enum Activity {
-    /// There is no transcript, or it cannot be read.
-    Unknown,
+    /// They cannot be read, for this reason.
+    Unknown(String),
     /// The first read is not over.
     Pending,
     /// True as of an earlier render.
@@ -41,18 +44,38 @@ impl Activity {
     pub fn of(cx: &Context) -> Arc<Self> {
         cx.shared(|| {
             let path = cx.payload().transcript_path.as_deref().map(Path::new);
-            let followed = path.and_then(|path| follow::follow(cx, path).ok());
-            let mut activity = followed.unwrap_or(Self::Unknown);
+            let is_absent = |error: &io::Error| error.kind() == ErrorKind::NotFound;
+            let mut activity = match path.map(|path| follow::follow(cx, path)) {
+                Some(Ok(activity)) => activity,
+                Some(Err(error)) if !error.downcast_ref().is_some_and(is_absent) => {
+                    Self::Unknown(format!("the transcript cannot be read: {error:#}"))
+                }
+                // There is none before the first prompt.
+                _ => Self::Current(Summary::default()),
+            };
             if let Self::Stale(summary) | Self::Current(summary) = &mut activity
-                && !(summary.running.is_empty() && summary.agents.running.is_empty())
+                && !(summary.running.is_empty() && summary.working_agents().is_empty())
                 && let Some(started) = client_started(cx)
             {
-                summary.end_all_before(started);
+                // An earlier client that was killed left its tools and subagents with no end.
+                summary.end_all_before(started.into());
             }
             activity
         })
     }
 
+    /// What `show` makes of the summary, marked as far as that is not known.
+    pub fn output(&self, show: impl FnOnce(&Summary) -> Option<Output>) -> Option<Output> {
+        match self {
+            Self::Unknown(reason) => Some(Output::unknown(reason)),
+            Self::Pending => Some(Output::pending().with_note("the transcript is being read")),
+            Self::Stale(summary) => Some(show(summary).unwrap_or_default().stale(true)),
+            Self::Current(summary) => show(summary),
+        }
+    }
+}
+
+impl Summary {
     pub fn sample(cx: &Context) -> Self {
         let ago =
             |seconds| cx.now().checked_sub(Duration::from_secs(seconds)).unwrap_or(cx.now()).into();
@@ -73,44 +96,17 @@ impl Activity {
         summary.running.push(Call { tool, subject, started: ago(1), ..Call::default() });
         let (kind, task) = ("Explore".into(), "Find callers".into());
         summary.agents.running.push(Agent { kind, task, started: ago(42), ..Agent::default() });
-        Self::Current(summary)
+        summary
     }
-
-    pub fn summary(&self) -> Option<&Summary> {
-        match self {
-            Self::Unknown | Self::Pending => None,
-            Self::Stale(summary) | Self::Current(summary) => Some(summary),
-        }
-    }
-
-    /// An output with no values yet, marked as stale if this is.
-    pub fn output(&self) -> Output {
-        Output::new().stale(matches!(self, Self::Stale(_)))
-    }
-}
-
-/// When the Claude Code that runs this session started. If an earlier one was killed, its tools
-/// and subagents have no end in the transcript.
-fn client_started(cx: &Context) -> Option<Moment> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Client {
-        session_id: String,
-        started_at: u64,
-    }
-    let pid: u32 = cx.env("CLAUDE_PID")?.parse().ok()?;
-    let path = cx.claude_dir()?.join(format!("sessions/{pid}.json"));
-    let client: Client = serde_json::from_str(&host::read_text(&path, 64 << 10).ok()?).ok()?;
-    let started = SystemTime::UNIX_EPOCH.checked_add(Duration::from_millis(client.started_at))?;
-    (Some(client.session_id) == cx.payload().session_id).then(|| started.into())
 }
 
 /// Reads a transcript that arrives in these pieces. Where they are cut makes no difference.
 pub fn summarize<'a>(pieces: impl IntoIterator<Item = &'a [u8]>) -> Summary {
     let (mut summary, mut seen, mut lines) =
         (Summary::default(), Seen::default(), Lines::default());
+    let mut responses = Responses::default();
     for piece in pieces {
-        lines.feed(piece, |line| summary.add(line, Author::Main, &mut seen));
+        lines.feed(piece, |line| summary.add(line, Author::Main, &mut responses, &mut seen));
     }
     summary
 }

@@ -95,7 +95,9 @@ impl Reader {
         budget: &mut u64,
     ) -> Result<(), Stop> {
         let State { summary, main, .. } = &mut self.state;
-        let add = |line: &[u8]| summary.add(line, Author::Main, &mut self.seen);
+        let add = |line: &[u8], responses: &mut _| {
+            summary.add(line, Author::Main, responses, &mut self.seen)
+        };
         main.advance(transcript, file_stamp(transcript)?, budget, add)?;
 
         let folder = transcript.with_extension("").join("subagents");
@@ -118,7 +120,9 @@ impl Reader {
         let State { summary, watched, .. } = &mut self.state;
         for (name, cursor) in watched {
             let path = folder.join(name);
-            let add = |line: &[u8]| summary.add(line, Author::Subagent, &mut self.seen);
+            let add = |line: &[u8], responses: &mut _| {
+                summary.add(line, Author::Subagent, responses, &mut self.seen)
+            };
             let stamp = file_stamp(&path).map_err(Stop::from);
             match stamp.and_then(|stamp| cursor.advance(&path, stamp, budget, add)) {
                 Err(Stop::Failed(error)) if error.kind() == ErrorKind::NotFound => {
@@ -154,7 +158,7 @@ impl Reader {
         self.read_watched(folder, budget)?;
         let State { summary, watched, .. } = &mut self.state;
         watched.sort_by_key(|(_, cursor)| Reverse(cursor.stamp.modified));
-        let count = WATCHED_FILES + summary.agents.running.len();
+        let count = WATCHED_FILES + summary.agents.running.len() + summary.teammates.count();
         self.resting = Some(watched.split_off(count.min(watched.len())));
         Ok(())
     }
@@ -192,6 +196,6 @@ pub fn file_stamp(path: &Path) -> io::Result<Stamp> {
     if metadata.is_file() {
         Ok(Stamp::from(&metadata))
     } else {
-        Err(ErrorKind::InvalidInput.into())
+        Err(io::Error::other("it is not a regular file"))
     }
 }

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::entry::Counts;
 use super::saved::{read_at, write_at};
 
-const SLOT_BYTES: usize = size_of::<Id>() + size_of::<Counts<u32>>();
+const SLOT_BYTES: usize = 2 * size_of::<Id>() + size_of::<Counts<u32>>();
 const BUCKET_BYTES: usize = 64 * SLOT_BYTES;
 
 /// The table doubles up to this size. From then on a full bucket forgets its oldest id.
@@ -20,8 +20,16 @@ const MAX_BUCKETS: usize = 2048;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Id([u8; 8]);
 
-/// An id and its counts. An empty one is all zeros.
+/// An id and what is known of it. An empty one is all zeros.
 type Slot = [u8; SLOT_BYTES];
+
+#[derive(Clone, Copy, Default)]
+pub struct Known {
+    /// Of a response, the line that it began with.
+    pub first_line: Id,
+    /// The highest that it has had.
+    pub counts: Counts<u32>,
+}
 
 pub struct Seen {
     /// The file and where in it the table starts, for buckets that are not loaded.
@@ -35,6 +43,15 @@ pub struct Seen {
 impl Id {
     pub fn of(id: &[u8]) -> Self {
         Self(xxhash_rust::xxh3::xxh3_64(id).to_le_bytes())
+    }
+
+    /// The hash of this one and more.
+    pub fn with(self, more: &[u8]) -> Self {
+        Self(xxhash_rust::xxh3::xxh3_64_with_seed(more, u64::from_le_bytes(self.0)).to_le_bytes())
+    }
+
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.0
     }
 }
 
@@ -69,29 +86,37 @@ impl Seen {
         Ok(())
     }
 
-    /// Notes an id, and says if this is the first time.
-    pub fn is_new(&mut self, id: &[u8]) -> bool {
-        self.raise(id, Counts::default()).is_none()
+    /// Whether it has grown so far that old ids are forgotten.
+    pub fn is_full(&self) -> bool {
+        self.buckets.len() == MAX_BUCKETS
     }
 
-    /// Notes the highest counts that an id has had, and returns those that it had before.
-    pub fn raise(&mut self, id: &[u8], counts: Counts<u32>) -> Option<Counts<u32>> {
-        if id.is_empty() {
-            return None;
+    pub fn get(&mut self, id: Id) -> Option<Known> {
+        self.slot(id).map(|slot| decode(slot))
+    }
+
+    pub fn set(&mut self, id: Id, known: Known) {
+        if let Some(slot) = self.slot(id) {
+            *slot = encode(id, known);
+            return;
         }
-        let Id(id) = Id::of(id);
-        let known = self.bucket_of(&id).iter_mut().find(|slot| slot.starts_with(&id));
-        if let Some(slot) = known {
-            let stored = slot[id.len()..].as_chunks().0;
-            let before: Counts<u32> = std::array::from_fn(|i| u32::from_le_bytes(stored[i]));
-            *slot = new_slot(id, std::array::from_fn(|i| before[i].max(counts[i])));
-            return Some(before);
-        }
-        if self.buckets.len() < MAX_BUCKETS && self.bucket_of(&id).last() != Some(&[0; _]) {
+        if !self.is_full() && self.bucket_of(&id.0).last() != Some(&[0; _]) {
             self.double();
         }
-        self.insert(new_slot(id, counts));
-        None
+        self.insert(encode(id, known));
+    }
+
+    /// Notes an id, and says if this is the first time.
+    pub fn is_new(&mut self, id: Id) -> bool {
+        let is_new = self.slot(id).is_none();
+        if is_new {
+            self.set(id, Known::default());
+        }
+        is_new
+    }
+
+    fn slot(&mut self, id: Id) -> Option<&mut Slot> {
+        self.bucket_of(&id.0).iter_mut().find(|slot| slot.starts_with(&id.0))
     }
 
     fn insert(&mut self, slot: Slot) {
@@ -131,11 +156,18 @@ impl Seen {
     }
 }
 
-fn new_slot(id: [u8; 8], counts: Counts<u32>) -> Slot {
+fn encode(id: Id, known: Known) -> Slot {
     let mut slot = [0; _];
-    slot[..id.len()].copy_from_slice(&id);
-    slot[id.len()..].copy_from_slice(counts.map(u32::to_le_bytes).as_flattened());
+    let (ids, counts) = slot.split_at_mut(2 * size_of::<Id>());
+    ids.copy_from_slice([id.0, known.first_line.0].as_flattened());
+    counts.copy_from_slice(known.counts.map(u32::to_le_bytes).as_flattened());
     slot
+}
+
+fn decode(slot: &Slot) -> Known {
+    let (ids, counts) = slot.split_at(2 * size_of::<Id>());
+    let counts = std::array::from_fn(|index| u32::from_le_bytes(counts.as_chunks().0[index]));
+    Known { first_line: Id(ids.as_chunks().0[1]), counts }
 }
 
 #[cfg(test)]
@@ -145,8 +177,8 @@ mod tests {
     #[test]
     fn the_table_is_bounded_and_remembers_the_last_sixty_thousand_ids() {
         let mut seen = Seen::default();
-        assert!((0..300_000u32).all(|id| seen.is_new(&id.to_le_bytes())));
-        assert_eq!(seen.bytes(), 3 << 20);
-        assert!((240_000..300_000u32).all(|id| !seen.is_new(&id.to_le_bytes())));
+        assert!((0..300_000u32).all(|id| seen.is_new(Id::of(&id.to_le_bytes()))));
+        assert_eq!(seen.bytes(), 4 << 20);
+        assert!((240_000..300_000u32).all(|id| !seen.is_new(Id::of(&id.to_le_bytes()))));
     }
 }

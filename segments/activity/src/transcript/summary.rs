@@ -1,15 +1,22 @@
 //! What the entries of a transcript add up to.
 
+use std::time::Duration;
+
 use memchr::memmem;
 use serde::{Deserialize, Serialize};
 
-use super::agents::Agents;
-use super::entry::{Block, Counts, Entry, Input, Moment, Outcome, Todo, label};
+use super::agents::{Agent, Agents};
+use super::entry::{Block, Counts, Entry, Input, Moment, Outcome, Todo, input_tokens, label};
 use super::lines::MAX_LINE_BYTES;
-use super::seen::{Id, Seen};
+use super::responses::{Responses, line_id};
+use super::seen::{Id, Known, Seen};
+use super::teammates::Teammates;
 
 /// How many tools are counted by name, and how many calls can be open at once.
 const MAX_TOOLS: usize = 256;
+
+/// No entry is written this long after a later one, unless it is written again.
+const OLD_HISTORY: Duration = Duration::from_secs(6 * 3600);
 
 /// Entries that are long or frequent and say nothing that is shown. They are not even parsed.
 const IGNORED: &[&[u8]] = &[b"api-request", b"file-history-", b"call-started", b"progress"];
@@ -20,6 +27,10 @@ pub struct Summary {
     pub subagent_tokens: u64,
     /// A response could not be read, so the tokens are a lower bound.
     pub has_gaps: bool,
+    /// How many have reported output and no input.
+    pub responses_without_input: u64,
+    /// Of the latest entry in the main transcript, once old ids are being forgotten.
+    pub latest: Moment,
     pub calls: u64,
     pub failed: u64,
     /// Calls by tool, in the order of first use.
@@ -27,6 +38,7 @@ pub struct Summary {
     /// Oldest first.
     pub running: Vec<Call>,
     pub agents: Agents,
+    pub teammates: Teammates,
     pub todos: Progress,
     pub compactions: u64,
     pub compacted: Moment,
@@ -87,7 +99,7 @@ impl Progress {
 
 impl Summary {
     /// Takes in one line.
-    pub fn add(&mut self, line: &[u8], author: Author, seen: &mut Seen) {
+    pub fn add(&mut self, line: &[u8], author: Author, responses: &mut Responses, seen: &mut Seen) {
         let kind = line.strip_prefix(br#"{"type":""#).unwrap_or_default();
         if IGNORED.iter().any(|ignored| kind.starts_with(ignored)) {
             return;
@@ -98,12 +110,25 @@ impl Summary {
             return;
         };
         let author = if entry.is_sidechain == Some(true) { Author::Subagent } else { author };
-        let is_new_response = *entry.kind == *b"assistant" && self.count(&entry, author, seen);
-        if author == Author::Subagent {
+        if author == Author::Main && seen.is_full() && self.is_old_history(&entry) {
+            // It could also be a clock that was set back.
+            self.has_gaps = true;
             return;
         }
-        if is_new_response {
-            self.end_calls();
+        let mut response = None;
+        match (&*entry.kind, &entry.message) {
+            (b"user", _) => responses.note_user_entry(&entry),
+            (b"assistant", Some(message)) => {
+                response = responses.key(&entry, message, seen);
+                let is_new = self.count(response, &entry, message.counts(), author, seen);
+                if is_new && author == Author::Main && !message.id.is_empty() {
+                    self.end_calls();
+                }
+            }
+            _ => {}
+        }
+        if author == Author::Subagent {
+            return self.teammates.note_own_entry(&entry);
         }
         if !entry.permission_mode.is_empty() {
             self.mode = Some(entry.permission_mode.label());
@@ -111,7 +136,9 @@ impl Summary {
         match (&*entry.kind, &*entry.subtype) {
             (b"assistant", _) => {
                 for block in entry.blocks().iter().filter(|block| *block.kind == *b"tool_use") {
-                    if seen.is_new(&block.id) {
+                    // A relay that repeats the ids of responses repeats those of calls too.
+                    let call = response.unwrap_or_default().with(&block.id);
+                    if block.id.is_empty() || seen.is_new(call) {
                         self.start_call(block, entry.time());
                     }
                 }
@@ -121,7 +148,7 @@ impl Summary {
                     self.finish_call(block, line, &entry);
                 }
                 if let Some(content) = entry.content() {
-                    self.agents.deliver(&content.text, entry.time());
+                    self.deliver(&content.text, entry.time());
                 }
             }
             (b"queue-operation", _) if *entry.operation == *b"enqueue" => {
@@ -130,14 +157,16 @@ impl Summary {
             (b"attachment", _) => {
                 let queued = entry.attachment.as_ref().filter(|it| *it.kind == *b"queued_command");
                 if let Some(queued) = queued {
-                    self.agents.deliver(&queued.prompt, entry.time());
+                    self.deliver(&queued.prompt, entry.time());
                 }
             }
             (b"system", b"turn_duration") => {
                 self.end_calls();
                 self.agents.end_turn(entry.pending_background_agent_count);
             }
-            (b"system", b"compact_boundary") if seen.is_new(&entry.uuid) => {
+            (b"system", b"compact_boundary")
+                if entry.uuid.is_empty() || seen.is_new(Id::of(&entry.uuid)) =>
+            {
                 self.compactions += 1;
                 self.compacted = entry.time();
             }
@@ -149,23 +178,59 @@ impl Summary {
     pub fn end_all_before(&mut self, time: Moment) {
         self.running.retain(|call| call.started >= time);
         self.agents.running.retain(|agent| agent.started >= time);
+        self.teammates.end_all_before(time);
+    }
+
+    /// The subagents and teammates that are at work, oldest first.
+    pub fn working_agents(&self) -> Vec<&Agent> {
+        let mut agents: Vec<_> = self.agents.running.iter().collect();
+        for teammate in self.teammates.working() {
+            let later = agents.iter().position(|agent| agent.started > teammate.started);
+            agents.insert(later.unwrap_or(agents.len()), teammate);
+        }
+        agents
+    }
+
+    /// History that is written again is told by its time, once its ids may have been forgotten.
+    fn is_old_history(&mut self, entry: &Entry) -> bool {
+        let time = entry.time();
+        self.latest = self.latest.max(time);
+        time.until(self.latest).is_some_and(|age| age > OLD_HISTORY)
     }
 
     /// Adds what a response's usage has beyond its earlier lines, and says if this is its first.
-    fn count(&mut self, entry: &Entry, author: Author, seen: &mut Seen) -> bool {
-        let Some(message) = &entry.message else { return false };
-        let counts = message.usage.as_ref().map(|usage| usage.counts()).unwrap_or_default();
-        let before = seen.raise(message.id.or(&entry.uuid), counts);
-        for ((total, now), before) in
-            self.tokens.iter_mut().zip(counts).zip(before.unwrap_or_default())
-        {
-            let growth = u64::from(now.saturating_sub(before));
+    fn count(
+        &mut self,
+        response: Option<Id>,
+        entry: &Entry,
+        counts: Counts<u32>,
+        author: Author,
+        seen: &mut Seen,
+    ) -> bool {
+        let known = response.and_then(|response| seen.get(response));
+        let before = known.unwrap_or_default().counts;
+        let after: Counts<u32> = std::array::from_fn(|kind| before[kind].max(counts[kind]));
+        for (kind, total) in self.tokens.iter_mut().enumerate() {
+            let growth = u64::from(after[kind] - before[kind]);
             *total += growth;
             if author == Author::Subagent {
                 self.subagent_tokens += growth;
             }
         }
-        before.is_none() && !message.id.is_empty()
+        let lacks_input = |counts: Counts<u32>| input_tokens(counts) == 0 && counts != [0; 4];
+        self.responses_without_input += u64::from(lacks_input(after));
+        self.responses_without_input -= u64::from(lacks_input(before));
+        if let Some(response) = response.filter(|_| known.is_none() || after != before) {
+            let first_line = known.map_or_else(|| line_id(entry, counts), |known| known.first_line);
+            seen.set(response, Known { first_line, counts: after });
+        }
+        known.is_none()
+    }
+
+    /// Takes a text as Claude gets it, which may tell of a subagent or a teammate.
+    fn deliver(&mut self, text: &[u8], time: Moment) {
+        self.agents.deliver(text, time);
+        self.teammates.note_messages_received(text, time);
     }
 
     fn start_call(&mut self, block: &Block, started: Moment) {
@@ -207,13 +272,28 @@ impl Summary {
         }
         match call.effect {
             Effect::None => {}
-            Effect::Launches => self.agents.hear_back(id, &Outcome::of(line), entry.time()),
-            Effect::MayResume => self.agents.resume(&Outcome::of(line), entry.time()),
-            Effect::Stops(task) => self.agents.finish(|agent| agent.id == Some(task)),
+            Effect::Launches => self.note_launch_result(id, &Outcome::of(line), entry.time()),
+            Effect::MayResume => {
+                let outcome = Outcome::of(line);
+                self.agents.resume(&outcome, entry.time());
+                self.teammates.note_message_sent(&outcome, entry.time());
+            }
+            Effect::Stops(task) => {
+                self.agents.finish(|agent| agent.id == Some(task));
+                self.teammates.stop(task);
+            }
             Effect::SetsTodos(progress) => self.todos = progress,
             Effect::EntersPlanMode => self.mode = Some("plan".into()),
             // The user chose the next mode, and the result does not say which.
             Effect::LeavesPlanMode => drop(self.mode.take_if(|mode| mode == "plan")),
+        }
+    }
+
+    fn note_launch_result(&mut self, call: Id, outcome: &Outcome, time: Moment) {
+        if *outcome.status != *b"teammate_spawned" {
+            self.agents.note_launch_result(call, outcome, time);
+        } else if let Some(teammate) = self.agents.take_teammate(call, outcome, time) {
+            self.teammates.spawn(teammate);
         }
     }
 

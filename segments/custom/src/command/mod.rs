@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use plimsoll_api::Store;
 use plimsoll_api::anyhow::{Context as _, ensure};
 use plimsoll_api::prelude::*;
+use plimsoll_git::Tree;
 
 use self::interval::Interval;
 pub use self::output::parse_output;
@@ -22,7 +23,7 @@ const MAX_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// A render waits for a command for at most one part in this many of the time that it has.
 const PARTS_OF_DEADLINE: u32 = 3;
-const POLL_INTERVAL: Duration = Duration::from_micros(400);
+const POLL_INTERVAL: Duration = Duration::from_micros(200);
 
 /// What a shell command prints, with its colours and links. It runs in the background, so a slow
 /// one never holds the line up.
@@ -53,7 +54,7 @@ impl Default for Command {
 
 impl Command {
     /// The record to show, after running the command if that is due.
-    fn record(&self, cx: &Context) -> Result<Record> {
+    fn record(&self, cx: &Context, circumstances: &str) -> Result<Record> {
         let dir = cx.dir().context("the payload names no folder to run in")?;
         let session = cx.payload().session_id.as_deref().unwrap_or_default();
         let key = Store::key([&self.run, session, &dir.to_string_lossy()].join("\0"));
@@ -68,14 +69,18 @@ impl Command {
             name.push_str("-replay");
             record = Record::load(&cache, &name);
         }
-        if !record.is_due(cx.now(), self.every.0) {
+        if !record.is_due(cx.now(), self.every.0, circumstances) {
             return Ok(record);
+        }
+        if let Ok(last) = self.output(cx, &record, circumstances) {
+            cx.stand_in(last);
         }
 
         let secret = |name: &String| Some((name.clone(), cx.env(name)?));
         cx.start(&Run {
             record: name.clone(),
-            replaces: record.started,
+            replaces: (record.started, record.finished_runs),
+            circumstances: circumstances.to_owned(),
             now: cx.now(),
             script: self.run.clone(),
             dir: dir.into(),
@@ -96,22 +101,39 @@ impl Command {
         }
         Ok(record)
     }
+
+    fn output(&self, cx: &Context, record: &Record, circumstances: &str) -> Result<Output> {
+        let is_stale = record.is_stale(cx.now(), self.every.0, circumstances);
+        let value = parse_output(record.output.as_bytes())?;
+        let has_printed_nothing = record.output_time.is_some() && value == Value::default();
+        let output = match &record.failure {
+            Some(failure) if record.output_time.is_none() => bail!("{failure}"),
+            Some(failure) => Output::new().with_note(failure),
+            None => Output::new(),
+        };
+        // From this command silence is an answer, which must not pass for a current one.
+        if has_printed_nothing && is_stale {
+            return Ok(output.set("output", Span::muted("~")));
+        }
+        Ok(output.set("output", value).stale(is_stale))
+    }
+}
+
+/// What a command's output may well depend on, besides its session and folder.
+fn circumstances(cx: &Context) -> String {
+    let head = Tree::of_session(cx).as_ref().as_ref().and_then(|tree| tree.head(cx).ok());
+    format!("{:?} {:?}", head.map(|head| head.position), cx.payload().model.id)
 }
 
 impl Segment for Command {
     const NAME: &str = "command";
     const PRIORITY: u8 = 40;
-    const PROJECT_MAY_CONFIGURE: bool = false;
     const FORMAT: &[&str] = &["$output"];
     const VALUES: &[(&str, &str)] = &[("output", "What it printed, on one line")];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        let record = self.record(cx)?;
-        let value = parse_output(record.output.as_bytes())?;
-        if let Some(failure) = record.failure.as_ref().filter(|_| value == Value::default()) {
-            bail!("{failure}");
-        }
-        Ok(Some(Output::new().set("output", value).stale(record.is_stale(cx.now(), self.every.0))))
+        let circumstances = circumstances(cx);
+        self.output(cx, &self.record(cx, &circumstances)?, &circumstances).map(Some)
     }
 
     fn sample(&self, _: &Context) -> Result<Option<Output>> {

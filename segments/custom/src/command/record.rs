@@ -12,6 +12,8 @@ const TIME_BETWEEN_RENDERS: Duration = Duration::from_secs(5);
 pub struct Record {
     /// When the latest run started, finished or not.
     pub started: Option<SystemTime>,
+    /// The branch and the model at that time.
+    pub circumstances: String,
     /// Whether its worker is still at it, or is waiting for what it left in the background.
     pub has_worker: bool,
     pub finished_runs: u64,
@@ -23,6 +25,7 @@ pub struct Record {
     pub output: String,
     /// When that run started.
     pub output_time: Option<SystemTime>,
+    pub output_circumstances: String,
 }
 
 impl Record {
@@ -30,15 +33,18 @@ impl Record {
         cache.load(name).unwrap_or_default()
     }
 
-    pub fn is_due(&self, now: SystemTime, every: Duration) -> bool {
+    pub fn is_due(&self, now: SystemTime, every: Duration, circumstances: &str) -> bool {
         self.started.is_none_or(|started| distance(started, now) >= every)
+            || self.circumstances != circumstances
     }
 
-    /// Whether the last run failed, or a newer output should have come by now. Before one does,
-    /// the run that gave this output and the next must both have ended.
-    pub fn is_stale(&self, now: SystemTime, every: Duration) -> bool {
+    /// Whether the last run failed or was in other circumstances, or a newer output should have
+    /// come by now. Before one does, the run that gave this output and the next must both have ended.
+    pub fn is_stale(&self, now: SystemTime, every: Duration, circumstances: &str) -> bool {
         let on_time = every.max(self.took).saturating_add(TIME_BETWEEN_RENDERS + self.took);
-        self.failure.is_some() || self.output_time.is_some_and(|time| distance(time, now) > on_time)
+        let is_outdated =
+            |time| distance(time, now) > on_time || self.output_circumstances != circumstances;
+        self.failure.is_some() || self.output_time.is_some_and(is_outdated)
     }
 }
 

@@ -18,10 +18,11 @@ const TIME_TO_CLEAN_UP: Duration = Duration::from_secs(30);
 pub struct Run {
     /// The record's name in the cache.
     pub record: String,
-    /// When the run started that the render found to be too old.
-    pub replaces: Option<SystemTime>,
+    /// When the run started that the render found to be too old, and how many had finished.
+    pub replaces: (Option<SystemTime>, u64),
     /// The render's clock.
     pub now: SystemTime,
+    pub circumstances: String,
     pub script: String,
     pub dir: PathBuf,
     pub input: String,
@@ -46,12 +47,13 @@ impl Job for Run {
 
     fn run(self, cache: &Store) -> Result<()> {
         let mut record = Record::load(cache, &self.record);
-        if record.started != self.replaces {
+        if (record.started, record.finished_runs) != self.replaces {
             // Another render's worker got there first.
             return Ok(());
         }
         // Written first: a run that cannot be recorded would be repeated at every render.
         (record.started, record.has_worker) = (Some(self.now), true);
+        record.circumstances.clone_from(&self.circumstances);
         cache.save(&self.record, &record)?;
 
         let started = Instant::now();
@@ -65,6 +67,7 @@ impl Job for Run {
             Ok(output) => {
                 (record.output, record.output_time, record.failure) =
                     (output, Some(self.now), None);
+                record.output_circumstances.clone_from(&self.circumstances);
             }
             Err(error) => record.failure = Some(format!("{error:#}")),
         }

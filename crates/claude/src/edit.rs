@@ -6,39 +6,61 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
 use plimsoll_api::Store;
+use plimsoll_api::host::{ChangedMeanwhile, Readers, UserFile};
 use serde_json::Value as Json;
 
-use crate::claude::settings;
-use crate::files;
+use crate::settings::{self, Scope};
 
-const BYTE_ORDER_MARK: &str = "\u{feff}";
+/// No render waits for an edit, so it takes larger files than a render reads.
+const MAX_BYTES: u64 = 16 * settings::MAX_BYTES;
+const MAX_ATTEMPTS: usize = 5;
 
 /// A settings file that parses, or does not exist yet.
 pub struct Document {
-    path: PathBuf,
-    original: Option<String>,
+    file: UserFile,
     json: Json,
     tree: CstRootNode,
     is_changed: bool,
 }
 
+/// Opens the file for `edit`, and again if Claude Code wrote it before the edit was saved.
+pub fn edit_settings<T>(path: &Path, mut edit: impl FnMut(Document) -> Result<T>) -> Result<T> {
+    for _ in 1..MAX_ATTEMPTS {
+        match edit(Document::open(path)?) {
+            Err(error) if error.is::<ChangedMeanwhile>() => {}
+            outcome => return outcome,
+        }
+    }
+    edit(Document::open(path)?)
+}
+
 impl Document {
-    pub fn open(path: &Path) -> Result<Self> {
+    fn open(path: &Path) -> Result<Self> {
         let open = || {
-            let text = settings::read(path)?;
-            let json = settings::parse(text.as_deref().unwrap_or_default())?;
-            let tree =
-                CstRootNode::parse(text.as_deref().unwrap_or_default(), &Default::default())?;
-            let original = text.map(|_| fs::read_to_string(path)).transpose()?;
-            anyhow::Ok(Self { path: path.to_owned(), original, json, tree, is_changed: false })
+            let file = UserFile::read(path, MAX_BYTES)?;
+            let text = file.text().unwrap_or_default();
+            let json = settings::parse(text)?;
+            let tree = CstRootNode::parse(text, &Default::default())?;
+            anyhow::Ok(Self { file, json, tree, is_changed: false })
         };
         open().with_context(|| {
             format!("{} is left as it is, since it cannot be read", path.display())
         })
     }
 
+    /// Whether the file is there yet.
+    pub fn exists(&self) -> bool {
+        self.file.stored().is_some()
+    }
+
+    /// What a key that bears on the status line held when the file was read.
     pub fn get(&self, key: &str) -> Option<&Json> {
         self.json.get(key)
+    }
+
+    /// The command that such a key held.
+    pub fn command(&self, key: &str) -> Option<&str> {
+        self.get(key)?["command"].as_str()
     }
 
     /// A top-level key's value as it is written.
@@ -46,6 +68,7 @@ impl Document {
         Some(self.properties(key).pop()?.value()?.to_string())
     }
 
+    /// Gives a top-level key this value.
     pub fn set(&mut self, key: &str, value: &Json) {
         if self.get(key) != Some(value) {
             self.put(key, to_input(value));
@@ -78,26 +101,46 @@ impl Document {
         self.tree.object_value().iter().flat_map(CstObject::properties).filter(has_key).collect()
     }
 
+    /// Whether there is anything to save.
     pub fn is_changed(&self) -> bool {
         self.is_changed
     }
 
+    /// Whether no key is left.
+    pub fn is_empty(&self) -> bool {
+        self.tree.object_value().is_none_or(|object| object.properties().is_empty())
+    }
+
     /// Writes the file, and returns where its former text is kept. Not beside it: settings can
     /// hold secrets, and a project's folder gets committed.
-    pub fn save(&self, backups: &Store) -> Result<Option<PathBuf>> {
-        let name = format!("settings-{}.backup.json", file_key(&self.path));
-        let back_up =
-            |text: &String| backups.write(&name, text.as_bytes()).and(backups.path(&name));
-        let backup = self.original.as_ref().map(back_up).transpose()?;
-        let has_mark = self.original.as_ref().is_some_and(|text| text.starts_with(BYTE_ORDER_MARK));
-        let mark = if has_mark { BYTE_ORDER_MARK } else { "" };
-        files::replace(&self.path, &format!("{mark}{}", self.tree))?;
+    pub fn save(&mut self, scope: Scope, backups: &Store) -> Result<Option<PathBuf>> {
+        let mut backup = None;
+        if let Some(text) = self.file.stored() {
+            // Named by what it holds, so that no backup ever replaces another.
+            let name =
+                format!("settings-{}.{}.backup.json", file_key(self.file.path()), Store::key(text));
+            backups.write(&name, text.as_bytes())?;
+            backup = Some(backups.path(&name)?);
+        }
+        let readers = if scope == Scope::Project { Readers::Usual } else { Readers::Owner };
+        self.file.write(&self.tree.to_string(), readers)?;
         Ok(backup)
+    }
+
+    /// Removes the file, and its folder if that leaves it empty.
+    pub fn remove(self) -> Result<()> {
+        anyhow::ensure!(self.file.is_unchanged(), ChangedMeanwhile);
+        let path = self.file.path();
+        fs::remove_file(path).with_context(|| format!("cannot remove {}", path.display()))?;
+        if let Some(folder) = path.parent() {
+            let _ = fs::remove_dir(folder);
+        }
+        Ok(())
     }
 }
 
 /// What to file things about a settings file under. Stored records depend on it never changing.
-pub fn file_key(path: &Path) -> String {
+pub(crate) fn file_key(path: &Path) -> String {
     Store::key(path.components().collect::<PathBuf>().as_os_str().as_encoded_bytes())
 }
 

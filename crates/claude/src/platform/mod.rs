@@ -1,0 +1,8 @@
+//! What differs between Unix and Windows.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+pub(crate) use system::may_hold_local_settings;
+pub use system::{managed_settings_dir, shell_word};

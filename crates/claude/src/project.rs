@@ -1,0 +1,53 @@
+//! The folder that a session starts in, and the repository around it.
+
+use std::path::{Path, PathBuf};
+
+use plimsoll_api::host::read_text;
+
+use crate::platform;
+
+const MAX_LINK_BYTES: u64 = 8 << 10;
+
+/// Claude Code keeps trust and local settings for a whole repository, its worktrees included.
+pub struct Project {
+    /// Where the session starts.
+    pub dir: PathBuf,
+    /// The top of the working tree that this is in.
+    pub(crate) git_root: Option<PathBuf>,
+    /// The same, or for a linked worktree the top of its main checkout.
+    pub(crate) checkout: Option<PathBuf>,
+}
+
+impl Project {
+    /// The project of a session that starts in this folder.
+    pub fn at(dir: &Path) -> Self {
+        let git_root = dir.ancestors().find(|folder| folder.join(".git").exists());
+        let checkout = git_root.map(|root| main_checkout(root).unwrap_or_else(|| root.to_owned()));
+        Self { dir: dir.to_owned(), git_root: git_root.map(Path::to_owned), checkout }
+    }
+
+    /// The folder whose `.claude/settings.local.json` wins.
+    pub(crate) fn local_settings_dir(&self, home: Option<&Path>) -> &Path {
+        match self.checkout.as_deref() {
+            Some(checkout) if Some(checkout) == home || checkout == self.dir => &self.dir,
+            Some(checkout) if platform::may_hold_local_settings(checkout) => checkout,
+            _ => &self.dir,
+        }
+    }
+}
+
+/// `None` unless this is a linked worktree.
+fn main_checkout(root: &Path) -> Option<PathBuf> {
+    let follow = |file: &Path, prefix: &str| {
+        let text = read_text(file, MAX_LINK_BYTES).ok()?;
+        dunce::canonicalize(file.parent()?.join(text.strip_prefix(prefix)?.trim())).ok()
+    };
+    let dot_git = root.join(".git");
+    let git_dir = follow(&dot_git, "gitdir:")?;
+    let common_dir = follow(&git_dir.join("commondir"), "")?;
+    // Anyone can ship a `.git` file that names a trusted repository, but not the link back.
+    let is_acknowledged = git_dir.parent()? == common_dir.join("worktrees")
+        && follow(&git_dir.join("gitdir"), "")? == dunce::canonicalize(dot_git).ok()?;
+    let checkout = if common_dir.ends_with(".git") { common_dir.parent()? } else { &common_dir };
+    is_acknowledged.then(|| checkout.to_owned())
+}

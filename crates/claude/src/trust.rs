@@ -1,0 +1,48 @@
+//! The folders that the user has told Claude Code to trust.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use plimsoll_api::host::{Folders, read_text_if_present};
+use serde::Deserialize;
+
+use crate::Project;
+
+/// The file also holds histories, which can grow very long.
+const MAX_BYTES: u64 = 256 << 20;
+
+#[derive(Deserialize)]
+struct Record {
+    #[serde(default)]
+    projects: HashMap<PathBuf, RecordedProject>,
+}
+
+#[derive(Deserialize)]
+struct RecordedProject {
+    #[serde(rename = "hasTrustDialogAccepted")]
+    is_trusted: Option<bool>,
+}
+
+/// Whether Claude Code would run what the project's settings name. A folder's trust covers those
+/// below it, but no repository among them.
+pub fn is_trusted(project: &Project, folders: &Folders) -> Result<bool> {
+    let Some(path) = record_path(folders) else { return Ok(false) };
+    let read = || match read_text_if_present(&path, MAX_BYTES)? {
+        Some(text) => anyhow::Ok(serde_json::from_str::<Record>(&text)?.projects),
+        None => Ok(HashMap::new()),
+    };
+    let recorded = read().with_context(|| format!("cannot read {}", path.display()))?;
+    let within_repository = project
+        .dir
+        .ancestors()
+        .take_while(|folder| project.git_root.as_ref().is_none_or(|root| folder.starts_with(root)));
+    let mut folders = within_repository.chain(project.checkout.as_deref());
+    Ok(folders.any(|folder| recorded.get(folder).is_some_and(|it| it.is_trusted == Some(true))))
+}
+
+fn record_path(folders: &Folders) -> Option<PathBuf> {
+    let is_moved = std::env::var_os("CLAUDE_CONFIG_DIR").is_some_and(|folder| !folder.is_empty());
+    let folder = if is_moved { &folders.claude } else { &folders.home };
+    Some(folder.as_ref()?.join(".claude.json"))
+}

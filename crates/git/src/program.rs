@@ -1,0 +1,97 @@
+//! Running `git` itself, so that it writes nothing and runs nothing that the repository names.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context as _, bail};
+use plimsoll_api::Result;
+use plimsoll_api::host::{absolute_entries, find_program};
+use plimsoll_api::process::{self, Finished, Limits};
+
+use crate::location::Location;
+use crate::platform::NULL_DEVICE;
+
+const MAX_OUTPUT_BYTES: usize = 1 << 30;
+
+pub struct Git<'a> {
+    program: PathBuf,
+    location: &'a Location,
+    root: &'a Path,
+    deadline: Instant,
+}
+
+/// Where git is installed.
+pub fn find_git() -> Option<PathBuf> {
+    find_program("git", env::var_os("PATH"))
+}
+
+impl<'a> Git<'a> {
+    /// Git makes no check of the repository's owner here: see [`Location::open`].
+    pub fn new(location: &'a Location, root: &'a Path, deadline: Instant) -> Result<Self> {
+        let program = find_git().context("this repository needs git, which is not installed")?;
+        Ok(Self { program, location, root, deadline })
+    }
+
+    /// Git, with no subcommand yet.
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command
+            // Before 2.35, `false` would name a monitor to run.
+            .args(["--no-optional-locks", "-c", "core.fsmonitor=", "-c"])
+            .arg(format!("core.hooksPath={NULL_DEVICE}"))
+            .current_dir(self.root)
+            .env("GIT_DIR", &self.location.git_dir)
+            .env("GIT_WORK_TREE", self.root)
+            .env("GIT_INDEX_FILE", &self.location.index)
+            .env("PATH", absolute_entries(env::var_os("PATH")))
+            .env("LC_MESSAGES", "C")
+            // A partial clone would otherwise fetch, by the remote's own `uploadpack`.
+            .envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")])
+            // This would hide the repository's filters from `git config`, and from no one else.
+            .env_remove("GIT_CONFIG");
+        command
+    }
+
+    /// Runs a command to its end, however that is.
+    pub fn finish(&self, command: &mut Command, input: Vec<u8>) -> Result<Finished> {
+        let mut limits = Limits::new(self.deadline.saturating_duration_since(Instant::now()));
+        (limits.input, limits.max_output) = (input, MAX_OUTPUT_BYTES);
+        process::run(command, &limits)
+    }
+
+    /// Runs a subcommand that reads no tracked file, and returns what it printed.
+    pub fn run(&self, arguments: &[&str]) -> Result<Vec<u8>> {
+        output(self.finish(self.command().args(arguments), Vec::new())?)
+    }
+
+    /// The same as text, for a question to which exit code 1 means that there is no such thing.
+    pub fn ask(&self, arguments: &[&str]) -> Result<Option<String>> {
+        let finished = self.finish(self.command().args(arguments), Vec::new())?;
+        if finished.code == Some(1) {
+            return Ok(None);
+        }
+        Ok(Some(String::from_utf8_lossy(&output(finished)?).trim_end().to_owned()))
+    }
+
+    /// Its major and minor version.
+    pub fn version(&self) -> Result<(u32, u32)> {
+        let printed = self.ask(&["version"])?.unwrap_or_default();
+        let mut numbers = printed.trim_start_matches("git version ").split('.').map(str::parse);
+        match (numbers.next(), numbers.next()) {
+            (Some(Ok(major)), Some(Ok(minor))) => Ok((major, minor)),
+            _ => bail!("git does not say its version"),
+        }
+    }
+}
+
+/// What git printed, or else its own word on what went wrong.
+pub fn output(finished: Finished) -> Result<Vec<u8>> {
+    if finished.succeeded() {
+        return Ok(finished.stdout);
+    }
+    let errors = finished.error_text();
+    let fatal = errors.lines().find_map(|line| line.strip_prefix("fatal: "));
+    bail!("git failed: {}", fatal.or(errors.lines().next()).unwrap_or("it gave no reason"))
+}

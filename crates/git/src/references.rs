@@ -1,0 +1,162 @@
+//! Reading references and the commits behind them, by libgit2 or by git.
+
+use std::fs;
+
+use git2::{ErrorCode, ObjectFormat, ObjectType, Oid, Repository};
+use plimsoll_api::Result;
+
+use crate::program::Git;
+
+const TAGS: &str = "refs/tags/";
+
+/// Whoever is to read them.
+#[derive(Clone, Copy)]
+pub enum References<'a> {
+    Libgit2(&'a Repository),
+    Git(&'a Git<'a>),
+}
+
+/// What a reference holds.
+pub enum Target {
+    Symbolic(String),
+    Commit(Oid),
+}
+
+impl References<'_> {
+    pub fn find(self, name: &str) -> Result<Option<Target>> {
+        match self {
+            Self::Libgit2(repository) => {
+                let reference = match repository.find_reference(name) {
+                    Err(error) if error.code() == ErrorCode::NotFound => return Ok(None),
+                    found => found?,
+                };
+                Ok(match reference.symbolic_target_bytes() {
+                    Some(name) => Some(Target::Symbolic(String::from_utf8_lossy(name).into())),
+                    None => reference.target().map(Target::Commit),
+                })
+            }
+            Self::Git(git) => {
+                anyhow::ensure!(!name.starts_with('-'), "`{name}` is not a reference");
+                if let Some(other) = git.ask(&["symbolic-ref", "-q", name])? {
+                    return Ok(Some(Target::Symbolic(other)));
+                }
+                let id = git.ask(&["rev-parse", "-q", "--verify", name])?;
+                id.map(|id| parse_id(&id).map(Target::Commit)).transpose()
+            }
+        }
+    }
+
+    pub fn has(self, name: &str) -> bool {
+        self.find(name).is_ok_and(|target| target.is_some())
+    }
+
+    /// Whether `git replace` has been at work.
+    pub fn has_replacements(self) -> Result<bool> {
+        Ok(match self {
+            Self::Libgit2(it) => it.references_glob("refs/replace/*")?.next().is_some(),
+            Self::Git(git) => !git.run(&["for-each-ref", "--count=1", "refs/replace/"])?.is_empty(),
+        })
+    }
+
+    /// The reference that a branch's configuration makes its upstream. Both names are in full.
+    pub fn upstream(self, branch: &str) -> Result<Option<String>> {
+        let Some(short) = branch.strip_prefix("refs/heads/") else { return Ok(None) };
+        match self {
+            Self::Libgit2(repository) => {
+                let mut are_full = Vec::new();
+                let config = repository.config()?;
+                config.multivar(&format!("branch.{short}.merge"), None)?.for_each(|merged| {
+                    are_full.push(merged.has_value() && merged.value_bytes().starts_with(b"refs/"));
+                })?;
+                match are_full[..] {
+                    [] => Ok(None),
+                    [true] => {
+                        Ok(Some(str::from_utf8(&repository.branch_upstream_name(branch)?)?.into()))
+                    }
+                    _ => anyhow::bail!("of several names, or a short one, libgit2 makes another"),
+                }
+            }
+            Self::Git(git) => {
+                let format = "--format=%(refname) %(upstream)";
+                let printed = git.ask(&["for-each-ref", format, branch])?.unwrap_or_default();
+                let mut named = printed.lines().filter_map(|line| line.strip_prefix(branch));
+                let upstream = named.find_map(|rest| rest.strip_prefix(' '));
+                Ok(upstream.filter(|name| !name.is_empty()).map(str::to_owned))
+            }
+        }
+    }
+
+    /// How many commits `tip` has that `other` lacks.
+    pub fn count_only_in(self, tip: Oid, other: Oid) -> Result<usize> {
+        match self {
+            // A walk like git's own, which allows for commits whose dates are out of order.
+            Self::Libgit2(repository) => {
+                let mut walk = repository.revwalk()?;
+                walk.push(tip)?;
+                walk.hide(other)?;
+                walk.try_fold(0, |count, commit| Ok(commit.map(|_| count + 1)?))
+            }
+            Self::Git(git) => count_commits(git, &[&format!("{other}..{tip}")]),
+        }
+    }
+
+    pub fn count_stashes(self) -> Result<usize> {
+        const STASH: &str = "refs/stash";
+        match self {
+            _ if self.find(STASH)?.is_none() => Ok(0),
+            Self::Libgit2(it) if it.commondir().join("reftable").is_dir() => {
+                Ok(it.reflog(STASH)?.len())
+            }
+            Self::Libgit2(repository) => {
+                // Libgit2 would create the log if it were missing.
+                let log = fs::read(repository.commondir().join("logs").join(STASH));
+                Ok(log.unwrap_or_default().iter().filter(|&&byte| byte == b'\n').count())
+            }
+            Self::Git(git) => count_commits(git, &["--walk-reflogs", STASH]),
+        }
+    }
+
+    pub fn tags_at(self, commit: Oid) -> Result<Vec<String>> {
+        match self {
+            Self::Libgit2(repository) => {
+                let is_here = |tag: &git2::Reference| {
+                    let peel = || Some(tag.peel(ObjectType::Any).ok()?.id());
+                    tag.target_peel().or_else(peel) == Some(commit)
+                };
+                let name = |tag: git2::Reference| {
+                    String::from_utf8_lossy(&tag.name_bytes()[TAGS.len()..]).into_owned()
+                };
+                let tags = repository.references_glob(&format!("{TAGS}*"))?.flatten();
+                Ok(tags.filter(is_here).map(name).collect())
+            }
+            Self::Git(git) => {
+                let (here, name) = (format!("--points-at={commit}"), "--format=%(refname:strip=2)");
+                let printed = git.ask(&["for-each-ref", &here, name, TAGS])?.unwrap_or_default();
+                Ok(printed.lines().map(str::to_owned).collect())
+            }
+        }
+    }
+
+    pub fn short_id(self, commit: Oid) -> Result<String> {
+        Ok(match self {
+            Self::Libgit2(repository) => {
+                let id = repository.find_object(commit, None)?.short_id()?;
+                String::from_utf8_lossy(&id).into_owned()
+            }
+            Self::Git(git) => {
+                git.ask(&["rev-parse", "--short", &commit.to_string()])?.unwrap_or_default()
+            }
+        })
+    }
+}
+
+/// An object's whole id, of either length.
+pub fn parse_id(hex: &str) -> Result<Oid> {
+    let format = if hex.len() > 40 { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 };
+    Ok(Oid::from_str_ext(hex, format)?)
+}
+
+fn count_commits(git: &Git, arguments: &[&str]) -> Result<usize> {
+    let printed = git.run(&[&["rev-list", "--count"], arguments, &["--"]].concat())?;
+    Ok(str::from_utf8(&printed)?.trim().parse()?)
+}

@@ -1,0 +1,77 @@
+//! What became of one segment: its answer, or what stands in for it.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::{Duration, Instant};
+
+use plimsoll_api::host::Form;
+use plimsoll_api::{Context, Output};
+use plimsoll_theme::Placed;
+
+/// How one segment's run went.
+#[derive(Clone)]
+pub struct Report {
+    pub outcome: Outcome,
+    /// Widest first. With none, it is hidden.
+    pub forms: Vec<Form>,
+    /// The segment's own word on why it is marked or hidden.
+    pub note: Option<String>,
+    pub elapsed: Duration,
+}
+
+#[derive(Clone)]
+pub enum Outcome {
+    Rendered,
+    ConditionUnmet,
+    Failed(String),
+    Panicked(String),
+    Late,
+}
+
+impl Report {
+    /// Runs the segment.
+    pub fn run(placed: &Placed, cx: &Context) -> Self {
+        let started = Instant::now();
+        let render = || {
+            if placed.when.as_ref().is_some_and(|when| !when.holds(cx)) {
+                return (Outcome::ConditionUnmet, None);
+            }
+            match placed.segment.output(cx) {
+                Ok(output) => (Outcome::Rendered, output),
+                Err(error) => (Outcome::Failed(format!("{error:#}")), None),
+            }
+        };
+        let (outcome, output) =
+            contained(render).unwrap_or_else(|message| (Outcome::Panicked(message), None));
+        let output = match &outcome {
+            Outcome::Failed(cause) | Outcome::Panicked(cause) => Some(Output::unknown(cause)),
+            _ => output,
+        };
+        Self::new(placed, cx, outcome, output, started.elapsed())
+    }
+
+    /// For a segment that has not finished. It has no say in this any more.
+    pub fn late(placed: &Placed, cx: &Context, elapsed: Duration) -> Self {
+        let stand_in = cx.take_stand_in().unwrap_or_else(Output::pending);
+        Self::new(placed, cx, Outcome::Late, Some(stand_in), elapsed)
+    }
+
+    fn new(
+        placed: &Placed,
+        cx: &Context,
+        outcome: Outcome,
+        output: Option<Output>,
+        elapsed: Duration,
+    ) -> Self {
+        let forms = output.as_ref().map(|output| placed.forms(output, cx.glyphs()));
+        let note = output.as_ref().and_then(Output::note).map(str::to_owned);
+        Self { outcome, forms: forms.unwrap_or_default(), note, elapsed }
+    }
+}
+
+/// Runs a segment's code, and returns its message if it panics.
+pub fn contained<T>(code: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(code)).map_err(|panic| {
+        let formatted = panic.downcast_ref::<String>().map(String::as_str);
+        formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message").to_owned()
+    })
+}
