@@ -26,6 +26,6 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup update stable
       - if: runner.os == 'macOS'
-        run: brew install tmux
+        run: brew install git-lfs tmux
       - run: cargo test --locked
       - run: cargo run --locked -- preview

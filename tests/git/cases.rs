@@ -137,6 +137,12 @@ cases! {
         "git config --global includeIf.gitdir:./project/.path '~/work'",
         "cd; mv dotfiles/git real; ln -sf ../real dotfiles/git",
     ] => "";
+    line_endings_and_an_upstream_by_a_conditional_include: [
+        "git branch 'u\"p'; git config core.autocrlf true; rm top; git checkout -q top; git config --unset core.autocrlf
+         git config --global includeIf.gitdir:project/.path '~/work'; git config -f ~/work core.autocrlf true
+         git config -f ~/work branch.main.remote .; git config -f ~/work branch.main.merge 'refs/heads/u\"p'",
+        "git commit -q --allow-empty -m next; touch top",
+    ] => "↑1";
     a_setting_that_is_not_known: ["git config core.fromTheFuture true; touch u", "echo x >docs/d", "git add u"] => "+1 !1";
     replace_refs: [
         "git branch up; git branch -qu up; for n in 1 2; do echo $n >top; git commit -qam $n; done",

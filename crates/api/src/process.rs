@@ -149,8 +149,7 @@ pub fn run_keeping_leftovers(
     let (stdout, stderr) = (receive(stdout)?, receive(stderr)?);
     let status = exit.join().map_err(|_| anyhow!("the program could not be waited for"))??;
     let finished = Finished { code: status.code(), stdout, stderr };
-    // Asking also tells the group that its program has ended.
-    group.has_leftovers();
+    group.note_program_ended();
     Ok((finished, Leftovers { group, started, timeout: limits.timeout }))
 }
 

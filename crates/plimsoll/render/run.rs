@@ -16,8 +16,8 @@ use super::session::Session;
 /// moment is still heard.
 const GRACE: Duration = Duration::from_millis(15);
 
-/// How long tasks wait for a thread before more are started.
-pub const THREAD_DELAY: Duration = Duration::from_micros(400);
+/// If no task is taken for this long, more threads are started.
+pub const THREAD_DELAY: Duration = Duration::from_micros(300);
 
 /// Work that shows nothing but may wait on files, and so must be under the deadline too.
 pub type Chore = Box<dyn Fn(&Context) + Send + Sync>;
@@ -103,16 +103,20 @@ impl Tasks {
 
     /// Waits until all is done or the deadline has come, adding threads while tasks are held up.
     pub fn wait(self: &Arc<Self>) {
-        let mut delay = THREAD_DELAY;
-        while self.queued_at + delay < self.deadline && !self.wait_until(self.queued_at + delay) {
+        let (mut delay, mut waiting_before) = (THREAD_DELAY, self.queue.len());
+        let mut next_check = self.queued_at + delay;
+        while next_check < self.deadline && !self.wait_until(next_check) {
             let waiting = self.waiting();
             if waiting.is_empty() {
                 break;
             }
-            // A second round means that segments block without saying so.
-            let needs_thread = |task: &&Task| delay > THREAD_DELAY || self.may_block(task);
-            self.add_threads(waiting.iter().filter(needs_thread).count().max(1));
-            delay *= 10;
+            if waiting.len() == waiting_before {
+                // A second time, it means that segments block without saying so.
+                let needs_thread = |task: &&Task| delay > THREAD_DELAY || self.may_block(task);
+                self.add_threads(waiting.iter().filter(needs_thread).count().max(1));
+                delay *= 4;
+            }
+            (waiting_before, next_check) = (self.waiting().len(), Instant::now() + delay);
         }
         self.wait_until(self.deadline);
     }

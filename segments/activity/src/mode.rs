@@ -18,7 +18,7 @@ impl Segment for Mode {
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(Activity::of(cx).output(|summary| show(summary)))
+        Ok(Activity::of(cx).output(show))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {

@@ -77,15 +77,21 @@ impl Memory {
         let mut file =
             if cx.is_live() { cache.open(FILE)? } else { File::open(cache.path(FILE)?)? };
         let now = cx.now().duration_since(UNIX_EPOCH)?.as_secs();
-        let _ = file.lock();
+        let key = Store::key(id);
         let before = Stored::read(&mut file);
         let mut stored = before.clone();
-        let memory = stored.take_in(Store::key(id), payload, now);
-        if cx.is_live() && stored != before {
-            // In place, which costs a tenth of replacing it. What is left at the end is never read.
-            let bytes = serde_json::to_vec(&stored)?;
-            let _ = file.rewind().and_then(|()| file.write_all(&bytes));
+        let memory = stored.take_in(key.clone(), payload, now);
+        if !cx.is_live() || stored == before {
+            return Ok(memory);
         }
+        // Another session may have written since, or have been writing.
+        let _ = file.lock();
+        file.rewind()?;
+        let mut stored = Stored::read(&mut file);
+        let memory = stored.take_in(key, payload, now);
+        // In place, which costs a tenth of replacing it. What is left at the end is never read.
+        let bytes = serde_json::to_vec(&stored)?;
+        let _ = file.rewind().and_then(|()| file.write_all(&bytes));
         let _ = file.unlock();
         Ok(memory)
     }
@@ -93,9 +99,9 @@ impl Memory {
 
 impl Stored {
     fn read(file: &mut File) -> Self {
-        let mut bytes = vec![0; 16 << 10];
-        let length = file.read(&mut bytes).unwrap_or(0);
-        let mut parser = serde_json::Deserializer::from_slice(&bytes[..length]);
+        let mut bytes = Vec::new();
+        let _ = file.read_to_end(&mut bytes);
+        let mut parser = serde_json::Deserializer::from_slice(&bytes);
         Self::deserialize(&mut parser).unwrap_or_default()
     }
 

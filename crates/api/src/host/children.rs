@@ -37,11 +37,19 @@ impl OwnedGroup {
         })
     }
 
+    pub fn note_program_ended(&self) {
+        self.with_group(ProcessGroup::note_program_ended);
+    }
+
     /// Whether anything of it still runs, once the program itself has ended.
     pub fn has_leftovers(&self) -> bool {
+        self.with_group(ProcessGroup::has_leftovers).unwrap_or(false)
+    }
+
+    /// `None` once all children have been ended.
+    fn with_group<T>(&self, act: fn(&mut ProcessGroup) -> T) -> Option<T> {
         let mut children = children();
-        let own = children.groups.iter_mut().find(|(id, _)| *id == self.0);
-        own.is_some_and(|(_, group)| group.has_leftovers())
+        children.groups.iter_mut().find(|(id, _)| *id == self.0).map(|(_, group)| act(group))
     }
 }
 

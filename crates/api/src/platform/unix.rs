@@ -63,6 +63,9 @@ impl ProcessGroup {
         }
     }
 
+    /// The group lasts as long as anything is in it.
+    pub fn note_program_ended(&mut self) {}
+
     pub fn has_leftovers(&mut self) -> bool {
         if std::mem::take(&mut self.is_guard_inside) {
             self.end_guard();

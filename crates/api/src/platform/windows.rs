@@ -49,8 +49,11 @@ impl ProcessGroup {
     }
 
     /// A tree of processes cannot be found once its root has ended.
-    pub fn has_leftovers(&mut self) -> bool {
+    pub fn note_program_ended(&mut self) {
         self.has_root_ended = true;
+    }
+
+    pub fn has_leftovers(&mut self) -> bool {
         false
     }
 

@@ -10,7 +10,7 @@ use crate::platform::path_of;
 use crate::program::Git;
 
 /// The sections that libgit2 goes by, in what it is asked here.
-const LIBGIT2_SECTIONS: &[&str] = &["core.", "extensions.", "filter.", "branch.", "remote."];
+const LIBGIT2_SECTIONS: &[&str] = &["core", "extensions", "branch", "remote"];
 
 /// Every setting, with the one that wins last.
 #[derive(Default)]
@@ -33,6 +33,11 @@ impl Setting {
     pub fn name_in(&self, section: &str, key: &str) -> Option<&[u8]> {
         let rest = self.key.strip_prefix(section.as_bytes())?.strip_prefix(b".")?;
         rest.strip_suffix(key.as_bytes())?.strip_suffix(b".")
+    }
+
+    pub fn is_in(&self, sections: &[&str]) -> bool {
+        let own = self.key.split(|&byte| byte == b'.').next().unwrap_or_default();
+        sections.iter().any(|section| section.as_bytes() == own)
     }
 
     /// From git's `KEY<newline>VALUE`.
@@ -80,16 +85,24 @@ impl Config {
         Ok(config)
     }
 
-    /// Whether the two have the same in all that libgit2 goes by.
-    pub fn agrees_with(&self, other: &Self) -> bool {
-        self.for_libgit2().eq(other.for_libgit2())
-    }
-
-    fn for_libgit2(&self) -> impl Iterator<Item = (&[u8], Option<&[u8]>)> {
-        let is_used = |setting: &&Setting| {
-            LIBGIT2_SECTIONS.iter().any(|section| setting.key.starts_with(section.as_bytes()))
+    /// All that libgit2 goes by, as the text of a configuration file.
+    pub fn text_for_libgit2(&self) -> Option<String> {
+        let quoted = |text: &str| {
+            format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"))
         };
-        self.entries.iter().filter(is_used).map(|it| (&it.key[..], it.value.as_deref()))
+        let mut text = String::new();
+        for setting in self.entries.iter().filter(|it| it.is_in(LIBGIT2_SECTIONS)) {
+            let (place, name) = str::from_utf8(&setting.key).ok()?.rsplit_once('.')?;
+            text += &match place.split_once('.') {
+                Some((section, subsection)) => format!("[{section} {}]\n", quoted(subsection)),
+                None => format!("[{place}]\n"),
+            };
+            text += &match &setting.value {
+                Some(value) => format!("{name} = {}\n", quoted(str::from_utf8(value).ok()?)),
+                None => format!("{name}\n"),
+            };
+        }
+        Some(text)
     }
 
     pub fn has_section(&self, start: &str) -> bool {

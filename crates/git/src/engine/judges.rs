@@ -35,6 +35,9 @@ impl<'a> Judges<'a> {
         self.refresh.check_is_full()?;
         anyhow::ensure!(self.settings.libgit2_agrees, "only git can read this repository");
         let mut repository = self.location.open_by_libgit2()?;
+        if let Some(text) = &self.settings.libgit2_config {
+            repository.set_config(&git2::Config::create_from_str(text)?)?;
+        }
         repository.set_workdir(self.settings.root(), false)?;
         Ok(repository)
     }

@@ -14,7 +14,7 @@ use super::filters::{self, Filters};
 use super::inputs::Inputs;
 use super::refresh::Refresh;
 use super::stamp::News;
-use super::understood::{is_plain_path, is_understood};
+use super::understood::{is_plain_path, is_understood, is_unrelated};
 use crate::location::{Location, NoStatus, Opened};
 use crate::platform::{self, bytes_of, canonical, path_of};
 use crate::program::Git;
@@ -31,6 +31,8 @@ pub struct Settings {
     pub is_understood: bool,
     /// Whether libgit2 too sees the repository as git does.
     pub libgit2_agrees: bool,
+    /// The configuration to give it, where it might read another.
+    pub libgit2_config: Option<String>,
     /// Whether git passes over some changes to a file's metadata.
     pub compares_less: bool,
     is_sha256: bool,
@@ -115,6 +117,8 @@ impl Settings {
             && is_understood(config)
             && config.includes().all(is_plain_path)
             && !environment::has_redirecting_variables();
+        let libgit2_config =
+            (reading == Libgit2Reading::Doubtful).then(|| config.text_for_libgit2()).flatten();
         let owned = |(name, value): (&[u8], &[u8])| (name.to_vec(), value.to_vec());
         Ok(Self {
             inputs: Inputs::default(),
@@ -122,8 +126,9 @@ impl Settings {
             root: bytes_of(&root),
             is_understood,
             libgit2_agrees: is_understood
-                && reading == Libgit2Reading::Same
-                && !may_miss_attributes,
+                && !may_miss_attributes
+                && (reading == Libgit2Reading::Same || libgit2_config.is_some()),
+            libgit2_config,
             compares_less: config.flag("core.trustctime") == Some(false)
                 || config.text("core.checkstat") == Some(b"minimal"),
             is_sha256: config.text("extensions.objectformat") == Some(b"sha256"),
@@ -184,7 +189,9 @@ impl Settings {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Libgit2Reading {
     Same,
-    Different,
+    Doubtful,
+    /// It finds the repository unsafe, and git does not.
+    Refused,
     /// The repository has something that is newer than libgit2.
     Impossible,
 }
@@ -200,13 +207,14 @@ fn read_config(
         Opened::Libgit2(repository) => {
             repository.config().ok().and_then(|config| Config::by_libgit2(&config).ok())
         }
-        Opened::ByGitDespiteOwner => return Ok((by_git()?, Libgit2Reading::Different)),
+        Opened::ByGitDespiteOwner => return Ok((by_git()?, Libgit2Reading::Refused)),
         Opened::ByGit => None,
     };
     let Some(by_libgit2) = by_libgit2 else { return Ok((by_git()?, Libgit2Reading::Impossible)) };
     let is_system_sure = system.is_certain()
         || environment::skips_system_config()
-        || (cfg!(target_os = "linux") && system.files("gitconfig").iter().all(|it| !it.exists()));
+        || (cfg!(target_os = "linux")
+            && system.files("gitconfig").iter().all(|it| is_unrelated(it)));
     if is_system_sure
         && !environment::has_config_variables()
         && !by_libgit2.has_section("includeif.")
@@ -214,9 +222,7 @@ fn read_config(
     {
         return Ok((by_libgit2, Libgit2Reading::Same));
     }
-    let config = by_git()?;
-    let agrees = config.agrees_with(&by_libgit2);
-    Ok((config, if agrees { Libgit2Reading::Same } else { Libgit2Reading::Different }))
+    Ok((by_git()?, Libgit2Reading::Doubtful))
 }
 
 fn usual_config_files(location: &Location, system: &SystemFolders) -> Vec<PathBuf> {

@@ -3,6 +3,8 @@
 //! In the sections that can bear on a status, a key that is not listed here may mean anything, and
 //! so git itself counts.
 
+use std::path::Path;
+
 use super::config::{Config, Setting};
 
 /// Keys that the engine reads, or whose effect is all in the files that it does read, or that have
@@ -36,6 +38,10 @@ const KNOWN: &[(&str, &str)] = &[
     ),
 ];
 
+/// Sections in which nothing bears on a status.
+const UNRELATED_SECTIONS: &[&str] =
+    &["alias", "color", "credential", "gui", "http", "init", "pull", "push", "safe", "url", "user"];
+
 const PATH_KEYS: &[&str] = &["core.excludesfile", "core.attributesfile", "core.worktree"];
 
 const FLAG_KEYS: &[&str] = &[
@@ -56,6 +62,13 @@ pub fn is_understood(config: &Config) -> bool {
         && PATH_KEYS.iter().filter_map(|key| config.text(key)).all(is_plain_path)
         && FLAG_KEYS.iter().all(is_flag)
         && (is_flag(&untracked) || matches!(config.text(untracked), Some(b"normal" | b"all")))
+}
+
+/// Whether it makes no difference if git reads this file.
+pub fn is_unrelated(file: &Path) -> bool {
+    let read = || Config::by_libgit2(&git2::Config::open(file)?);
+    !file.exists()
+        || read().is_ok_and(|config| config.entries.iter().all(|it| it.is_in(UNRELATED_SECTIONS)))
 }
 
 fn is_known(setting: &Setting) -> bool {
