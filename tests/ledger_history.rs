@@ -65,9 +65,11 @@ impl World {
             }
             "idle" => {}
             action => {
-                self.saved.push(session);
+                self.saved.extend((session.micros > 0).then_some(session));
                 // Two terminals can hold one session, so the latest saved total need not be taken.
-                let earlier = self.random.choice(&self.saved).copied().unwrap();
+                let reach = if action == "fork" { 10 } else { usize::MAX };
+                let choices = &self.saved[self.saved.len().saturating_sub(reach)..];
+                let Some(&earlier) = self.random.choice(choices) else { return };
                 session = match action {
                     "clear" => Session { id: self.new_id(), ..Session::default() },
                     "fork" => Session { id: self.new_id(), ..earlier },
@@ -101,7 +103,7 @@ fn sessions_that_clear_resume_and_fork_add_up_to_what_was_spent() {
             log: Vec::new(),
         };
         (0..TERMINALS).for_each(|terminal| world.render(terminal));
-        (0..80).for_each(|_| world.step());
+        (0..if seed % 4 == 0 { 300 } else { 60 }).for_each(|_| world.step());
         let sandbox = world.sandbox.env("PLIMSOLL_NOW", world.now.to_string());
         let report: Json = serde_json::from_str(&sandbox.run(&["spend", "--json"]).stdout).unwrap();
         let dollars = world.spent as f64 / 1e6;

@@ -122,6 +122,11 @@ cases! {
          git add .; git commit -qm bat",
         "touch x.bat",
     ] => "";
+    a_touch_within_the_second_that_git_has_recorded: [
+        "printf 'a\\r\\n' >dos; git add dos; touch dos; sleep 1.1; echo new >new; git add new",
+        "echo 'dos text eol=lf' >.git/info/attributes; git rm -qf new",
+        "git rm -qf dos",
+    ] => "";
     an_attributes_file_replaces_the_one_in_the_index: [
         "printf 'a\\r\\n' >dos; git add dos; echo 'dos text' >.gitattributes; git add .gitattributes; git commit -qm dos",
         "echo '# none' >.gitattributes; touch dos",

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
 use plimsoll_api::{Context, CostDoubt, Result, Store};
-use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::entry::{Entry, Micros, VERSION};
 use crate::ledger;
@@ -27,7 +27,7 @@ fn record(cx: &Context) -> Result<()> {
     let is_prompted = payload.prompt_id.is_some();
     let state = cx.state();
     let memos = state.open(MEMOS)?;
-    let run = xxh3_64_with_seed(session.as_bytes(), process.into());
+    let run = xxh3_64(format!("{process}:{session}").as_bytes());
     let last_total = Memo::find(&memos, run)?;
     let previous = last_total.value.map(Micros);
 

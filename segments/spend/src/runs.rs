@@ -16,12 +16,15 @@ const OVERLAP_SECONDS: u64 = 5;
 /// What a session spent while it ran unseen for no longer than this is put on the present day.
 const UNSEEN_SECONDS: u64 = 120;
 
-/// A run, with the entry in which its total was highest.
+/// A run, as of its latest entry that was not late.
 #[derive(Serialize, Deserialize)]
 struct Run {
     session: String,
     process: u32,
     total: Micros,
+    /// Whether runs of its session may have been forgotten, so that a total which is higher than
+    /// all that are remembered need not be new.
+    has_forgotten_runs: bool,
     day: jiff::civil::Date,
     time: u64,
     age: u64,
@@ -98,16 +101,16 @@ impl Runs {
         }
         let ran_briefly_since =
             |then: u64| entry.age.is_some_and(|now| now.saturating_sub(then) <= UNSEEN_SECONDS);
-        let own_runs = self.0.iter().filter(|run| run.session == entry.session);
-        match own_runs.max_by_key(|run| run.total) {
-            Some(highest) if highest.total > entry.total && !entry.is_prompted => {
+        match self.of_session(entry).max_by_key(|run| run.total) {
+            Some(run) if run.total >= entry.total && !entry.is_prompted => {
                 Baseline::Counted(entry.total)
             }
-            Some(highest)
-                if highest.total < entry.total
-                    && (highest.day == entry.day || ran_briefly_since(highest.age)) =>
+            Some(run)
+                if run.total < entry.total
+                    && !run.has_forgotten_runs
+                    && (run.day == entry.day || ran_briefly_since(run.age)) =>
             {
-                Baseline::Counted(highest.total)
+                Baseline::Counted(run.total)
             }
             // Only the first render of a young session was missed, unless it is a fork.
             None if entry.is_prompted && ran_briefly_since(0) => {
@@ -121,14 +124,23 @@ impl Runs {
         }
     }
 
+    /// A run that has ended is kept: a resume or a fork may yet begin from its last total.
     fn remember(&mut self, entry: &Entry, index: Option<usize>, counted: Micros) {
+        let goes_on = |run: &Run| run.total == counted && (entry.is_prompted || !run.is_left);
+        let index = index.filter(|&index| goes_on(&self.0[index]));
         let is_latest = index.is_some_and(|index| index + 1 == self.0.len());
-        let mut run = match index.map(|index| self.0.remove(index)) {
-            Some(run) if entry.total < counted => run,
+        let earlier = index.map(|index| self.0.remove(index));
+        let has_forgotten_runs = match earlier.as_ref().or_else(|| self.of_session(entry).next()) {
+            Some(run) => run.has_forgotten_runs,
+            None => self.0.len() >= REMEMBERED && counted > Micros(0),
+        };
+        let run = match earlier {
+            Some(run) if entry.total < counted => Run { is_left: false, ..run },
             earlier => Run {
                 session: earlier.map_or_else(|| entry.session.to_owned(), |run| run.session),
                 process: entry.process,
                 total: entry.total.max(counted),
+                has_forgotten_runs,
                 day: entry.day,
                 time: entry.time,
                 age: entry.age.unwrap_or(0),
@@ -136,13 +148,19 @@ impl Runs {
                 is_left: false,
             },
         };
-        run.is_left = false;
         if !is_latest && entry.process != 0 {
             self.0.iter_mut().for_each(|other| other.is_left |= other.process == entry.process);
         }
-        if self.0.len() >= REMEMBERED {
-            self.0.remove(0);
-        }
         self.0.push(run);
+        if self.0.len() > REMEMBERED {
+            let oldest = self.0.remove(0);
+            self.0
+                .iter_mut()
+                .for_each(|run| run.has_forgotten_runs |= run.session == oldest.session);
+        }
+    }
+
+    fn of_session<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = &'a Run> {
+        self.0.iter().filter(|run| run.session == entry.session)
     }
 }

@@ -12,7 +12,7 @@ use super::judges::Judges;
 use super::settings::{Settings, Untracked};
 use super::tree::{File, Files, Folder, Verdict};
 use super::{attributes, lfs};
-use crate::platform::path_of;
+use crate::platform::{self, Found, path_of};
 
 /// For more files than this, a whole `git status` is quicker than libgit2 path by path.
 const MANY: usize = 1000;
@@ -38,8 +38,12 @@ pub fn settle(tree: &mut Folder, index: &Index, judges: &Judges) -> Result<()> {
     doubts.iter_mut().for_each(|doubt| by_pointer(doubt, settings));
 
     let mut left: Vec<_> = doubts.iter_mut().filter(|doubt| is_doubtful(&doubt.file)).collect();
-    if !left.is_empty() && repository.is_none_or(|it| by_libgit2(&mut left, &it, settings).is_err())
+    if let Some(repository) = repository.filter(|_| !left.is_empty())
+        && by_libgit2(&mut left, &repository, settings).is_ok()
     {
+        left.retain(|it| it.file.verdict == Verdict::Changed && git_may_not_look(it, settings));
+    }
+    if !left.is_empty() {
         by_git(&mut left, judges)?;
     }
     file_verdicts(tree, &mut doubts.into_iter().map(|doubt| doubt.file), settings.untracked);
@@ -113,12 +117,21 @@ fn by_pointer(doubt: &mut Doubt, settings: &Settings) {
     let Some(Ok(matches)) = file.is_file().then(|| lfs::matches(&file, record.id)) else { return };
     if matches {
         doubt.file.verdict = Verdict::MatchesPointer;
-    } else if record.state == State::Plain && !settings.compares_less {
+    } else if record.state == State::Plain && !git_may_not_look(doubt, settings) {
         doubt.file.verdict = Verdict::Changed;
     } else {
         // It has changed, and git needs no filter to say whether it would look.
         doubt.filter = None;
     }
+}
+
+/// Whether git may take the file for unchanged by metadata that the engine tells apart. Most
+/// builds of it pass over fractions of a second.
+fn git_may_not_look(doubt: &Doubt, settings: &Settings) -> bool {
+    let found = platform::stat(&settings.root().join(path_of(&doubt.path)));
+    let indexed = doubt.file.record.stamp;
+    settings.compares_less
+        || matches!(found, Ok(Found::Present(stat)) if indexed.is_indexed_to_the_second(&stat))
 }
 
 /// Fails outside the ordinary case.
@@ -154,9 +167,7 @@ fn is_ordinary(doubt: &Doubt, repository: &Repository, settings: &Settings) -> R
         }
     }
     let record = &doubt.file.record;
-    Ok(!settings.compares_less
-        && record.state == State::Plain
-        && (record.mode != LINK_MODE || settings.has_symlinks))
+    Ok(record.state == State::Plain && (record.mode != LINK_MODE || settings.has_symlinks))
 }
 
 fn by_git(doubts: &mut [&mut Doubt], judges: &Judges) -> Result<()> {

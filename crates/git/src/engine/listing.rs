@@ -37,7 +37,9 @@ pub fn relist(
     let files = folder.files.unpack();
     let files: HashMap<_, _> = files.iter().map(|it| (&it.name[..], &it.record)).collect();
     let folders: HashSet<_> = folder.folders.iter().map(|it| &it.name[..]).collect();
-    let mut is_unusual = false;
+    // Git follows a linked ignore file only before 2.32.
+    let mut is_unusual =
+        names.iter().any(|(name, kind)| name == b".gitignore" && *kind == Kind::Link);
     names.retain(|(name, kind)| match (kind, files.get(&name[..])) {
         _ if name == b".git" => false,
         (Kind::Folder, _) if folders.contains(&name[..]) => false,

@@ -28,12 +28,19 @@ impl Stamp {
         }
     }
 
-    /// Of only what the index records, cut to the 32 bits that it has for each.
+    /// Of only what the index records, cut to the 32 bits that it has for each. The upper half
+    /// does not depend on the fractions of seconds.
     pub fn as_indexed(modified: Time, changed: Time, inode: u64, size: u64) -> Self {
         let cut = |number: u64| u64::from(number as u32);
-        let [modified, changed] =
-            [modified, changed].map(|(seconds, nanos)| (i64::from(seconds as u32), nanos));
-        Self::digest(modified, changed, cut(inode), [cut(size), 0])
+        let whole = |(seconds, _): Time| (i64::from(seconds as u32), 0);
+        let coarse = Self::digest(whole(modified), whole(changed), cut(inode), [cut(size), 0]).0;
+        let fractions = xxh3_64([modified.1, changed.1].map(u32::to_le_bytes).as_flattened());
+        Self(coarse ^ cut(fractions))
+    }
+
+    /// Whether a file is as the index records it, but perhaps for fractions of a second.
+    pub fn is_indexed_to_the_second(self, stat: &Stat) -> bool {
+        self.0 >> 32 == Self::as_indexed(stat.modified, stat.changed, stat.inode, stat.size).0 >> 32
     }
 
     fn digest(modified: Time, changed: Time, inode: u64, rest: [u64; 2]) -> Self {
