@@ -76,7 +76,12 @@ impl Pair {
         let status =
             "git -c lfs.storage=$HOME/lfs --no-optional-locks status --porcelain=v2 --branch
                       git stash list | sed 's/.*/stash/'";
-        let printed = self.repo.sh(&format!("cd ~/{}; {status}", self.dir));
+        let run = self.repo.try_sh(&format!("cd ~/{}; {status}", self.dir));
+        if run.code != Some(0) {
+            // A random step can leave a submodule that git itself cannot enter.
+            return ("–".into(), run.to_string());
+        }
+        let printed = run.stdout;
         let count = |is_counted: &dyn Fn(&[u8]) -> bool| {
             printed.lines().filter(|line| is_counted(line.as_bytes())).count()
         };
