@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use insta::assert_snapshot;
 use serde_json::Value as Json;
 
-use crate::support::{Run, Sandbox, in_repository};
+use crate::support::{Run, Sandbox, in_repository, wait_until};
 
 const MISDEEDS: &str = r#"
 [segments]
@@ -22,7 +22,12 @@ fn outsider() -> &'static Path {
     static BINARY: OnceLock<PathBuf> = OnceLock::new();
     BINARY.get_or_init(|| {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["build", "--example=outsider", "--message-format=json-render-diagnostics"]);
+        cargo.args([
+            "build",
+            "--offline",
+            "--example=outsider",
+            "--message-format=json-render-diagnostics",
+        ]);
         let built = cargo.current_dir(in_repository("")).output().unwrap();
         assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
         let mut messages = serde_json::Deserializer::from_slice(&built.stdout).into_iter::<Json>();
@@ -119,6 +124,7 @@ fn it_is_listed_described_and_checked() {
     let sandbox = Sandbox::new().theme("segments.cost.luod = true");
     assert_snapshot!(run(&sandbox, &["segments", "cost", "unruly"]).stdout, @r#"
     unruly: Does what a segment should not.
+      example    <never>
       format     ['$never']
       priority   50
       $never     Is never set
@@ -133,6 +139,86 @@ fn it_is_listed_described_and_checked() {
     "#);
     assert!(run(&sandbox, &["schema"]).stdout.contains("Whether to make a fuss."));
     assert!(run(&sandbox, &["check"]).stdout.contains("unknown key `luod`: did you mean `loud`?"));
+}
+
+fn errand(by: &str, script: &str) -> Sandbox {
+    let sandbox = Sandbox::new().theme(&format!("rows = ['errand']\nsegments.errand.by = '{by}'"));
+    sandbox.write("errand", script);
+    sandbox
+}
+
+#[test]
+fn a_refreshed_value_needs_no_job_and_is_fetched_once() {
+    let sandbox = errand("refresh", "echo ran >> ~/log; echo $GH_TOKEN$ANTHROPIC_API_KEY")
+        .env("GH_TOKEN", "passed")
+        .env("ANTHROPIC_API_KEY", "held back");
+    assert_eq!([(); 3].map(|()| run(&sandbox, &[]).stdout), ["passed\n"; 3]);
+    assert_eq!(sandbox.read("log"), "ran\n");
+}
+
+#[test]
+fn explain_says_what_went_wrong_in_the_background_and_what_a_command_said() {
+    let said = "the command exited with code 4: not logged in";
+    for (by, reason) in [
+        ("run", format!("hidden: {said}")),
+        ("process", format!("it failed: no luck; {said}")),
+        ("refresh", format!("it failed: no luck; {said}")),
+        ("job", format!("its job `errand` failed: no luck; {said}")),
+        ("stray job", "its job `stray` failed: its crate's `register` does not add it".into()),
+        ("panic", "it panicked: lost".into()),
+        ("hang", "it failed: timed out after 10 ms".into()),
+    ] {
+        let sandbox = errand(by, "echo not logged in >&2; exit 4");
+        run(&sandbox, &[]);
+        wait_until(&reason, || run(&sandbox, &["explain"]).stdout.contains(&reason));
+    }
+}
+
+#[test]
+fn a_jobs_failure_is_forgotten_once_it_succeeds() {
+    let sandbox = errand("job", "exit 1");
+    run(&sandbox, &[]);
+    let has_failed = || run(&sandbox, &["explain"]).stdout.contains("failed");
+    wait_until("it fails", has_failed);
+    sandbox.write("errand", "");
+    wait_until("it succeeds", || !has_failed());
+}
+
+#[test]
+fn a_preview_starts_no_job_and_no_command() {
+    for by in ["run", "process", "job", "refresh"] {
+        let sandbox = errand(by, "echo ran >> ~/log");
+        for arguments in [&["preview"][..], &["segments"], &["use", "nord"]] {
+            assert_eq!(run(&sandbox, arguments).code, Some(0));
+        }
+        assert!(!sandbox.path("log").exists() && !sandbox.path(".cache").exists(), "{by}");
+    }
+    // One that may block could run a program of its own accord, so it is not even rendered.
+    let sandbox = Sandbox::new().theme(&format!("rows = ['hangs']{MISDEEDS}"));
+    assert_eq!(run(&sandbox, &["preview", "--columns=80"]).stdout, "<never>\n");
+}
+
+#[test]
+fn the_branch_is_had_without_git() {
+    let sandbox = errand("branch", "");
+    sandbox.feed(sandbox.command("git").args(["init", "--initial-branch=topic"]), "");
+    assert_eq!(run(&sandbox.env("PATH", "/gone"), &[]).stdout, "topic\n");
+}
+
+#[test]
+fn an_alias_works_and_an_option_with_a_name_of_the_frameworks_is_an_error() {
+    let theme = "rows = ['cost']\nsegments.cost.noisy = true\nsegments.errand.style = 'bold'";
+    assert_snapshot!(run(&Sandbox::new().theme(theme), &[]), @"
+    altogether PRICELESS
+    theme.toml:3: `style` is a key of every segment, so `errand` must rename its option `style`
+    ");
+}
+
+#[test]
+fn a_project_sets_no_option_of_a_segment_that_only_says_it_is_quick() {
+    let sandbox = Sandbox::new().theme("rows = ['cost']");
+    sandbox.write("project/.claude/plimsoll.toml", "segments.cost.loud = true");
+    assert!(run(&sandbox, &[]).stdout.starts_with("altogether priceless\nplimsoll.toml:1: only"));
 }
 
 #[test]

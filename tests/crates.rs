@@ -93,6 +93,7 @@ fn refusal(sandbox: &Sandbox, arguments: &[&str]) -> String {
 
 /// One test, since each step builds on the last and they share a build folder.
 #[test]
+#[ignore = "it builds with cargo, which needs a registry: `.ci/run` runs it"]
 fn crates_are_written_tested_added_kept_through_an_upgrade_and_removed() {
     let theme = |rows| format!("rows = {rows}\n");
     let sandbox = with_cargo();

@@ -335,7 +335,7 @@ fn silence_that_is_out_of_date_is_marked() {
 #[test]
 fn explain_says_why_a_command_failed() {
     for (script, reason) in [
-        ("echo half; exit 3", "the command exited with code 3"),
+        ("echo half; echo why >&2; exit 3", "the command exited with code 3: why"),
         ("no-such-program", "the shell did not find the command"),
         ("yes", "printed more than 16384 bytes"),
         (r#"echo '{"text": 1}'"#, "the command's JSON is wrong: invalid type"),

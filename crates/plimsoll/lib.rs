@@ -21,13 +21,14 @@ mod theme_file;
 
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::Arc;
 
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 #[doc(hidden)]
 pub use platform::start::start;
 pub use plimsoll_api as api;
-use plimsoll_api::host::{self, Folders};
 use plimsoll_api::{Job, Registry, Segment};
+use plimsoll_core::{Folders, WORKER_ARGUMENT, end_children, worker};
 use plimsoll_theme::{Source, Sources, Theme};
 
 /// The program, with the segments that it has.
@@ -93,15 +94,16 @@ impl App {
         // A plain render does not pay for building the command-line parser.
         let code = match std::env::args_os().nth(1) {
             None => commands::status_line(&self, None),
-            Some(argument) if argument == host::WORKER_ARGUMENT => {
-                cli::report(host::work(&self.registry).map(|()| ExitCode::SUCCESS))
+            Some(argument) if argument == WORKER_ARGUMENT => {
+                let served = worker::serve(&self.registry, Arc::new(plimsoll_git::branch));
+                cli::report(served.map(|()| ExitCode::SUCCESS))
             }
             Some(argument) if argument == added::TRIAL_ARGUMENT => {
                 cli::report(added::report(&self))
             }
             Some(_) => cli::run(&self),
         };
-        host::end_children();
+        end_children();
         code
     }
 

@@ -1,6 +1,6 @@
 //! What a schema says about a segment or a table, in the terms of a theme's author.
 
-use plimsoll_api::host::{SegmentKind, schema_of};
+use plimsoll_core::{SegmentKind, schema_of};
 use plimsoll_theme::{Common, Layout};
 use schemars::Schema;
 use serde_json::Value as Json;

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use anyhow::Result;
-use plimsoll_api::host::{Form, Format, forms};
 use plimsoll_api::{Color, Output, Style};
+use plimsoll_core::{Form, Format, forms};
 use plimsoll_layout::rgb;
 
 const CELL_WIDTH: usize = 12;

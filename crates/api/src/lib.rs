@@ -42,43 +42,24 @@
 //!
 //! | To | See |
 //! |---|---|
-//! | Read the session | [`Context::payload`], [`Context::field`] |
+//! | Read the session | [`Context::payload`], [`Context::field`], [`Context::branch`] |
 //! | Give text a meaning, a link or a narrower wording | [`Span`], [`Role`], [`Value`] |
 //! | Write numbers as the other segments do | [`units`] |
 //! | Run a quick program | [`Context::run`] |
-//! | Do slow work in the background | [`Job`], [`Store`] |
+//! | Show a slow value, refreshed in the background | [`Context::refreshed`], [`Interval`] |
+//! | Do other work in the background | [`Job`], [`Store`] |
 //! | Test it | [`testing::Harness`] |
 
-mod context;
-mod glyphs;
-pub mod host;
-mod job;
-mod model;
-mod output;
-pub mod payload;
-mod platform;
-pub mod process;
-mod registry;
-mod segment;
-mod span;
-mod store;
-mod style;
+mod interval;
 pub mod testing;
 pub mod units;
-mod zone;
 
 pub use anyhow::{self, Error, Result, bail};
-pub use context::Context;
-pub use glyphs::Glyphs;
-pub use job::Job;
-pub use model::{CostDoubt, ModelName};
-pub use output::{Output, Value};
-pub use payload::Payload;
-pub use registry::Registry;
-pub use segment::{ProjectMay, Segment};
-pub use span::{Cut, Role, Span};
-pub use store::{Lock, Store};
-pub use style::{Color, Style};
+pub use interval::Interval;
+pub use plimsoll_core::promised::{
+    Color, Context, CostDoubt, Cut, Glyphs, Job, Lock, ModelName, Output, Payload, ProjectMay,
+    Refresh, Refreshed, Registry, Role, Segment, Span, Store, Style, Value, payload, process,
+};
 pub use {jiff, schemars, serde, serde_json};
 
 /// Everything that a typical segment needs.
@@ -87,7 +68,7 @@ pub mod prelude {
     pub use serde::{Deserialize, Serialize};
 
     pub use crate::{
-        Context, Cut, Glyphs, Output, ProjectMay, Registry, Result, Role, Segment, Span, Value,
-        bail, units,
+        Context, Cut, Glyphs, Interval, Output, ProjectMay, Registry, Result, Role, Segment, Span,
+        Value, bail, units,
     };
 }

@@ -8,13 +8,17 @@ use std::process::Command;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
+use plimsoll_core::options::COMMON_KEYS;
+use plimsoll_core::worker::Worker;
+use plimsoll_core::{
+    BranchReader, Format, Mode, Order, RegistryLookup, RenderSetup, SegmentKind, SegmentSpec,
+    System, Ticket, Work, evaluate, first_wording, forms_or_mark, plain_text, value_names,
+};
 pub use serde_json::json;
 use tempfile::TempDir;
 
-use crate::host::{self, Format, Mode, Setup, System};
-use crate::job::Order;
-use crate::process::{Finished, Limits};
-use crate::{Context, Glyphs, Output, Result, Role, Segment, Style};
+use crate::process::{Finished, Leftovers, Limits};
+use crate::{Context, Glyphs, Output, Registry, Result, Role, Segment, Style};
 
 /// The harness's time unless it is given another: noon UTC on 15 January 2027.
 pub const NOW: u64 = 1_800_014_400;
@@ -42,44 +46,56 @@ pub struct Harness {
     json: serde_json::Value,
     now: u64,
     glyphs: Glyphs,
-    system: Fake,
+    branch: Option<String>,
+    system: FakeSystem,
     home: Arc<TempDir>,
 }
 
 #[derive(Clone, Default)]
-struct Fake {
+struct FakeSystem {
     env: HashMap<String, OsString>,
     commands: HashMap<String, Finished>,
-    jobs: Arc<Mutex<Vec<Order>>>,
+    registry: Arc<Mutex<Registry>>,
+    tickets: Arc<Mutex<Vec<Ticket>>>,
+    /// A worker would take the panic for the segment's own, so these are checked afterwards too.
+    unmocked: Arc<Mutex<Vec<String>>>,
 }
 
-impl System for Fake {
+impl System for FakeSystem {
     fn env(&self, name: &str) -> Option<OsString> {
         self.env.get(name).cloned()
     }
 
-    fn run(&self, command: &mut Command, _: &Limits) -> Result<Finished> {
+    fn run(&self, command: &mut Command, _: &Limits) -> Result<(Finished, Leftovers)> {
         let words = iter::once(command.get_program()).chain(command.get_args());
         let line = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
-        let mock = self.commands.get(&line);
-        Ok(mock.unwrap_or_else(|| panic!("the command `{line}` has no mock")).clone())
+        let Some(mock) = self.commands.get(&line) else {
+            self.unmocked.lock().unwrap().push(line.clone());
+            panic!("the command `{line}` has no mock");
+        };
+        Ok((mock.clone(), Leftovers::default()))
     }
 
-    fn start(&self, order: Order) -> Result<()> {
-        let mut jobs = self.jobs.lock().unwrap();
-        if jobs.iter().all(|waiting| waiting.ticket.lock != order.ticket.lock) {
-            jobs.push(order);
+    fn start(&self, order: Order) -> Result<bool> {
+        if let Work::Job { name, .. } = &order.ticket.work {
+            let is_registered = self.registry.lock().unwrap().find_job(name).is_some();
+            let fix = "add it in your `register`, and give that to `Harness::with`";
+            assert!(is_registered, "the job `{name}` is not registered: {fix}");
         }
-        Ok(())
+        let mut tickets = self.tickets.lock().unwrap();
+        if tickets.iter().all(|waiting| waiting.lock != order.ticket.lock) {
+            tickets.push(order.ticket);
+        }
+        Ok(false)
     }
 }
 
 impl Default for Harness {
     fn default() -> Self {
-        let home = TempDir::new().expect("a scratch home can be made");
+        let home = Arc::new(TempDir::new().expect("a scratch home can be made"));
         let env = ["HOME", "USERPROFILE"].map(|name| (name.into(), home.path().into())).into();
-        let system = Fake { env, ..Fake::default() };
-        Self { json: json!({}), now: NOW, glyphs: Glyphs::default(), system, home: home.into() }
+        let system = FakeSystem { env, ..FakeSystem::default() };
+        Self { json: json!({}), now: NOW, glyphs: Glyphs::default(), branch: None, system, home }
     }
 }
 
@@ -87,6 +103,19 @@ impl Harness {
     /// An empty world. Clones share its home and its jobs.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Calls a crate's `register`. Starting a job that it does not add fails the test.
+    #[must_use]
+    pub fn with(self, register: impl FnOnce(&mut Registry)) -> Self {
+        register(&mut self.system.registry.lock().unwrap());
+        self
+    }
+
+    /// Sets the git branch.
+    #[must_use]
+    pub fn branch(self, name: &str) -> Self {
+        Self { branch: Some(name.to_owned()), ..self }
     }
 
     /// Sets what Claude Code sent.
@@ -115,7 +144,7 @@ impl Harness {
     }
 
     /// Makes a command, its words joined by spaces, succeed and print `stdout`. Running one that
-    /// has no mock fails the test.
+    /// has no mock, in a job too, fails the test.
     #[must_use]
     pub fn command(self, line: &str, stdout: &str) -> Self {
         self.command_exiting(line, stdout, 0)
@@ -123,8 +152,21 @@ impl Harness {
 
     /// The same, with another exit code.
     #[must_use]
-    pub fn command_exiting(mut self, line: &str, stdout: &str, code: i32) -> Self {
-        let finished = Finished { code: Some(code), stdout: stdout.into(), stderr: Vec::new() };
+    pub fn command_exiting(self, line: &str, stdout: &str, code: i32) -> Self {
+        self.mock(line, code, stdout, "")
+    }
+
+    /// Makes a command write to standard error, and exit with 1.
+    #[must_use]
+    pub fn command_failing(self, line: &str, stderr: &str) -> Self {
+        self.mock(line, 1, "", stderr)
+    }
+
+    fn mock(mut self, line: &str, code: i32, stdout: &str, stderr: &str) -> Self {
+        let mut finished = Finished::default();
+        finished.code = Some(code);
+        finished.stdout = stdout.into();
+        finished.stderr = stderr.into();
         self.system.commands.insert(line.to_owned(), finished);
         self
     }
@@ -141,56 +183,84 @@ impl Harness {
 
     /// The context of one render that has only so long.
     pub fn context_within(&self, time: Duration) -> Context {
-        Context::from(Setup {
+        Context::from(RenderSetup {
             json: self.json.clone(),
             mode: Mode::Live,
             now: SystemTime::UNIX_EPOCH + Duration::from_secs(self.now),
             deadline: Instant::now() + time,
             glyphs: self.glyphs,
             system: Arc::new(self.system.clone()),
+            branch: self.branch_reader(),
         })
     }
 
     /// Renders, and returns the text of each form, widest first. A hidden segment has none.
     ///
     /// # Panics
-    /// If the segment fails, or uses a value that its `VALUES` does not list.
+    /// If the segment fails, uses a value that its `VALUES` does not list, or has an option whose
+    /// name is the framework's.
     pub fn forms<S: Segment>(&self, segment: &S) -> Vec<String> {
         self.format(segment, S::FORMAT)
     }
 
     /// The same with other formats, as a theme could give.
     pub fn format<S: Segment>(&self, segment: &S, formats: &[&str]) -> Vec<String> {
-        let output = self.render(segment);
-        let Some(output) = output else { return Vec::new() };
-        let forms = host::forms_or_mark(&parse::<S>(formats), S::STAND_IN, &output, self.glyphs);
-        forms.iter().map(|form| host::plain_text(form)).collect()
+        let Some(output) = self.render(segment) else { return Vec::new() };
+        let forms = forms_or_mark(&parse::<S>(formats), S::STAND_IN, &output, self.glyphs);
+        forms.iter().map(|form| plain_text(form)).collect()
     }
 
     /// Renders, and returns the role that a value begins with, or `None` if it is not set.
     pub fn role<S: Segment>(&self, segment: &S, value: &str) -> Option<Role> {
-        Some(self.render(segment)?.get(value)?.wording(0).first()?.role())
+        Some(first_wording(&self.render(segment)?, value).first()?.role())
     }
 
     /// Renders, and returns the first link in a value.
     pub fn link<S: Segment>(&self, segment: &S, value: &str) -> Option<String> {
         let output = self.render(segment)?;
-        output.get(value)?.wording(0).iter().find_map(|span| span.link().map(str::to_owned))
+        first_wording(&output, value).iter().find_map(|span| span.link().map(str::to_owned))
     }
 
-    /// Runs the jobs that renders have started, here and for real, and returns how many.
+    /// Renders, and returns what `plimsoll explain` would give as the reason for a mark.
+    pub fn note<S: Segment>(&self, segment: &S) -> Option<String> {
+        self.render(segment)?.note().map(str::to_owned)
+    }
+
+    /// Runs the jobs and the fetches that renders have started, and returns how many.
+    ///
+    /// # Panics
+    /// If a job fails. A fetch that fails shows in the next render instead.
     pub fn finish_jobs(&self) -> usize {
-        let jobs = std::mem::take(&mut *self.system.jobs.lock().unwrap());
-        let count = jobs.len();
-        for order in jobs {
-            (order.run)(order.ticket.job, &order.cache).expect("the job succeeds");
+        let tickets = std::mem::take(&mut *self.system.tickets.lock().unwrap());
+        let registry = self.system.registry.lock().unwrap().clone();
+        let system = Arc::new(self.system.clone());
+        let worker = Worker { registry: &registry, system, branch: self.branch_reader() };
+        for ticket in &tickets {
+            worker.execute(ticket).expect("the job succeeds");
         }
-        count
+        let unmocked = self.system.unmocked.lock().unwrap().pop();
+        assert!(unmocked.is_none(), "the command `{}` has no mock", unmocked.unwrap_or_default());
+        tickets.len()
+    }
+
+    fn branch_reader(&self) -> BranchReader {
+        let branch = self.branch.clone();
+        Arc::new(move |_| Ok(branch.clone()))
     }
 
     fn render<S: Segment>(&self, segment: &S) -> Option<Output> {
-        let output = segment.render(&self.context()).expect("the segment renders")?;
-        output.names().for_each(assert_listed::<S>);
+        if let Some(clash) = COMMON_KEYS.iter().find_map(|it| SegmentKind::of::<S>().clash_with(it))
+        {
+            panic!("{clash}");
+        }
+        self.system.registry.lock().unwrap().segment::<S>();
+        let options = match serde_json::to_value(segment) {
+            Ok(serde_json::Value::Object(options)) => options.into_iter().collect(),
+            _ => Vec::new(),
+        };
+        let spec = Arc::new(SegmentSpec { kind: S::NAME.to_owned(), options });
+        let output = evaluate(segment, &spec, &self.context()).expect("the segment renders")?;
+        value_names(&output).for_each(assert_listed::<S>);
         Some(output)
     }
 }

@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use plimsoll_api::host::{Folders, expand_home, find_program};
+use plimsoll_core::{Folders, expand_home, find_program};
 
 use crate::settings::{Scope, Settings};
 use crate::{Project, platform};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use jsonc_parser::cst::{CstInputValue, CstObject, CstObjectProp, CstRootNode};
 use plimsoll_api::Store;
-use plimsoll_api::host::{ChangedMeanwhile, Readers, UserFile};
+use plimsoll_core::{ChangedMeanwhile, Readers, UserFile};
 use serde_json::Value as Json;
 
 use crate::settings::{self, Scope};

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use plimsoll_api::Store;
-use plimsoll_api::host::{identity, parse_json, read_versioned};
+use plimsoll_core::{identity, parse_json, read_versioned};
 use serde::{Deserialize, Serialize};
 
 use crate::command::involves_plimsoll;

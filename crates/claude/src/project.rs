@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use plimsoll_api::host::read_text;
+use plimsoll_core::read_text;
 
 use crate::platform;
 

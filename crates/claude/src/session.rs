@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use plimsoll_api::Context;
-use plimsoll_api::host::{read_text, read_text_if_present};
+use plimsoll_core::{read_text, read_text_if_present};
 use serde::Deserialize;
 
 const MAX_NOTE_BYTES: u64 = 64 << 10;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
-use plimsoll_api::host::{Folders, parse_json, read_text_if_present};
+use plimsoll_core::{Folders, parse_json, read_text_if_present};
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value as Json};

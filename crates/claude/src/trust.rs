@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use plimsoll_api::host::{Folders, read_text_if_present};
+use plimsoll_core::{Folders, read_text_if_present};
 use serde::Deserialize;
 
 use crate::Project;

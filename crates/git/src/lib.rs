@@ -24,5 +24,5 @@ pub use location::NoStatus;
 pub use operation::Operation;
 #[doc(hidden)]
 pub use saved::is_snapshot;
-pub use status::{Status, Tree, Watch, register};
+pub use status::{Status, Tree, Watch, branch, register};
 pub use watcher::stop_watchers;

@@ -6,8 +6,8 @@ use std::time::Instant;
 use std::{env, fmt};
 
 use git2::{ErrorCode, Repository, RepositoryOpenFlags as Flags};
-use plimsoll_api::host::read_text;
 use plimsoll_api::{Context, Result};
+use plimsoll_core::read_text;
 use serde::{Deserialize, Serialize};
 
 use crate::platform::{self, canonical};

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use plimsoll_api::host::read_text;
+use plimsoll_core::read_text;
 
 use crate::location::MAX_NOTE_BYTES;
 use crate::references::{References, Target, parse_id};

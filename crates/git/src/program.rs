@@ -7,8 +7,8 @@ use std::time::Instant;
 
 use anyhow::{Context as _, bail};
 use plimsoll_api::Result;
-use plimsoll_api::host::{absolute_entries, find_program};
 use plimsoll_api::process::{self, Finished, Limits};
+use plimsoll_core::{absolute_entries, find_program};
 
 use crate::location::Location;
 use crate::platform::NULL_DEVICE;

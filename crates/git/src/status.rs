@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::location::{Location, NoStatus};
 use crate::saved::Key;
 use crate::sweep::{Sweep, SweepJob};
-use crate::{Counts, Head, watcher};
+use crate::{Counts, Head, Position, watcher};
 
 /// From this many files and folders on, a sweep takes several milliseconds.
 const SLOW_SIZE: usize = 3000;
@@ -62,6 +62,16 @@ pub struct Tree(Sweep);
 pub fn register(registry: &mut Registry) {
     registry.job::<SweepJob>();
     watcher::register(registry);
+}
+
+/// The branch that a session is on, for [`Context::branch`].
+pub fn branch(cx: &Context) -> Result<Option<String>> {
+    let Some(tree) = &*Tree::of_session(cx) else { return Ok(None) };
+    match tree.head(cx) {
+        Ok(Head { position: Position::Branch(name), .. }) => Ok(Some(name)),
+        Err(error) if !error.is::<NoStatus>() => Err(error),
+        _ => Ok(None),
+    }
 }
 
 impl Tree {

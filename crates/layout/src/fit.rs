@@ -7,7 +7,7 @@
 use std::cmp::Reverse;
 
 use plimsoll_api::Style;
-use plimsoll_api::host::Form;
+use plimsoll_core::Form;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use plimsoll_api::host::Form;
 use plimsoll_api::{Color, Span, Style};
+use plimsoll_core::Form;
 
 use crate::color::{Depth, Inks, mix};
 use crate::fit::{Cell, Fitted, Joint};

@@ -1,7 +1,7 @@
 //! Fits rows of the same segments so that they line up in columns.
 
 use plimsoll_api::Span;
-use plimsoll_api::host::Form;
+use plimsoll_core::Form;
 
 use crate::fit::{Cell, Fitted, Item, Overflow, Placement, Room, Row, fit};
 use crate::shape::Joins;

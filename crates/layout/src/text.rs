@@ -1,7 +1,7 @@
 //! Measuring and cutting text as Claude Code measures it.
 
-use plimsoll_api::host::Form;
 use plimsoll_api::{Cut, Span};
+use plimsoll_core::Form;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
@@ -100,7 +100,7 @@ fn bytes_within<'a>(graphemes: impl Iterator<Item = &'a str>, room: usize) -> us
 
 #[cfg(test)]
 mod tests {
-    use plimsoll_api::host::plain_text;
+    use plimsoll_core::plain_text;
 
     use super::*;
 

@@ -1,7 +1,7 @@
 //! The layout's promises, by example and as seeded properties.
 
-use plimsoll_api::host::{Form, plain_text};
 use plimsoll_api::{Color, Cut, Glyphs, Span, Style};
+use plimsoll_core::{Form, plain_text};
 use plimsoll_layout::*;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;

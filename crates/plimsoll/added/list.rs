@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use plimsoll_api::host::{Folders, read_versioned};
+use plimsoll_core::{Folders, read_versioned};
 use plimsoll_theme::Diagnostic;
 use serde::{Deserialize, Serialize};
 

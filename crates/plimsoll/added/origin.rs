@@ -12,6 +12,7 @@ const BUILT_IN: &str = env!("CARGO_MANIFEST_DIR");
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub const API: &str = "plimsoll-api";
+const CORE: &str = "plimsoll-core";
 
 /// Names the source's folder, once it has moved.
 const VARIABLE: &str = "PLIMSOLL_SOURCE";
@@ -90,6 +91,12 @@ impl Origin {
             }
             Self::Registry => Ok(Vec::new()),
         }
+    }
+
+    /// The same as lines of a manifest, for a crate that uses only the API.
+    pub fn api_patches(&self) -> Result<String> {
+        let patches = self.patches()?.into_iter().filter(|(name, _)| name == API || name == CORE);
+        Ok(patches.map(|(name, place)| format!("{name} = {place}\n")).collect())
     }
 
     pub fn lock_file(&self) -> Result<String> {

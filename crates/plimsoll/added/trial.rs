@@ -9,6 +9,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use plimsoll_api::Registry;
 use plimsoll_api::process::{self, Limits};
+use plimsoll_core::RegistryLookup;
 
 use super::{Crate, Linked};
 use crate::App;

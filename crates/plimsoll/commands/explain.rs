@@ -2,10 +2,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use plimsoll_api::host::plain_text;
 use plimsoll_api::{Span, units};
 use plimsoll_claude::Project;
 use plimsoll_claude::settings::Settings;
+use plimsoll_core::plain_text;
+use plimsoll_core::worker::job_failure;
 use plimsoll_layout::Placement;
 use plimsoll_theme::Placed;
 
@@ -48,6 +49,7 @@ impl Args {
         let theme = app.load_theme(source, project_dir.as_deref());
         let project = project_dir.as_deref().map(Project::at);
         let screen = terminal.screen(&theme, &Settings::read(&app.folders, project.as_ref()));
+        let session_id = session.json["session_id"].as_str().map(str::to_owned);
         let render = Render::new(theme, session);
         let drawing = render.draw(&screen);
 
@@ -61,7 +63,13 @@ impl Args {
         let rows = segments.map(|((placed, report), placement)| {
             let time = format!("{:.2} ms", report.elapsed.as_secs_f64() * 1000.0);
             let text = report.forms.first().map(|form| plain_text(form)).unwrap_or_default();
-            let fate = Span::text(fate(placed, report, *placement));
+            let mut fate = fate(placed, report, *placement);
+            if let Some(failure) =
+                job_failure(placed.kind.name, session_id.as_deref(), &app.folders)
+            {
+                fate += &format!("; {failure}");
+            }
+            let fate = Span::text(fate);
             [Span::text(&placed.name).as_str().to_owned(), time, text, fate.as_str().to_owned()]
         });
         let heading = ["segment", "time", "at its widest", "on the line"].map(String::from);

@@ -2,12 +2,12 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use plimsoll_api::host::{create_user_dir, expand_home};
 use plimsoll_claude::Project;
 use plimsoll_claude::command::{self, OurCommand};
 use plimsoll_claude::edit::{Document, edit_settings};
 use plimsoll_claude::previous::Previous;
 use plimsoll_claude::settings::{Flaw, STATUS_LINE, SUBAGENT_LINE, Scope, Settings};
+use plimsoll_core::{create_user_dir, expand_home};
 use serde_json::{Value as Json, json};
 
 use super::settings_target::Target;
@@ -53,7 +53,7 @@ impl Args {
             program: command::program_word(scope, folders)?,
             arguments: theme_arguments(call, scope, &project)?,
             subagents: self.subagents,
-            shows_vim: call.load_theme().segments().any(|placed| placed.kind.name == "vim"),
+            shows_vim: call.load_theme().segments().any(|placed| placed.kind.shows_vim_mode),
         };
 
         let state = folders.common_state();

@@ -27,10 +27,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use plimsoll_api::host::{Folders, Form, expand_home};
 use plimsoll_claude::Project;
 use plimsoll_claude::command::installed_theme;
 use plimsoll_claude::settings::Settings;
+use plimsoll_core::{Folders, Form, expand_home};
 use plimsoll_layout::{Depth, Painter, escapes, width};
 use plimsoll_theme::{PROJECT_THEME, Source, Theme};
 pub use status_line::status_line;

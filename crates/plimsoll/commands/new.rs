@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use plimsoll_core::RegistryLookup;
 
 use super::Call;
 use crate::added::Origin;
@@ -35,7 +36,7 @@ impl Args {
             ("{{segment}}", &segment),
             ("{{type}}", &type_name(&segment)),
             ("{{version}}", env!("CARGO_PKG_VERSION")),
-            ("{{api}}", &origin.api()?.to_string()),
+            ("{{patches}}", &origin.api_patches()?),
         ];
 
         let shown = self.folder.display();

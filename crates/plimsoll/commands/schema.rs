@@ -1,8 +1,9 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use plimsoll_api::host::{SegmentKind, schema_of};
 use plimsoll_api::{Registry, Role};
+use plimsoll_core::RegistryLookup;
+use plimsoll_core::{SegmentKind, schema_of};
 use plimsoll_theme::{Common, FILL, Layout};
 use schemars::Schema;
 use serde_json::{Map, Value as Json, json};

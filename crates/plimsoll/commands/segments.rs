@@ -4,13 +4,12 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
 use plimsoll_api::Context;
-use plimsoll_api::host::{self, Format, SegmentKind, Setup};
+use plimsoll_core::{Format, RegistryLookup, SegmentKind, catch_panic, forms, plain_text};
 use plimsoll_theme::did_you_mean;
 
 use super::{Call, table};
 use crate::App;
 use crate::reference::Table;
-use crate::render::report::contained;
 use crate::render::session::Session;
 
 /// List the segments, with their options, their values and an example
@@ -52,8 +51,8 @@ struct Entry<'a> {
 }
 
 fn entries<'a>(app: &App, kinds: impl Iterator<Item = &'a SegmentKind>) -> Vec<Entry<'a>> {
-    let Session { json, mode, now, .. } = Session::sample(app);
-    let cx = Context::from(Setup::new(json, mode, now, Instant::now() + Duration::from_secs(1)));
+    let deadline = Instant::now() + Duration::from_secs(1);
+    let cx = Session::sample(app).into_context(deadline, Default::default());
     let entry =
         |kind| Entry { kind, table: Table::of_segment(kind), examples: examples(kind, &cx) };
     kinds.map(entry).collect()
@@ -62,9 +61,10 @@ fn entries<'a>(app: &App, kinds: impl Iterator<Item = &'a SegmentKind>) -> Vec<E
 fn examples(kind: &SegmentKind, cx: &Context) -> Vec<String> {
     let parse = |text: &&str| Format::parse(text, &|_| Ok(Default::default())).ok();
     let formats: Vec<_> = kind.format.iter().filter_map(parse).collect();
-    let output = contained(|| (kind.example)(cx)).ok().and_then(Result::ok).flatten();
-    let forms = output.map(|output| host::forms(&formats, &output)).unwrap_or_default();
-    forms.iter().map(|form| host::plain_text(form)).collect()
+    let output =
+        catch_panic(|| (kind.with_defaults)().output(cx)).ok().and_then(Result::ok).flatten();
+    let forms = output.map(|output| forms(&formats, &output)).unwrap_or_default();
+    forms.iter().map(|form| plain_text(form)).collect()
 }
 
 fn listing(entries: &[Entry]) -> Result<String> {

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use plimsoll_api::host::Folders;
 use plimsoll_claude::Project;
 use plimsoll_claude::settings::Scope;
+use plimsoll_core::Folders;
 
 /// Which settings file to change.
 #[derive(clap::Args)]

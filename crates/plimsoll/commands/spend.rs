@@ -4,13 +4,12 @@ use std::time::Instant;
 use anyhow::Result;
 use jiff::ToSpan;
 use jiff::civil::Date;
-use plimsoll_api::host::{Mode, Setup};
-use plimsoll_api::{Context, Glyphs, units};
+use plimsoll_api::{Glyphs, units};
 use plimsoll_segments_spend::{LEDGER, Micros, Period, Spent, Tally};
 use serde_json::{Value as Json, json};
 
 use super::{Call, table};
-use crate::render::session;
+use crate::render::session::Session;
 
 const BAR_CELLS: f64 = 30.0;
 
@@ -28,7 +27,7 @@ pub struct Args {
 
 impl Args {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
-        let cx = Context::from(Setup::new(json!({}), Mode::Replay, session::now(), Instant::now()));
+        let cx = Session::replay(json!({})).into_context(Instant::now(), Glyphs::default());
         let (ledger, now) = (cx.state().path(LEDGER)?, cx.local(cx.now())?);
         let (tally, today) = (Tally::of(&ledger)?, now.date());
         let all: Spent = tally.days().values().copied().sum();

@@ -1,13 +1,13 @@
 use std::io::{self, IsTerminal};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use plimsoll_api::host;
+use plimsoll_core::catch_panic;
 use plimsoll_layout::{escapes, fit_table, paint};
+use plimsoll_segments_subagents::DEFAULT_ROW;
 use plimsoll_theme::Theme;
 use serde_json::{Value as Json, json};
 
@@ -34,9 +34,9 @@ impl Args {
         }
         let _ = thread::Builder::new().spawn(|| {
             thread::sleep(TIME_LIMIT);
-            host::exit(0)
+            plimsoll_core::exit(0)
         });
-        let lines = catch_unwind(AssertUnwindSafe(|| draw(call, Session::live())));
+        let lines = catch_panic(|| draw(call, Session::live()));
         let _ = call.out.write_all(lines.unwrap_or_default().as_bytes());
         Ok(ExitCode::SUCCESS)
     }
@@ -46,7 +46,7 @@ fn draw(call: &Call, mut session: Session) -> String {
     let Json::Array(tasks) = session.json["tasks"].take() else { return String::new() };
     let project = std::env::var_os("CLAUDE_PROJECT_DIR").map(Into::into).or(session.project_dir());
     let sources = call.app.sources(call.theme_source(), project.as_deref());
-    let theme = Theme::load_for_subagents(&sources, &call.app.registry);
+    let theme = Theme::load_for_subagents(&sources, &call.app.registry, DEFAULT_ROW);
 
     // All are started before any is awaited, so that they share one deadline.
     let start = |task: Json| {

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use plimsoll_api::host::parse_payload;
+use plimsoll_core::parse_payload;
 use serde_json::Value as Json;
 
 use crate::platform;

@@ -9,14 +9,13 @@ use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::thread;
 use std::time::Instant;
 
-use plimsoll_api::host;
 use plimsoll_claude::Project;
 use plimsoll_claude::settings::Settings;
+use plimsoll_core::{RegistryLookup, catch_panic};
 use plimsoll_theme::{Layout, Source, Theme};
 
 use super::last;
 use super::notice::Notice;
-use super::report::contained;
 use super::run::{Chore, THREAD_DELAY, Tasks};
 use super::screen::Terminal;
 use super::session::Session;
@@ -121,13 +120,13 @@ impl Live<'_> {
 
     /// Prints what there is once `run` has returned, unless the other thread is doing so.
     fn finish<'a>(&'a self, run: impl FnOnce() -> &'a Plan) -> ! {
-        let plan = contained(run);
+        let plan = catch_panic(run);
         let _output = self.output.lock();
-        let text = plan.and_then(|plan| contained(|| self.draw(plan)));
+        let text = plan.and_then(|plan| catch_panic(|| self.draw(plan)));
         let mut stdout = io::stdout();
         let _ = stdout.write_all(text.as_deref().unwrap_or(FAILURE).as_bytes());
         let _ = stdout.flush();
-        host::exit(0)
+        plimsoll_core::exit(0)
     }
 
     fn draw(&self, plan: &Plan) -> String {

@@ -12,7 +12,7 @@ pub mod session;
 use std::time::{Duration, Instant};
 
 use plimsoll_api::Span;
-use plimsoll_api::host::Form;
+use plimsoll_core::Form;
 use plimsoll_layout::{Depth, Item, Joins, Painter, Placement, Room, Row, Shape};
 use plimsoll_theme::{Layout, Theme};
 

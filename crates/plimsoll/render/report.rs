@@ -1,10 +1,9 @@
 //! What became of one segment: its answer, or what stands in for it.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
-use plimsoll_api::host::Form;
 use plimsoll_api::{Context, Output};
+use plimsoll_core::{Form, catch_panic, take_stand_in};
 use plimsoll_theme::Placed;
 
 /// How one segment's run went.
@@ -41,7 +40,7 @@ impl Report {
             }
         };
         let (outcome, output) =
-            contained(render).unwrap_or_else(|message| (Outcome::Panicked(message), None));
+            catch_panic(render).unwrap_or_else(|message| (Outcome::Panicked(message), None));
         let output = match &outcome {
             Outcome::Failed(cause) | Outcome::Panicked(cause) => Some(Output::unknown(cause)),
             _ => output,
@@ -51,7 +50,7 @@ impl Report {
 
     /// For a segment that has not finished. It has no say in this any more.
     pub fn late(placed: &Placed, cx: &Context, elapsed: Duration) -> Self {
-        let stand_in = cx.take_stand_in().unwrap_or_else(Output::pending);
+        let stand_in = take_stand_in(cx).unwrap_or_else(Output::pending);
         Self::new(placed, cx, Outcome::Late, Some(stand_in), elapsed)
     }
 
@@ -66,12 +65,4 @@ impl Report {
         let note = output.as_ref().and_then(Output::note).map(str::to_owned);
         Self { outcome, forms: forms.unwrap_or_default(), note, elapsed }
     }
-}
-
-/// Runs a segment's code, and returns its message if it panics.
-pub fn contained<T>(code: impl FnOnce() -> T) -> Result<T, String> {
-    catch_unwind(AssertUnwindSafe(code)).map_err(|panic| {
-        let formatted = panic.downcast_ref::<String>().map(String::as_str);
-        formatted.or(panic.downcast_ref::<&str>().copied()).unwrap_or("no message").to_owned()
-    })
 }

@@ -5,11 +5,11 @@ use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use plimsoll_api::Context;
-use plimsoll_api::host::Setup;
+use plimsoll_core::{catch_panic, sibling_context};
 use plimsoll_theme::{Placed, Theme};
 use rayon::ThreadPoolBuilder;
 
-use super::report::{Report, contained};
+use super::report::Report;
 use super::session::Session;
 
 /// Segments are told of a deadline this much earlier, so that one which waits until the last
@@ -55,11 +55,10 @@ impl Tasks {
         let allowed = super::time_allowed(&theme.layout);
         let deadline = started + allowed;
         let told = deadline - GRACE.min(allowed / 4);
-        let mut setup = Setup::new(session.json, session.mode, session.now, told);
-        setup.glyphs = theme.layout.glyphs;
-        let cx = Context::from(setup);
+        let cx = session.into_context(told, theme.layout.glyphs);
 
-        let segments: Vec<_> = theme.segments().map(|it| (Arc::clone(it), cx.sibling())).collect();
+        let segments: Vec<_> =
+            theme.segments().map(|it| (Arc::clone(it), sibling_context(&cx))).collect();
         let (slow, quick): (Vec<_>, Vec<_>) =
             (0..segments.len()).partition(|&index| segments[index].0.may_block());
         let mut queue: Vec<_> = quick.into_iter().map(Task::Segment).collect();
@@ -135,7 +134,7 @@ impl Tasks {
         let finished = match self.queue.get(self.taken.fetch_add(1, Ordering::Relaxed)) {
             None => return false,
             Some(Task::Chore(chore)) => {
-                let _ = contained(|| chore(&self.cx));
+                let _ = catch_panic(|| chore(&self.cx));
                 None
             }
             Some(&Task::Segment(index)) => {

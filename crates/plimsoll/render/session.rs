@@ -1,10 +1,12 @@
 //! A payload, with where and when it came from.
 
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, anyhow};
-use plimsoll_api::host::{Mode, parse_payload, read_text};
+use plimsoll_api::Glyphs;
+use plimsoll_core::{Mode, RenderSetup, parse_payload, read_text};
 use serde_json::{Value as Json, json};
 
 use super::input;
@@ -55,6 +57,16 @@ impl Session {
         Self { json, mode: Mode::Sample, now: at(SAMPLE_TIME), problem: None }
     }
 
+    /// What segments see of it.
+    pub fn into_context(self, deadline: Instant, glyphs: Glyphs) -> plimsoll_api::Context {
+        let mut setup = RenderSetup::new(self.json, self.mode, self.now, deadline);
+        setup.glyphs = glyphs;
+        if self.mode != Mode::Sample {
+            setup.branch = Arc::new(plimsoll_git::branch);
+        }
+        setup.into()
+    }
+
     /// The folder whose `.claude` applies.
     pub fn project_dir(&self) -> Option<PathBuf> {
         let workspace = &self.json["workspace"];
@@ -65,7 +77,7 @@ impl Session {
 }
 
 /// `PLIMSOLL_NOW` stops the clock, to replay a recording as it was.
-pub fn now() -> SystemTime {
+fn now() -> SystemTime {
     let fixed = std::env::var("PLIMSOLL_NOW").ok().and_then(|text| text.parse::<u32>().ok());
     fixed.map_or_else(SystemTime::now, |seconds| at(seconds.into()))
 }

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use plimsoll_api::host::{Readers, UserFile, expand_home};
+use plimsoll_core::{Readers, UserFile, expand_home};
 use plimsoll_theme::{MAX_FILE_BYTES, Source};
 use toml_edit::{Document, DocumentMut, Item, Table, TableLike, Value};
 

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use plimsoll_api::host::read_text;
+use plimsoll_core::read_text;
 use plimsoll_theme::{MAX_FILE_BYTES, MAX_FILES, PROJECT_THEME, Preset};
 use toml_edit::{DocumentMut, Item, Value};
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use plimsoll_api::Span;
-use plimsoll_api::host::options::Problem;
+use plimsoll_core::options::OptionFault;
 use plimsoll_layout::width;
 use toml::de::DeTable;
 
@@ -151,19 +151,21 @@ impl Mistakes {
     }
 
     /// Words what was wrong with an option; `also_known` are keys that another struct reads.
-    pub fn option(&mut self, at: At, key: &str, problem: Problem, also_known: &[&str]) {
+    pub fn option(&mut self, at: At, key: &str, problem: OptionFault, also_known: &[&str]) {
         match problem {
-            Problem::UnknownKey { .. } if TOP_LEVEL.contains(&key) => {
+            OptionFault::UnknownKey { .. } if TOP_LEVEL.contains(&key) => {
                 self.add(at.key(), format!("`{key}` is in a table: move it above the first one"));
             }
-            Problem::Invalid { reason } if reason.starts_with(&format!("`{key}`")) => {
+            OptionFault::Invalid { reason } if reason.starts_with(&format!("`{key}`")) => {
                 self.add(at, reason)
             }
-            Problem::UnknownKey { known } => {
+            OptionFault::UnknownKey { known } => {
                 let known = known.iter().map(String::as_str).chain(also_known.iter().copied());
                 self.add(at.key(), unknown("key", key, known));
             }
-            Problem::Invalid { reason } => self.add(at, format!("`{key}`: {}", reword(&reason))),
+            OptionFault::Invalid { reason } => {
+                self.add(at, format!("`{key}`: {}", reword(&reason)))
+            }
         }
     }
 }

@@ -104,11 +104,8 @@ pub struct Common {
 
 impl Common {
     pub(crate) fn has(key: &str) -> bool {
-        Self::KEYS.contains(&key)
+        plimsoll_core::options::COMMON_KEYS.contains(&key)
     }
-
-    pub(crate) const KEYS: &[&str] =
-        &["type", "format", "priority", "icon", "attach", "style", "when"];
 }
 
 #[derive(JsonSchema)]

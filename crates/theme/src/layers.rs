@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use plimsoll_api::host::{expand_home, read_text};
+use plimsoll_core::{expand_home, read_text};
 use serde_json::{Map, Value as Json};
 use toml::de::DeTable;
 

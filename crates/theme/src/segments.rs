@@ -1,8 +1,8 @@
 //! Builds each segment from the `[segments.NAME]` tables of all the files.
 
-use plimsoll_api::host::options::{self, Setting};
-use plimsoll_api::host::{self, Configured, Form, Format, SegmentKind};
 use plimsoll_api::{Glyphs, Output, ProjectMay, Registry, Role, Span};
+use plimsoll_core::options::{self, COMMON_KEYS, Setting};
+use plimsoll_core::{Form, Format, Instance, RegistryLookup, SegmentKind, forms_or_mark};
 
 use crate::diagnostic::{At, Mistake, Mistakes, did_you_mean, unknown};
 use crate::layers::{Entry, Layers, entries, strings};
@@ -19,7 +19,7 @@ pub struct Placed {
     /// Its type.
     pub kind: SegmentKind,
     /// The segment itself, with its options.
-    pub segment: Box<dyn Configured>,
+    pub segment: Instance,
     /// Lower ones give way first.
     pub priority: u8,
     /// Whether it joins the one before with a space.
@@ -48,7 +48,7 @@ impl Placed {
             });
             icon.into_iter().chain(form).map(|span| self.look.apply(span)).collect()
         };
-        let forms = host::forms_or_mark(&self.formats, self.kind.stand_in, output, glyphs);
+        let forms = forms_or_mark(&self.formats, self.kind.stand_in, output, glyphs);
         forms.into_iter().map(finish).collect()
     }
 }
@@ -219,12 +219,16 @@ impl<'a> Catalog<'a> {
         let definition = self.definition(name);
         let kind = *definition.map_or(self.registry.kind(name), |definition| definition.kind)?;
         let entries = definition.iter().flat_map(|definition| &definition.entries);
-        let (shared, own): (Vec<_>, Vec<_>) = entries.partition(|entry| Common::has(entry.key));
+        let (mut shared, own): (Vec<_>, Vec<_>) = entries.partition(|entry| Common::has(entry.key));
+        shared.retain(|entry| {
+            let clash = kind.clash_with(entry.key);
+            mistakes.check(|| entry.at().key(), clash.map_or(Ok(()), Err)).is_some()
+        });
 
         let (common, errors) = options::apply::<Common>(&settings(&shared));
         report(&shared, errors, &[], mistakes);
         let (segment, errors) = (kind.configure)(&settings(&own));
-        report(&own, errors, Common::KEYS, mistakes);
+        report(&own, errors, COMMON_KEYS, mistakes);
         let at = || definition.map_or(used_at, |definition| &definition.at).key();
         if segment.is_err() && definition.is_some_and(|definition| definition.lacks_options) {
             return None;
@@ -299,6 +303,6 @@ pub(crate) fn report(
 ) {
     for error in errors {
         let entry = entries[error.index];
-        mistakes.option(entry.at(), entry.key, error.problem, also_known);
+        mistakes.option(entry.at(), entry.key, error.fault, also_known);
     }
 }

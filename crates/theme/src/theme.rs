@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use plimsoll_api::host::options;
 use plimsoll_api::{Glyphs, Registry, Span};
+use plimsoll_core::options;
 use plimsoll_layout::{Joins, Shape};
 use serde_json::Value as Json;
 
@@ -17,18 +17,6 @@ const DEFAULT_MAX_ROWS: usize = 3;
 const MAX_PLACED: usize = 100;
 const ROWS: &str = "rows";
 const SUBAGENT_ROW: &str = "subagent_row";
-
-/// In the default preset, every render of the line would pay for reading it.
-const DEFAULT_SUBAGENT_ROW: [&str; 8] = [
-    "task_status",
-    "task_type",
-    "task_description",
-    FILL,
-    "task_model",
-    "task_tokens",
-    "task_trend",
-    "task_elapsed",
-];
 
 /// Everything that a render needs from the theme files.
 pub struct Theme {
@@ -63,15 +51,24 @@ type Names<'a> = Vec<(At, &'a str)>;
 impl Theme {
     /// Lays the user's theme over the default preset, and the project's over that.
     pub fn load(sources: &Sources, registry: &Registry) -> Self {
-        Self::load_placing(ROWS, sources, registry)
+        Self::load_placing(ROWS, &[], sources, registry)
     }
 
-    /// The same, with `subagent_row` as its only row.
-    pub fn load_for_subagents(sources: &Sources, registry: &Registry) -> Self {
-        Self::load_placing(SUBAGENT_ROW, sources, registry)
+    /// The same, with `subagent_row` as its only row, or else `default_row`.
+    pub fn load_for_subagents(
+        sources: &Sources,
+        registry: &Registry,
+        default_row: &[&str],
+    ) -> Self {
+        Self::load_placing(SUBAGENT_ROW, default_row, sources, registry)
     }
 
-    fn load_placing(key: &str, sources: &Sources, registry: &Registry) -> Self {
+    fn load_placing(
+        key: &str,
+        default_row: &[&str],
+        sources: &Sources,
+        registry: &Registry,
+    ) -> Self {
         let mistakes = &mut Mistakes::default();
         let layers = Layers::load(sources, mistakes);
         let layout = read_layout(&layers, mistakes);
@@ -82,13 +79,10 @@ impl Theme {
 
         let [line, subagent] =
             [ROWS, SUBAGENT_ROW].map(|key| read_rows(key, &layers, &catalog, mistakes));
-        let names = match key {
-            ROWS => line,
-            _ if subagent.is_empty() => {
-                vec![DEFAULT_SUBAGENT_ROW.map(|name| (At::root(0), name)).into()]
-            }
-            _ => subagent,
-        };
+        let mut names = if key == ROWS { line } else { subagent };
+        if names.is_empty() {
+            names.push(default_row.iter().map(|&name| (At::root(0), name)).collect());
+        }
         let rows = names.iter().map(|row| build_row(row, &catalog, mistakes)).collect();
         // A segment that is defined but not placed is built only to find its mistakes.
         for (name, at) in catalog.defined() {

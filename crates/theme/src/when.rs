@@ -1,7 +1,7 @@
 //! The condition that any segment can take.
 
 use plimsoll_api::Context;
-use plimsoll_api::host::expand_home;
+use plimsoll_core::expand_home;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;

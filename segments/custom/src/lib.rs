@@ -15,6 +15,5 @@ pub fn register(registry: &mut Registry) {
         .segment::<text::Text>()
         .segment::<env::Env>()
         .segment::<field::Field>()
-        .segment::<command::Command>()
-        .job::<command::Run>();
+        .segment::<command::Command>();
 }

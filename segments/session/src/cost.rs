@@ -27,6 +27,10 @@ impl Segment for Cost {
     const VALUES: &[(&str, &str)] =
         &[("amount", "Such as `$0.43`; from 10 on, then without cents")];
 
+    fn sample(&self, cx: &Context) -> Result<Option<Output>> {
+        self.render(cx)
+    }
+
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let Some(dollars) = cx.payload().cost.total_cost_usd else { return Ok(None) };
         let doubt = cx.payload().cost_doubt();

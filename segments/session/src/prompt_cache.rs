@@ -37,6 +37,10 @@ impl Segment for PromptCache {
         ("miss", "The cause of a recent miss"),
     ];
 
+    fn sample(&self, cx: &Context) -> Result<Option<Output>> {
+        self.render(cx)
+    }
+
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let Some(output) = self.output(cx, false) else { return Ok(None) };
         cx.stand_in(output.clone());

@@ -59,6 +59,10 @@ impl Segment for RateLimits {
         ("pace", "`full in 38m`, if it will be full before it resets"),
     ];
 
+    fn sample(&self, cx: &Context) -> Result<Option<Output>> {
+        self.render(cx)
+    }
+
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let Some(own) = self.output(cx, &Memory::default()) else { return Ok(None) };
         cx.stand_in(own.clone().stale(true));

@@ -8,6 +8,7 @@ impl Segment for Vim {
     const NAME: &str = "vim";
     const PRIORITY: u8 = 75;
     const MAY_BLOCK: bool = false;
+    const SHOWS_VIM_MODE: bool = true;
     const ICON: &str = "\u{e62b}";
     const FORMAT: &[&str] = &["$mode", "$letter"];
     const VALUES: &[(&str, &str)] =

@@ -7,8 +7,8 @@ use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::Path;
 
-use plimsoll_api::host::FileStamp;
 use plimsoll_api::{Result, Store};
+use plimsoll_core::FileStamp;
 
 /// The ledger's name in a profile's state folder.
 pub const LEDGER: &str = "spend.jsonl";

@@ -160,7 +160,7 @@ mod tests {
 
     /// A session that has spent $40 last month, $20 and $8 in this one, and $3 today.
     fn history() -> Harness {
-        let world = Harness::new();
+        let world = Harness::new().with(crate::register);
         for (ago, dollars) in
             [(16 * DAY, 0), (15 * DAY, 40), (7 * DAY, 60), (6 * DAY, 68), (3600, 71)]
         {

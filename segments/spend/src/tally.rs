@@ -9,8 +9,8 @@ use jiff::civil::Date;
 use jiff::{Timestamp, ToSpan};
 use plimsoll_api::CostDoubt;
 use plimsoll_api::anyhow::Context as _;
-use plimsoll_api::host::{FileStamp, if_present};
 use plimsoll_api::prelude::*;
+use plimsoll_core::{FileStamp, if_present};
 
 use crate::entry::{Entry, Micros};
 use crate::ledger;

@@ -14,6 +14,18 @@ mod trend;
 
 use plimsoll_api::Registry;
 
+/// The row of a theme that has no `subagent_row`.
+pub const DEFAULT_ROW: &[&str] = &[
+    "task_status",
+    "task_type",
+    "task_description",
+    "fill",
+    "task_model",
+    "task_tokens",
+    "task_trend",
+    "task_elapsed",
+];
+
 /// Adds this crate's segments.
 pub fn register(registry: &mut Registry) {
     registry

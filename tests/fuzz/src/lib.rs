@@ -5,8 +5,8 @@
 use std::sync::LazyLock;
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
-use plimsoll_api::host::{self, Form, Format, Mode, Setup};
 use plimsoll_api::{Context, Cut, Glyphs, Output, Registry, Span, Value};
+use plimsoll_core::{Form, Format, Mode, RegistryLookup, RenderSetup};
 use plimsoll_layout::{Depth, Item, Joins, Overflow, Room, Row, Shape, fit, form_width, paint};
 use plimsoll_theme::{Palette, Preset, PresetKind, Source, Sources, Theme};
 
@@ -35,7 +35,7 @@ static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
 /// A sample's context, in which no segment runs a program or writes a file.
 fn context(json: serde_json::Value) -> Context {
     let now = UNIX_EPOCH + Duration::from_secs(1_798_872_090);
-    Setup::new(json, Mode::Sample, now, Instant::now()).into()
+    RenderSetup::new(json, Mode::Sample, now, Instant::now()).into()
 }
 
 fn parse_format(text: &str) -> Result<Format, String> {
@@ -43,11 +43,15 @@ fn parse_format(text: &str) -> Result<Format, String> {
 }
 
 fn payload(bytes: &[u8]) {
-    let Ok(json) = host::parse_payload(bytes) else { return };
+    let Ok(json) = plimsoll_core::parse_payload(bytes) else { return };
     let cx = context(json);
-    let forms = |kind: &host::SegmentKind| {
+    let forms = |kind: &plimsoll_core::SegmentKind| {
         let formats: Vec<_> = kind.format.iter().map(|text| parse_format(text).unwrap()).collect();
-        (kind.example)(&cx).ok().flatten().map(|output| host::forms(&formats, &output))
+        (kind.with_defaults)()
+            .output(&cx)
+            .ok()
+            .flatten()
+            .map(|output| plimsoll_core::forms(&formats, &output))
     };
     assert_drawable(REGISTRY.kinds().iter().filter_map(forms), bytes.len());
 }
@@ -56,7 +60,7 @@ fn format(bytes: &[u8]) {
     let Ok(format) = parse_format(&String::from_utf8_lossy(bytes)) else { return };
     let name = Span::accent("a rather long 日本語 name").with_cut(Cut::Middle);
     let output = Output::new().set("a", Value::from(name).or("short")).set("b", "👩‍👩‍👧");
-    assert_drawable([host::forms(&[format], &output)], bytes.len());
+    assert_drawable([plimsoll_core::forms(&[format], &output)], bytes.len());
 }
 
 fn style(bytes: &[u8]) {
@@ -72,7 +76,7 @@ fn theme(bytes: &[u8]) {
         assert!(!diagnostic.to_string().contains(|c: char| c.is_control() && c != '\n'));
     }
     let recording = include_bytes!("../../payloads/handmade-pr-spend-fast.json");
-    let cx = context(host::parse_payload(recording).unwrap());
+    let cx = context(plimsoll_core::parse_payload(recording).unwrap());
     let forms = theme.segments().filter_map(|placed| {
         placed.when.iter().for_each(|when| _ = when.holds(&cx));
         Some(placed.forms(&placed.segment.output(&cx).ok()??, theme.layout.glyphs))
@@ -82,7 +86,8 @@ fn theme(bytes: &[u8]) {
 
 fn command(bytes: &[u8]) {
     let Ok(value) = plimsoll_segments_custom::parse_output(bytes) else { return };
-    let forms = host::forms(&[parse_format("$a").unwrap()], &Output::new().set("a", value));
+    let forms =
+        plimsoll_core::forms(&[parse_format("$a").unwrap()], &Output::new().set("a", value));
     assert_drawable([forms], bytes.len());
 }
 

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use git2::{AttrCheckFlags, AttrValue, Oid, Repository};
 use plimsoll_api::Result;
-use plimsoll_api::host::if_present;
+use plimsoll_core::if_present;
 
 use super::index::Index;
 use super::settings::Settings;

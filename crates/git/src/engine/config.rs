@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use plimsoll_api::Result;
-use plimsoll_api::host::expand_home;
+use plimsoll_core::expand_home;
 
 use super::environment::home;
 use crate::platform::path_of;

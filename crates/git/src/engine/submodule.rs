@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::Result;
-use plimsoll_api::host::read_text;
+use plimsoll_core::read_text;
 
 use super::config::Config;
 use super::history::resolve;

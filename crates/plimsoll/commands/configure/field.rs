@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use plimsoll_api::ProjectMay;
-use plimsoll_api::host::SegmentKind;
+use plimsoll_core::SegmentKind;
 use serde_json::{Value as Json, json};
 use toml_edit::{Item, Value};
 

@@ -18,12 +18,12 @@ use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, ensure};
+use plimsoll_core::catch_panic;
 
 use self::editor::Editor;
 use self::terminal::{Input, Terminal};
 use self::work::Work;
 use super::Call;
-use crate::render::report::contained;
 use crate::theme_file::ThemeFile;
 
 /// Edit the theme in the terminal, with a live preview
@@ -39,7 +39,7 @@ impl Args {
         let mut editor = Editor::new(Work::new(call.app, ThemeFile::in_use(call)?)?);
         // A segment's panic is shown beside it, and the editor's own once the screen is back.
         std::panic::set_hook(Box::new(|_| {}));
-        let code = contained(|| edit(&mut editor))
+        let code = catch_panic(|| edit(&mut editor))
             .map_err(|panic| anyhow!("the editor failed: {panic}"))??;
         if code == 0 && editor.work.has_saved {
             writeln!(call.out, "Saved {}.", editor.work.file.path.display())?;
@@ -85,6 +85,7 @@ mod tests {
 
     impl Segment for Tides {
         const NAME: &str = "tides";
+        const MAY_BLOCK: bool = false;
         const FORMAT: &[&str] = &["$height"];
         const VALUES: &[(&str, &str)] = &[("height", "How high")];
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use plimsoll_api::host::SegmentKind;
+use plimsoll_core::RegistryLookup;
+use plimsoll_core::SegmentKind;
 use ratatui::Frame;
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::{Constraint, Layout, Rect};

@@ -1,6 +1,6 @@
 //! The sample session, drawn as Claude Code would show it.
 
-use plimsoll_api::host::plain_text;
+use plimsoll_core::plain_text;
 use plimsoll_layout::Placement;
 use plimsoll_theme::Diagnostic;
 

@@ -1,6 +1,6 @@
 //! The parts that the pages are drawn from, in the terminal's own colours.
 
-use plimsoll_api::host::Form;
+use plimsoll_core::Form;
 use ratatui::Frame;
 use ratatui::crossterm::event::{Event, KeyEvent};
 use ratatui::layout::Rect;

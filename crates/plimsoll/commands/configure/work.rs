@@ -1,7 +1,8 @@
 //! The theme that is being edited, with its history.
 
 use anyhow::Result;
-use plimsoll_api::host::{SegmentKind, UserFile};
+use plimsoll_core::RegistryLookup;
+use plimsoll_core::{SegmentKind, UserFile};
 use plimsoll_theme::Diagnostic;
 use toml_edit::Item;
 

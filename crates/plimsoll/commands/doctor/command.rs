@@ -6,10 +6,10 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use plimsoll_api::host::{Folders, find_program};
 use plimsoll_api::process::{self, Limits};
 use plimsoll_claude::command::{OurCommand, Request, involves_plimsoll, is_this_program};
 use plimsoll_claude::settings::{Scope, Settings, SettingsFile};
+use plimsoll_core::{Folders, find_program};
 
 use super::host::ASK_ADMINISTRATOR;
 use super::report::Report;

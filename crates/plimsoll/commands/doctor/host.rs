@@ -1,9 +1,9 @@
 //! What keeps Claude Code from running any status line. It warns of none of it but a bad file.
 
 use anyhow::Result;
-use plimsoll_api::host::Folders;
 use plimsoll_claude::settings::{Flaw, Scope, Settings, SettingsFile};
 use plimsoll_claude::{Project, trust};
+use plimsoll_core::Folders;
 
 use super::report::Report;
 

@@ -10,6 +10,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use plimsoll_claude::managed_settings_dir;
 use plimsoll_claude::settings::Settings;
+use plimsoll_core::RegistryLookup;
 
 use self::report::Report;
 use super::{Call, current_project, path_argument, table, themed_project};

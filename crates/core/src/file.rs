@@ -1,0 +1,77 @@
+//! Finding and reading files that someone else chose.
+
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::fs;
+use std::io::{self, Error, ErrorKind};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+use serde::de::DeserializeOwned;
+
+pub(crate) const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+/// Reads a text file of at most `max_bytes`, without its byte order mark. A pipe or device, which
+/// could make a render wait for ever, is refused.
+pub fn read_text(path: &Path, max_bytes: u64) -> io::Result<String> {
+    let text = read_text_as_stored(path, max_bytes)?;
+    Ok(text.strip_prefix(BYTE_ORDER_MARK).map(str::to_owned).unwrap_or(text))
+}
+
+/// The same, or `None` if there is no such file.
+pub fn read_text_if_present(path: &Path, max_bytes: u64) -> io::Result<Option<String>> {
+    if_present(read_text(path, max_bytes))
+}
+
+pub(crate) fn read_text_as_stored(path: &Path, max_bytes: u64) -> io::Result<String> {
+    let metadata = path.metadata()?;
+    if !metadata.is_file() {
+        return Err(Error::other("it is not a regular file"));
+    }
+    if metadata.len() > max_bytes {
+        let message = format!("it is larger than {} KiB", max_bytes >> 10);
+        return Err(Error::new(ErrorKind::FileTooLarge, message));
+    }
+    let not_text = |_| Error::other("it is not UTF-8: save it in that encoding");
+    String::from_utf8(fs::read(path)?).map_err(not_text)
+}
+
+/// Turns "there is no such file" into `None`.
+pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        other => other.map(Some),
+    }
+}
+
+/// Reads a JSON record of the user's, whose `version` may be this one or an earlier.
+pub fn read_versioned<T: DeserializeOwned>(path: &Path, version: u32) -> Result<Option<T>> {
+    let Some(text) = read_text_if_present(path, u64::MAX)? else { return Ok(None) };
+    let json: serde_json::Value = serde_json::from_str(&text)?;
+    ensure!(json["version"].as_u64() <= Some(version.into()), "a later Plimsoll wrote it");
+    Ok(Some(T::deserialize(json)?))
+}
+
+/// A path as a person writes it, in which `~/` is the home folder.
+pub fn expand_home(path: impl AsRef<Path>, home: Option<&Path>) -> PathBuf {
+    match (path.as_ref().strip_prefix("~"), home) {
+        (Ok(below), Some(home)) => home.join(below),
+        _ => path.as_ref().to_owned(),
+    }
+}
+
+/// A list of folders such as `PATH`, without the relative ones: they would find whatever the open
+/// project keeps there.
+pub fn absolute_entries(search_path: Option<OsString>) -> OsString {
+    let search_path = search_path.unwrap_or_default();
+    let folders = env::split_paths(&search_path).filter(|folder| folder.is_absolute());
+    env::join_paths(folders).unwrap_or_default()
+}
+
+/// The program of that name in the absolute entries of a list such as `PATH`.
+pub fn find_program(name: impl AsRef<OsStr>, search_path: Option<OsString>) -> Option<PathBuf> {
+    let folders = Some(absolute_entries(search_path)).filter(|folders| !folders.is_empty())?;
+    which::which_in_global(name, Some(folders)).ok()?.next()
+}

@@ -1,0 +1,46 @@
+//! The machinery behind Plimsoll's segment API: formats, options, folders, files and workers.
+//!
+//! Segments depend on `plimsoll-api`, which passes on what is in [`promised`]. All else here may
+//! change in any release.
+
+mod children;
+mod evaluate;
+mod file;
+mod folders;
+mod format;
+mod json;
+mod kind;
+mod launch;
+pub mod options;
+mod panic;
+mod platform;
+#[warn(missing_docs)]
+pub mod promised;
+mod refresh_record;
+mod runner;
+mod stamp;
+mod system;
+mod ticket;
+mod user_file;
+pub mod worker;
+mod zone;
+
+pub use children::{end_children, exit};
+pub use evaluate::{Instance, evaluate};
+pub use file::{
+    absolute_entries, expand_home, find_program, if_present, read_text, read_text_if_present,
+    read_versioned,
+};
+pub use folders::Folders;
+pub use format::{Form, Format, first_wording, forms, forms_or_mark, plain_text, value_names};
+pub use json::{parse_json, parse_payload};
+pub use kind::{SegmentKind, schema_of};
+pub use launch::WORKER_ARGUMENT;
+pub use panic::catch_panic;
+pub use platform::identity;
+pub use promised::context::{BranchReader, Mode, RenderSetup, sibling_context, take_stand_in};
+pub use promised::registry::RegistryLookup;
+pub use stamp::FileStamp;
+pub use system::System;
+pub use ticket::{Order, SegmentSpec, Ticket, Work};
+pub use user_file::{ChangedMeanwhile, Readers, UserFile, create_user_dir};

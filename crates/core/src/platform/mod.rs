@@ -1,0 +1,11 @@
+//! What differs between Unix and Windows.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod system;
+
+pub use system::identity;
+pub(crate) use system::{
+    ProcessGroup, Program, create_private_dir, detach, private_file, share_owner_of_folder, shell,
+    status_changed,
+};

@@ -1,0 +1,90 @@
+use std::fs::{self, File, Metadata, OpenOptions};
+use std::os::windows::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{ChildStdin, Command, ExitStatus};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, SystemTime};
+use std::{env, io, mem, thread};
+
+use process_wrap::std::{ChildWrapper, CommandWrap, CreationFlags, JobObject};
+
+const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+const CREATE_NO_WINDOW: u32 = 0x800_0000;
+const WITHOUT_CONSOLE: u32 = CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW;
+
+/// What is made under the user's profile inherits its access list.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    fs::create_dir_all(path)
+}
+
+pub fn private_file() -> OpenOptions {
+    File::options()
+}
+
+/// What is made inherits its folder's access list.
+pub fn share_owner_of_folder(_made: &Path) {}
+
+/// What a file or folder keeps when it is renamed, and a copy of it lacks.
+pub fn identity(metadata: &Metadata) -> (u64, Option<SystemTime>) {
+    (0, metadata.created().ok())
+}
+
+pub fn status_changed(_: &Metadata) -> (i64, i64) {
+    (0, 0)
+}
+
+/// A job object: a program, and every process below it.
+#[derive(Clone)]
+pub struct ProcessGroup(Arc<Mutex<Box<dyn ChildWrapper>>>);
+
+/// The first process of a group.
+pub struct Program(ProcessGroup);
+
+impl ProcessGroup {
+    pub fn spawn(command: &mut Command) -> io::Result<(Program, Self)> {
+        let mut wrapped = CommandWrap::from(mem::replace(command, Command::new("")));
+        let spawned = wrapped.wrap(CreationFlags(WITHOUT_CONSOLE)).wrap(JobObject).spawn();
+        *command = wrapped.into_command();
+        let group = Self(Arc::new(Mutex::new(spawned?)));
+        Ok((Program(group.clone()), group))
+    }
+
+    pub fn has_leftovers(&mut self) -> bool {
+        matches!(self.job().try_wait(), Ok(None))
+    }
+
+    pub fn kill(self) {
+        let _ = self.job().start_kill();
+    }
+
+    fn job(&self) -> MutexGuard<'_, Box<dyn ChildWrapper>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Program {
+    /// It polls, so that the job is free to be killed meanwhile.
+    pub fn wait(&mut self) -> io::Result<ExitStatus> {
+        loop {
+            if let Some(status) = self.0.job().inner_mut().try_wait()? {
+                return Ok(status);
+            }
+            thread::sleep(Duration::from_millis(1));
+        }
+    }
+}
+
+pub fn detach(command: &mut Command) -> io::Result<Option<ChildStdin>> {
+    Ok(command.creation_flags(WITHOUT_CONSOLE).spawn()?.stdin.take())
+}
+
+/// Git Bash where it is installed, and else PowerShell.
+pub fn shell() -> (PathBuf, &'static [&'static str]) {
+    let git = crate::file::find_program("git", env::var_os("PATH"));
+    let near_git = git.iter().flat_map(|git| git.ancestors()).map(|up| up.join(r"bin\bash.exe"));
+    let named = env::var_os("CLAUDE_CODE_GIT_BASH_PATH").map(PathBuf::from);
+    match named.into_iter().chain(near_git).find(|bash| bash.is_file()) {
+        Some(bash) => (bash, &["-c"]),
+        None => ("powershell.exe".into(), &["-NoProfile", "-NonInteractive", "-Command"]),
+    }
+}
