@@ -195,3 +195,14 @@ fn own_rows_keep_the_segments_that_the_former_layout_defined() {
     "#);
     assert_eq!(sandbox.render(sandbox.payload()), line);
 }
+
+#[test]
+fn in_a_diamond_it_names_the_layout_that_is_drawn() {
+    let sandbox = Sandbox::new().theme("extends = ['left.toml', 'right.toml']");
+    sandbox.write(".config/plimsoll/shared.toml", "extends = 'minimal'");
+    sandbox.write(".config/plimsoll/left.toml", "extends = ['shared.toml', 'two-line']");
+    sandbox.write(".config/plimsoll/right.toml", "extends = 'shared.toml'");
+    let said = sandbox.run(&["use", "nord"]).stdout;
+    let minimal = sandbox.run(&["preview", "--theme=minimal", "--columns=200"]).stdout;
+    assert!(said.contains("uses nord, minimal:") && said.ends_with(&minimal), "{said}");
+}

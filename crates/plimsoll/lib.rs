@@ -15,9 +15,7 @@ mod cli;
 mod commands;
 mod platform;
 mod presets;
-mod reference;
 mod render;
-mod theme_file;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -29,7 +27,7 @@ pub use platform::start::start;
 pub use plimsoll_api as api;
 use plimsoll_api::{Job, Registry, Segment};
 use plimsoll_core::{Folders, WORKER_ARGUMENT, end_children, worker};
-use plimsoll_theme::{Source, Sources, Theme};
+use plimsoll_theme::{Sources, Theme, ThemeSource};
 
 /// The program, with the segments that it has.
 pub struct App {
@@ -108,24 +106,25 @@ impl App {
     }
 
     /// Where the user's theme is: `--theme`, else `PLIMSOLL_THEME`, else the config folder.
-    fn theme_source(&self, named: Option<&str>) -> Source {
+    fn theme_source(&self, named: Option<&str>) -> ThemeSource {
         let from_env = || std::env::var("PLIMSOLL_THEME").ok().filter(|name| !name.is_empty());
-        let in_config = || Some(Source::File(self.folders.config.as_ref()?.join("theme.toml")));
+        let in_config =
+            || Some(ThemeSource::File(self.folders.config.as_ref()?.join("theme.toml")));
         named
             .map(str::to_owned)
             .or_else(from_env)
-            .map(Source::Named)
+            .map(ThemeSource::Named)
             .or_else(in_config)
             .unwrap_or_default()
     }
 
-    fn load_theme(&self, user: Source, project: Option<&Path>) -> Theme {
+    fn load_theme(&self, user: ThemeSource, project: Option<&Path>) -> Theme {
         let mut theme = Theme::load(&self.sources(user, project), &self.registry);
         added::suggest_rebuild(&mut theme.diagnostics, &self.folders);
         theme
     }
 
-    fn sources<'a>(&'a self, user: Source, project: Option<&'a Path>) -> Sources<'a> {
+    fn sources<'a>(&'a self, user: ThemeSource, project: Option<&'a Path>) -> Sources<'a> {
         Sources { presets: presets::ALL, user, project, home: self.folders.home.as_deref() }
     }
 }

@@ -19,13 +19,3 @@ pub const ALL: &[Preset] = presets! {
     Shape in "shapes": "plain", "powerline", "capsule", "nerd", "ascii";
     Layout in "layouts": "one-line", "minimal", "two-line", "dashboard", "classic";
 };
-
-/// The preset of that name, in any case.
-pub fn find(name: &str) -> Option<&'static Preset> {
-    ALL.iter().find(|preset| preset.name.eq_ignore_ascii_case(name))
-}
-
-/// What a preset is for: the first line of its file.
-pub fn summary(preset: &Preset) -> &'static str {
-    preset.text.lines().next().unwrap_or_default().trim_start_matches("# ")
-}

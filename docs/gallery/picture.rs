@@ -123,7 +123,7 @@ fn spans(line: &str) -> Result<Form> {
     let value = plimsoll_segments_custom::parse_output(
         format!("\x1b[7m|\x1b[0m{line}\x1b[0;7m|").as_bytes(),
     )?;
-    let format = Format::parse("$line", &|_| Ok(Style::default())).map_err(anyhow::Error::msg)?;
+    let format = Format::parse_unstyled("$line").map_err(anyhow::Error::msg)?;
     let form = forms(&[format], &Output::new().set("line", value)).remove(0);
     Ok(form[1..form.len() - 1].to_vec())
 }

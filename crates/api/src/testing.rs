@@ -18,7 +18,7 @@ pub use serde_json::json;
 use tempfile::TempDir;
 
 use crate::process::{Finished, Leftovers, Limits};
-use crate::{Context, Glyphs, Output, Registry, Result, Role, Segment, Style};
+use crate::{Context, Glyphs, Output, Registry, Result, Role, Segment};
 
 /// The harness's time unless it is given another: noon UTC on 15 January 2027.
 pub const NOW: u64 = 1_800_014_400;
@@ -267,7 +267,7 @@ impl Harness {
 
 fn parse<S: Segment>(formats: &[&str]) -> Vec<Format> {
     let parse = |text: &&str| {
-        let format = Format::parse(text, &|_| Ok(Style::default())).expect("the format parses");
+        let format = Format::parse_unstyled(text).expect("the format parses");
         format.names().into_iter().for_each(assert_listed::<S>);
         format
     };

@@ -9,7 +9,7 @@ use crate::promised::{Glyphs, Output, Role, Span, Style};
 /// One way to show a segment.
 pub type Form = Vec<Span>;
 
-type StyleParser<'a> = &'a dyn Fn(&str) -> Result<Style, String>;
+type StyleParser<'a, E> = &'a dyn Fn(&str) -> Result<Style, E>;
 
 const MAX_NESTING: usize = 16;
 
@@ -28,8 +28,13 @@ enum Piece {
 impl Format {
     /// Parses a format. In `[text](words)`, a role's name sets the role and `parse_style` reads
     /// the other words.
-    pub fn parse(text: &str, parse_style: StyleParser) -> Result<Self, String> {
+    pub fn parse<E: From<String>>(text: &str, parse_style: StyleParser<E>) -> Result<Self, E> {
         Parser { rest: text.chars().peekable(), parse_style }.until(None, 0)
+    }
+
+    /// The same, passing over any style words.
+    pub fn parse_unstyled(text: &str) -> Result<Self, String> {
+        Self::parse(text, &|_| Ok(Style::default()))
     }
 
     /// The names of the values that it shows.
@@ -151,15 +156,15 @@ pub fn plain_text(form: &[Span]) -> String {
     form.iter().map(Span::as_str).collect()
 }
 
-struct Parser<'a> {
+struct Parser<'a, E> {
     rest: Peekable<Chars<'a>>,
-    parse_style: StyleParser<'a>,
+    parse_style: StyleParser<'a, E>,
 }
 
-impl Parser<'_> {
-    fn until(&mut self, closer: Option<char>, depth: usize) -> Result<Format, String> {
+impl<E: From<String>> Parser<'_, E> {
+    fn until(&mut self, closer: Option<char>, depth: usize) -> Result<Format, E> {
         if depth > MAX_NESTING {
-            return Err(format!("brackets are nested more than {MAX_NESTING} deep"));
+            return Err(format!("brackets are nested more than {MAX_NESTING} deep").into());
         }
         let mut pieces = Vec::new();
         loop {
@@ -173,9 +178,9 @@ impl Parser<'_> {
                 Some('(') => Piece::Optional(self.until(Some(')'), depth + 1)?),
                 Some('[') => self.styled(depth)?,
                 Some(stray) => {
-                    return Err(format!("stray `{stray}`; write `\\{stray}` to show it"));
+                    return Err(format!("stray `{stray}`; write `\\{stray}` to show it").into());
                 }
-                None => return Err(format!("a `{}` is missing", closer.unwrap_or_default())),
+                None => return Err(format!("a `{}` is missing", closer.unwrap_or_default()).into()),
             });
         }
     }
@@ -204,13 +209,15 @@ impl Parser<'_> {
         Ok(name)
     }
 
-    fn styled(&mut self, depth: usize) -> Result<Piece, String> {
+    fn styled(&mut self, depth: usize) -> Result<Piece, E> {
         let inner = self.until(Some(']'), depth + 1)?;
         if self.rest.next() != Some('(') {
-            return Err("`[…]` needs a `(style)`; write `\\[` and `\\]` to show brackets".into());
+            return Err("`[…]` needs a `(style)`; write `\\[` and `\\]` to show brackets"
+                .to_owned()
+                .into());
         }
         let words: String = std::iter::from_fn(|| self.rest.next_if(|&c| c != ')')).collect();
-        self.rest.next().ok_or("a `)` is missing")?;
+        self.rest.next().ok_or_else(|| "a `)` is missing".to_owned())?;
         let role = words.split_whitespace().filter_map(Role::named).next_back();
         let others: Vec<_> =
             words.split_whitespace().filter(|w| Role::named(w).is_none()).collect();

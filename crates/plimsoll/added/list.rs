@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use plimsoll_core::{Folders, read_versioned};
-use plimsoll_theme::Diagnostic;
+use plimsoll_theme::{Diagnostic, Problem};
 use serde::{Deserialize, Serialize};
 
 const FILE: &str = "crates.json";
@@ -66,12 +66,12 @@ impl List {
 /// the binary. The list is read only if some segment is missing.
 pub fn suggest_rebuild(diagnostics: &mut [Diagnostic], folders: &Folders) {
     let mut list = None;
-    for Diagnostic { missing_segment, message, .. } in diagnostics {
-        let Some(name) = missing_segment else { continue };
+    for diagnostic in diagnostics {
+        let Some(name) = &diagnostic.missing_segment else { continue };
         let Ok(list) = list.get_or_insert_with(|| List::load(folders)) else { return };
         if list.crates.iter().any(|added| added.segments.contains(name)) {
-            let name = name.escape_debug();
-            *message = format!("`{name}` is not built into this Plimsoll: run `plimsoll rebuild`");
+            let cause = format!("`{}` is not built into this Plimsoll", name.escape_debug());
+            diagnostic.problem = Problem::new(cause, "run `plimsoll rebuild`");
         }
     }
 }

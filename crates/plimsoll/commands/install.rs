@@ -121,7 +121,7 @@ fn theme_arguments(call: &Call, scope: Scope, project: &Project) -> Result<Optio
     if let Some(mistake) = call.app.load_theme(call.theme_source(), None).diagnostics.first() {
         bail!("{mistake}");
     }
-    let word = match crate::presets::find(name) {
+    let word = match plimsoll_theme::Preset::find(crate::presets::ALL, name) {
         Some(preset) => preset.name.to_owned(),
         None => {
             let file = expand_home(name, call.app.folders.home.as_deref());

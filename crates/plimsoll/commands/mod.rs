@@ -25,18 +25,18 @@ pub mod use_presets;
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use plimsoll_claude::Project;
 use plimsoll_claude::command::installed_theme;
 use plimsoll_claude::settings::Settings;
 use plimsoll_core::{Folders, Form, expand_home};
 use plimsoll_layout::{Depth, Painter, escapes, width};
-use plimsoll_theme::{PROJECT_THEME, Source, Theme};
+use plimsoll_theme::{PROJECT_THEME, Preset, Theme, ThemeFile, ThemeSource};
 pub use status_line::status_line;
 
-use crate::App;
 use crate::render::screen;
+use crate::{App, presets};
 
 /// What every subcommand is given.
 pub struct Call<'a> {
@@ -47,24 +47,55 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
-    pub fn theme_source(&self) -> Source {
+    pub fn theme_source(&self) -> ThemeSource {
         self.app.theme_source(self.theme)
     }
 
     /// The same, unless the command in Claude Code's settings names a theme.
-    pub fn installed_theme_source(&self) -> Source {
+    pub fn installed_theme_source(&self) -> ThemeSource {
         self.theme_source_in(current_project().ok().as_ref())
     }
 
     /// The same, in that project.
-    pub fn theme_source_in(&self, project: Option<&Project>) -> Source {
+    pub fn theme_source_in(&self, project: Option<&Project>) -> ThemeSource {
         let folders = &self.app.folders;
         self.theme_source_under(&Settings::read(folders, project).trusted(folders, project))
     }
 
     /// The same, under these settings.
-    pub fn theme_source_under(&self, settings: &Settings) -> Source {
+    pub fn theme_source_under(&self, settings: &Settings) -> ThemeSource {
         self.app.theme_source(self.theme.or(installed_theme(settings).as_deref()))
+    }
+
+    /// The file that Claude Code's line is drawn from, unless `--theme` names another.
+    pub fn theme_file(&self) -> Result<ThemeFile> {
+        let home = self.app.folders.home.as_deref();
+        let path = match self.installed_theme_source() {
+            ThemeSource::File(path) | ThemeSource::Text(path, _) => path,
+            ThemeSource::Default => {
+                bail!("there is no folder for a theme: set HOME, or give --theme")
+            }
+            ThemeSource::Named(name) => {
+                let path = expand_home(&name, home);
+                let is_path = name.contains(['/', '\\', '.']) && !name.contains('$');
+                ensure!(
+                    Preset::find(presets::ALL, &name).is_none() && (is_path || path.is_file()),
+                    "{} names the theme `{}`, which is not a file: remove that, or name a file",
+                    self.who_names(&name),
+                    name.escape_debug(),
+                );
+                std::path::absolute(path)?
+            }
+        };
+        ThemeFile::open(&path, presets::ALL, home)
+    }
+
+    fn who_names(&self, theme: &str) -> &'static str {
+        match self.theme_source() {
+            _ if self.theme.is_some() => "--theme",
+            ThemeSource::Named(in_env) if in_env == theme => "PLIMSOLL_THEME",
+            _ => "the status line's command or PLIMSOLL_THEME in Claude Code's settings",
+        }
     }
 
     /// Lines within a report, which has colours only on a terminal.

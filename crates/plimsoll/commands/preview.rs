@@ -1,8 +1,8 @@
-use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use plimsoll_editor::terminal_columns;
 
 use super::{Call, themed_project};
 use crate::render::Render;
@@ -40,19 +40,13 @@ impl Args {
             write!(call.out, "{}", draw(columns))?;
             return Ok(ExitCode::SUCCESS);
         }
-        let widest = own_columns().unwrap_or(WIDTHS[0]);
+        let widest = terminal_columns().unwrap_or(WIDTHS[0]);
         let widths = [widest].into_iter().chain(WIDTHS.into_iter().filter(|&width| width < widest));
         let previews: Vec<_> =
             widths.map(|width| format!("{width} columns\n{}", draw(width))).collect();
         write!(call.out, "{}", previews.join("\n"))?;
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// The width of the terminal that a person is reading this in.
-pub fn own_columns() -> Option<u16> {
-    let size = io::stdout().is_terminal().then(ratatui::crossterm::terminal::size)?;
-    size.ok().map(|(columns, _)| columns).filter(|&columns| columns > 0)
 }
 
 /// What a person sees who runs `plimsoll` by hand.

@@ -1,12 +1,7 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use plimsoll_api::{Registry, Role};
-use plimsoll_core::RegistryLookup;
-use plimsoll_core::{SegmentKind, schema_of};
-use plimsoll_theme::{Common, FILL, Layout};
-use schemars::Schema;
-use serde_json::{Map, Value as Json, json};
+use plimsoll_theme::schema;
 
 use super::Call;
 use crate::presets;
@@ -17,107 +12,7 @@ pub struct Args {}
 
 impl Args {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
-        writeln!(call.out, "{:#}", theme(&call.app.registry))?;
+        writeln!(call.out, "{:#}", schema::theme(&call.app.registry, presets::ALL))?;
         Ok(ExitCode::SUCCESS)
     }
-}
-
-fn theme(registry: &Registry) -> Json {
-    let kinds = registry.kinds();
-    let common = closed(schema_of::<Common>());
-    let mut definitions: Map<_, _> = kinds
-        .iter()
-        .map(|kind| (format!("segment.{}", kind.name), segment(kind, &common)))
-        .collect();
-    let keys = common["properties"].as_object().into_iter().flatten();
-    definitions.extend(keys.map(|(key, schema)| (format!("key.{key}"), schema.clone())));
-
-    let preset = suggested(presets::ALL.iter().map(|preset| preset.name));
-    let name = suggested(kinds.iter().map(|kind| kind.name).chain([FILL]));
-    definitions.insert("row".into(), json!({"type": "array", "items": name}));
-    json!({
-        "$schema": "http://json-schema.org/draft-07/schema#",
-        "title": "Plimsoll theme",
-        "type": "object",
-        "additionalProperties": false,
-        "properties": {
-            "version": {"description": "The version of the file format.", "const": 1},
-            "extends": {
-                "description": "Presets or relative paths to start from; later ones win.",
-                "anyOf": [preset, {"type": "array", "items": preset}],
-            },
-            "rows": {
-                "description": "The segments of each row. `fill` pushes the rest to the right.",
-                "anyOf": [{"type": "array", "items": reference("row")}, reference("row")],
-            },
-            "subagent_row": {
-                "description": "The segments of a subagent's row, after `install --subagents`.",
-                "allOf": [reference("row")],
-            },
-            "layout": closed(schema_of::<Layout>()),
-            "palette": {
-                "description": "Named colours: `#rrggbb`, an index up to 255, or another name.",
-                "type": "object",
-                "additionalProperties": {"type": ["string", "integer"]},
-            },
-            "styles": styles(),
-            "segments": segments(kinds),
-        },
-        "definitions": definitions,
-    })
-}
-
-fn reference(name: &str) -> Json {
-    json!({"$ref": format!("#/definitions/{name}")})
-}
-
-/// Any string, with these offered as completions.
-fn suggested<'a>(names: impl Iterator<Item = &'a str>) -> Json {
-    json!({"anyOf": [{"enum": names.collect::<Vec<_>>()}, {"type": "string"}]})
-}
-
-/// A struct's schema as a table that takes no other keys, and needs none.
-fn closed(schema: Schema) -> Json {
-    let schema = schema.to_value();
-    let properties = schema["properties"].as_object().cloned().unwrap_or_default();
-    let description = schema["description"].as_str().unwrap_or_default();
-    json!({"description": description, "type": "object", "properties": properties, "additionalProperties": false})
-}
-
-fn segment(kind: &SegmentKind, common: &Json) -> Json {
-    let mut table = closed((kind.schema)());
-    for key in common["properties"].as_object().into_iter().flat_map(Map::keys) {
-        table["properties"][key] = reference(&format!("key.{key}"));
-    }
-    table
-}
-
-/// A table's `type` picks its schema, and without one its name does.
-fn segments(kinds: &[SegmentKind]) -> Json {
-    let of_kind = |kind: &SegmentKind| reference(&format!("segment.{}", kind.name));
-    let by_name = |kind| json!({"if": {"required": ["type"]}, "else": of_kind(kind)});
-    let by_type = |kind: &SegmentKind| json!({"if": {"properties": {"type": {"const": kind.name}}, "required": ["type"]}, "then": of_kind(kind)});
-    json!({
-        "description": "Each segment's options. With a `type`, a new name is a copy of that segment.",
-        "type": "object",
-        "properties": kinds.iter().map(|kind| (kind.name, by_name(kind))).collect::<Json>(),
-        "patternProperties": {"": {
-            "type": "object",
-            "properties": {"type": {"enum": kinds.iter().map(|kind| kind.name).collect::<Json>()}},
-            "allOf": kinds.iter().map(by_type).collect::<Json>(),
-        }},
-    })
-}
-
-fn styles() -> Json {
-    let slots = || Role::ALL.iter().map(|role| role.name()).chain(["block"]);
-    let of_segment: Json = slots().map(|slot| (slot, json!({"type": "string"}))).collect();
-    // A segment may share its name with a role, as `text` does.
-    let either = json!({"type": ["string", "object"], "properties": of_segment, "additionalProperties": false});
-    json!({
-        "description": "Style words for each role, or for `SEGMENT.ROLE`.",
-        "type": "object",
-        "properties": slots().chain(["separator"]).map(|slot| (slot, json!({}))).collect::<Json>(),
-        "patternProperties": {"": either},
-    })
 }

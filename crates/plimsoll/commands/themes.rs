@@ -1,9 +1,10 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use plimsoll_theme::{PresetKind, Source};
+use plimsoll_editor::terminal_columns;
+use plimsoll_theme::{PresetKind, ThemeSource};
 
-use super::{Call, preview};
+use super::Call;
 use crate::presets;
 use crate::render::Render;
 use crate::render::screen::Terminal;
@@ -20,7 +21,7 @@ pub struct Args {
 impl Args {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         let terminal =
-            Terminal::with_columns(self.columns.or_else(preview::own_columns).unwrap_or(120));
+            Terminal::with_columns(self.columns.or_else(terminal_columns).unwrap_or(120));
         let kinds = [
             (PresetKind::Colors, "COLOURS"),
             (PresetKind::Shape, "SHAPES"),
@@ -29,16 +30,10 @@ impl Args {
         for (kind, heading) in kinds {
             writeln!(call.out, "{heading}\n")?;
             for preset in presets::ALL.iter().filter(|preset| preset.kind == kind) {
-                let theme = call.app.load_theme(Source::Named(preset.name.into()), None);
+                let theme = call.app.load_theme(ThemeSource::Named(preset.name.into()), None);
                 let screen = terminal.default_screen(&theme);
                 let line = Render::new(theme, Session::sample(call.app)).draw(&screen);
-                writeln!(
-                    call.out,
-                    "{}: {}\n{}",
-                    preset.name,
-                    presets::summary(preset),
-                    line.text()
-                )?;
+                writeln!(call.out, "{}: {}\n{}", preset.name, preset.summary(), line.text())?;
             }
         }
         writeln!(call.out, "Combine one of each kind: `plimsoll use nord powerline two-line`.")?;

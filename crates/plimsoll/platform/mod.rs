@@ -5,4 +5,4 @@ pub mod start;
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
-pub use system::{ENDING_SIGNALS, read_stdin};
+pub use system::read_stdin;

@@ -2,10 +2,6 @@ use std::io;
 use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, poll};
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-
-/// The signals by which a program is asked to end.
-pub const ENDING_SIGNALS: &[i32] = &[SIGHUP, SIGINT, SIGQUIT, SIGTERM];
 
 /// Appends what standard input has, and returns how much. That is 0 at its end or the time-out.
 pub fn read_stdin(buffer: &mut Vec<u8>, timeout: Duration) -> io::Result<usize> {

@@ -3,11 +3,6 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use signal_hook::consts::{SIGBREAK, SIGINT, SIGTERM};
-
-/// The signals by which a program is asked to end.
-pub const ENDING_SIGNALS: &[i32] = &[SIGBREAK, SIGINT, SIGTERM];
-
 /// Appends what standard input has, and returns how much. That is 0 at its end or the time-out.
 pub fn read_stdin(buffer: &mut Vec<u8>, timeout: Duration) -> io::Result<usize> {
     let (sender, receiver) = mpsc::channel();

@@ -12,7 +12,7 @@ use std::time::Instant;
 use plimsoll_claude::Project;
 use plimsoll_claude::settings::Settings;
 use plimsoll_core::{RegistryLookup, catch_panic};
-use plimsoll_theme::{Layout, Source, Theme};
+use plimsoll_theme::{Layout, Theme, ThemeSource};
 
 use super::last;
 use super::notice::Notice;
@@ -45,7 +45,7 @@ struct Plan {
 
 /// Prints the line and ends the process, which succeeds whatever happens: the host shows nothing
 /// of a command that fails.
-pub fn draw_and_exit(app: &App, theme: Source, session: Session) -> ! {
+pub fn draw_and_exit(app: &App, theme: ThemeSource, session: Session) -> ! {
     let project = session.project_dir();
     let live = Live {
         app,
@@ -84,7 +84,7 @@ impl Live<'_> {
         let waited = self.session_taken.wait_timeout_while(session, patience, |it| it.is_some());
         let is_theme_late = waited.unwrap_or_else(PoisonError::into_inner).1.timed_out();
         let plan = if is_theme_late {
-            self.plan(self.app.load_theme(Source::Default, None), Some(THEME_IS_LATE))
+            self.plan(self.app.load_theme(ThemeSource::Default, None), Some(THEME_IS_LATE))
         } else {
             self.plan.wait()
         };

@@ -84,7 +84,7 @@ impl Drawing {
 /// The theme's rows, with what their segments reported.
 pub fn rows(theme: &Theme, reports: &[Report]) -> Vec<Row> {
     let mut reports = reports.iter();
-    let row = |row: &plimsoll_theme::Row| {
+    let row = |row: &plimsoll_theme::ThemeRow| {
         let items = row.segments.iter().zip(&mut reports).enumerate();
         let items = items.map(|(index, (placed, report))| Item {
             forms: report.forms.clone(),

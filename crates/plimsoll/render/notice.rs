@@ -19,17 +19,15 @@ impl Notice {
     /// The theme's first mistake. The place and the likely fix are the last to go.
     pub fn of_theme(theme: &Theme) -> Option<Self> {
         let (first, others) = theme.diagnostics.split_first()?;
-        let (place, message) = (first.place(), &first.message);
-        let more = format!("{place}: {message} (and {} more: run `plimsoll check`)", others.len());
-        let fix = message.rsplit_once(": ").map(|(_, fix)| format!("{place}: {fix}"));
-        let wordings = [
-            Some(more).filter(|_| !others.is_empty()),
-            Some(format!("{place}: {message}")),
-            fix.filter(|_| message.ends_with('?') || message.ends_with('`')),
-            Some(format!("{place}: run `plimsoll check`")),
-            Some(place),
-        ];
-        Some(Self(wordings.into_iter().flatten().collect()))
+        let (place, problem) = (first.place(), &first.problem);
+        let mut wordings = Vec::new();
+        if let count @ 1.. = others.len() {
+            wordings.push(format!("{place}: {problem} (and {count} more: run `plimsoll check`)"));
+        }
+        wordings.push(format!("{place}: {problem}"));
+        wordings.extend(problem.fix.iter().map(|fix| format!("{place}: {fix}")));
+        wordings.extend([format!("{place}: run `plimsoll check`"), place]);
+        Some(Self(wordings))
     }
 
     pub fn row(&self, theme: &Theme) -> Row {

@@ -13,6 +13,12 @@ use crate::When;
 pub const TOP_LEVEL: &[&str] =
     &["version", "extends", "rows", "subagent_row", "layout", "palette", "styles", "segments"];
 
+pub const ROWS: &str = "rows";
+pub const SUBAGENT_ROW: &str = "subagent_row";
+
+/// The name in `rows` that pushes the rest to the right.
+pub const FILL: &str = "fill";
+
 /// How segments are joined, fitted and coloured.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]

@@ -1,20 +1,32 @@
-//! Reads Plimsoll theme files into a resolved [`Theme`].
+//! Reads Plimsoll theme files into a resolved [`Theme`], and edits them as a [`ThemeFile`].
 //!
 //! Loading never fails. A mistake costs the key that it is in and becomes a [`Diagnostic`].
 
 mod diagnostic;
+mod edit;
 mod keys;
 mod layers;
+mod loader;
+mod mismatch;
+mod mistakes;
+mod preset;
+mod problem;
 mod project;
+pub mod reference;
+pub mod schema;
 mod segments;
 mod styles;
 mod theme;
 mod when;
 
-pub use diagnostic::{Diagnostic, Position, did_you_mean};
-pub use keys::{ColorMode, Common, Layout, TOP_LEVEL};
-pub use layers::{MAX_FILE_BYTES, MAX_FILES, PROJECT_THEME, Preset, PresetKind, Source, Sources};
-pub use segments::{FILL, Placed};
+pub use diagnostic::Diagnostic;
+pub use edit::{ThemeFile, toml_value};
+pub use keys::{ColorMode, Common, FILL, Layout, TOP_LEVEL};
+pub use layers::{Layer, Layers};
+pub use loader::{PROJECT_THEME, Sources, ThemeSource};
+pub use preset::{Preset, PresetKind};
+pub use problem::Problem;
+pub use segments::Placed;
 pub use styles::{Look, Palette};
-pub use theme::{Row, Theme};
+pub use theme::{Theme, ThemeRow};
 pub use when::When;

@@ -1,16 +1,17 @@
 //! Builds each segment from the `[segments.NAME]` tables of all the files.
 
 use plimsoll_api::{Glyphs, Output, ProjectMay, Registry, Role, Span};
-use plimsoll_core::options::{self, COMMON_KEYS, Setting};
-use plimsoll_core::{Form, Format, Instance, RegistryLookup, SegmentKind, forms_or_mark};
+use plimsoll_core::options::{self, COMMON_KEYS, OptionError, OptionFault, Setting};
+use plimsoll_core::{
+    Form, Format, Instance, RegistryLookup, SegmentKind, forms_or_mark, schema_of,
+};
+use schemars::Schema;
 
-use crate::diagnostic::{At, Mistake, Mistakes, did_you_mean, unknown};
+use crate::keys::{FILL, TOP_LEVEL};
 use crate::layers::{Entry, Layers, entries, strings};
+use crate::mistakes::{At, Mistake, Mistakes};
 use crate::styles::{Look, Palette, Styles};
-use crate::{Common, When, project};
-
-/// The name in `rows` that pushes the rest to the right.
-pub const FILL: &str = "fill";
+use crate::{Common, Problem, When, mismatch, project};
 
 /// A segment, ready to run.
 pub struct Placed {
@@ -159,7 +160,8 @@ impl<'a> Catalog<'a> {
             if kind.is_none() {
                 let mut mistake = self.unknown(at.value("type"), type_name);
                 if self.definition(type_name).is_some() {
-                    mistake.message = format!("`{type_name}` is a copy itself: use its `type`");
+                    let cause = format!("`{type_name}` is a copy itself");
+                    mistake.problem = Problem::new(cause, "use its `type`");
                 }
                 mistakes.push(mistake);
             }
@@ -169,9 +171,7 @@ impl<'a> Catalog<'a> {
             }
         } else if definition.kind.is_none() && earlier.is_none() {
             let mut mistake = self.unknown(at.key(), name);
-            if !mistake.message.ends_with('?') {
-                mistake.message.push_str(": a new name needs a `type`");
-            }
+            mistake.problem = mistake.problem.or_fix("a new name needs a `type`");
             mistakes.push(mistake);
         }
 
@@ -209,9 +209,8 @@ impl<'a> Catalog<'a> {
     pub fn unknown(&self, at: At, name: &str) -> Mistake {
         let built_in = self.registry.kinds().iter().map(|kind| kind.name);
         let defined = self.definitions.iter().filter(|d| d.kind.is_some()).map(|d| d.name);
-        let likely = did_you_mean(name, built_in.chain(defined).chain([FILL]));
-        let message = unknown("segment", name, likely);
-        Mistake { at, message, missing_segment: Some(name.to_owned()) }
+        let problem = Problem::slip("segment", name, built_in.chain(defined).chain([FILL]));
+        Mistake { at, problem, missing_segment: Some(name.to_owned()) }
     }
 
     /// Builds a segment that the catalog knows, and that `used_at` asks for.
@@ -226,9 +225,9 @@ impl<'a> Catalog<'a> {
         });
 
         let (common, errors) = options::apply::<Common>(&settings(&shared));
-        report(&shared, errors, &[], mistakes);
+        report(&shared, errors, schema_of::<Common>, &[], mistakes);
         let (segment, errors) = (kind.configure)(&settings(&own));
-        report(&own, errors, COMMON_KEYS, mistakes);
+        report(&own, errors, kind.schema, COMMON_KEYS, mistakes);
         let at = || definition.map_or(used_at, |definition| &definition.at).key();
         if segment.is_err() && definition.is_some_and(|definition| definition.lacks_options) {
             return None;
@@ -251,9 +250,11 @@ impl<'a> Catalog<'a> {
             let parse = |text: &&str| mistakes.check(at, self.format(&kind, text));
             kind.format.iter().filter_map(parse).collect()
         });
-        let when = common.when.filter(|when| {
-            when.flaw().inspect(|flaw| mistakes.add(at().value("when"), *flaw)).is_none()
-        });
+        let mut when = common.when;
+        if let Some(flaw) = when.as_ref().and_then(When::flaw) {
+            mistakes.add(at().value("when"), flaw);
+            when = None;
+        }
         let default_icon = if self.glyphs == Glyphs::Nerd { kind.icon } else { "" };
         Some(Placed {
             name: name.to_owned(),
@@ -281,11 +282,11 @@ impl<'a> Catalog<'a> {
         formats.into_iter().collect::<Option<Vec<_>>>().filter(|formats| !formats.is_empty())
     }
 
-    fn format(&self, kind: &SegmentKind, text: &str) -> Result<Format, String> {
+    fn format(&self, kind: &SegmentKind, text: &str) -> Result<Format, Problem> {
         let format = Format::parse(text, &|words| self.palette.style(words))?;
         let known = kind.values.iter().map(|(name, _)| *name);
         match format.names().into_iter().find(|name| known.clone().all(|known| known != *name)) {
-            Some(name) => Err(unknown("value", name, known)),
+            Some(name) => Err(Problem::unknown("value", name, known)),
             None => Ok(format),
         }
     }
@@ -295,14 +296,34 @@ pub(crate) fn settings<'a>(entries: &[&Entry<'a>]) -> Vec<Setting<'a>> {
     entries.iter().map(|entry| (entry.key, entry.value)).collect()
 }
 
+/// Words what was wrong with the options; `also_known` are keys that another struct reads.
 pub(crate) fn report(
     entries: &[&Entry],
-    errors: Vec<options::OptionError>,
+    errors: Vec<OptionError>,
+    schema: fn() -> Schema,
     also_known: &[&str],
     mistakes: &mut Mistakes,
 ) {
-    for error in errors {
-        let entry = entries[error.index];
-        mistakes.option(entry.at(), entry.key, error.fault, also_known);
+    for OptionError { index, fault } in errors {
+        let (at, key, value) = (entries[index].at(), entries[index].key, entries[index].value);
+        match fault {
+            OptionFault::UnknownKey { .. } if TOP_LEVEL.contains(&key) => {
+                let cause = format!("`{key}` is in a table");
+                mistakes.add(at.key(), Problem::new(cause, "move it above the first one"));
+            }
+            OptionFault::UnknownKey { known } => {
+                let known = known.iter().map(String::as_str).chain(also_known.iter().copied());
+                mistakes.add(at.key(), Problem::unknown("key", key, known));
+            }
+            OptionFault::Invalid { reason } => {
+                let mismatch = mismatch::find(&schema().as_value()["properties"][key], value);
+                let mut problem = mismatch.unwrap_or_else(|| reason.into());
+                // A segment's own message may name the key already.
+                if !problem.cause.starts_with(&format!("`{key}`")) {
+                    problem.cause = format!("`{key}`: {}", problem.cause);
+                }
+                mistakes.add(at, problem);
+            }
+        }
     }
 }

@@ -3,8 +3,9 @@
 use plimsoll_api::{Color, Role, Span, Style};
 use serde_json::Value as Json;
 
-use crate::diagnostic::{Mistakes, did_you_mean, unknown};
+use crate::Problem;
 use crate::layers::{Entry, Layers, entries, text};
+use crate::mistakes::Mistakes;
 
 const COLOR_NAMES: [&str; 8] =
     ["black", "red", "green", "yellow", "blue", "purple", "cyan", "white"];
@@ -38,7 +39,7 @@ impl Palette {
     }
 
     /// Reads starship's style words, such as `bold fg:amber bg:#202020`.
-    pub fn style(&self, words: &str) -> Result<Style, String> {
+    pub fn style(&self, words: &str) -> Result<Style, Problem> {
         let mut style = Style::default();
         for word in words.to_lowercase().split_whitespace() {
             match word {
@@ -58,43 +59,44 @@ impl Palette {
         Ok(style)
     }
 
-    fn color(&self, word: &str) -> Result<Option<Color>, String> {
+    fn color(&self, word: &str) -> Result<Option<Color>, Problem> {
         if let Some((_, color)) = self.0.iter().rfind(|(name, _)| name == word) {
             return Ok(*color);
         }
         if let Some(prefix @ ("" | "bright-")) = word.strip_suffix("magenta") {
             return self.color(&format!("{prefix}purple"));
         }
+        let no_colour = |fix: &str| Problem::new(format!("`{word}` is not a colour"), fix);
         if let Some(digits) = word.strip_prefix('#') {
-            let problem = || format!("`{word}` is not a colour: write `#rrggbb` or `#rgb`");
-            return hex_color(digits).map(Some).ok_or_else(problem);
+            return hex_color(digits)
+                .map(Some)
+                .ok_or_else(|| no_colour("write `#rrggbb` or `#rgb`"));
         }
         if word.len() == 6 && hex_color(word).is_some() {
-            return Err(format!("`{word}` is not a colour: did you mean `#{word}`?"));
+            return Err(no_colour(&format!("did you mean `#{word}`?")));
         }
         if word.starts_with(|c: char| c.is_ascii_digit()) {
-            let problem = |_| format!("`{word}` is not a colour: indices run from 0 to 255");
-            return word.parse().map(|index| Some(Color::Indexed(index))).map_err(problem);
+            let index = word.parse().map_err(|_| no_colour("indices run from 0 to 255"))?;
+            return Ok(Some(Color::Indexed(index)));
         }
         let (base, offset) = word.strip_prefix("bright-").map_or((word, 0), |base| (base, 8));
         match COLOR_NAMES.iter().position(|name| *name == base) {
             Some(index) => Ok(Some(Color::Indexed(index as u8 + offset))),
             None if word == "none" => Ok(None),
-            None if matches!(word, "gray" | "grey") => Err(unknown_word(word, "bright-black")),
-            None => {
-                let bright = COLOR_NAMES.map(|name| format!("bright-{name}"));
-                let named = self.0.iter().map(|(name, _)| name).chain(&bright).map(String::as_str);
-                Err(match did_you_mean(word, named.chain(COLOR_NAMES).chain(ATTRIBUTES)) {
-                    Some(likely) => unknown_word(word, likely),
-                    None => format!("unknown colour or style `{word}`: define it in `[palette]`"),
-                })
-            }
+            None => Err(self.unknown(word)),
         }
     }
-}
 
-fn unknown_word(word: &str, likely: &str) -> String {
-    format!("unknown colour or style `{word}`: did you mean `{likely}`?")
+    fn unknown(&self, word: &str) -> Problem {
+        const WHAT: &str = "colour or style";
+        if matches!(word, "gray" | "grey") {
+            return Problem::slip(WHAT, word, []).or_fix("did you mean `bright-black`?");
+        }
+        let bright = COLOR_NAMES.map(|name| format!("bright-{name}"));
+        let named = self.0.iter().map(|(name, _)| name).chain(&bright).map(String::as_str);
+        let known = named.chain(COLOR_NAMES).chain(ATTRIBUTES);
+        Problem::slip(WHAT, word, known).or_fix("define it in `[palette]`")
+    }
 }
 
 fn hex_color(digits: &str) -> Option<Color> {
@@ -145,7 +147,7 @@ impl<'a> Styles<'a> {
         let joins = [BLOCK].into_iter().chain(segment.is_none().then_some(SEPARATOR));
         let slots = Role::ALL.iter().map(|role| role.name()).chain(joins);
         if !slots.clone().any(|known| known == slot) {
-            return mistakes.add(entry.at().key(), unknown("role", slot, slots));
+            return mistakes.add(entry.at().key(), Problem::unknown("role", slot, slots));
         }
         let style = text(entry.value).and_then(|words| palette.style(words));
         if let Some(style) = mistakes.check(|| entry.at(), style) {
@@ -175,18 +177,15 @@ impl<'a> Styles<'a> {
     /// The latest file wins, so that a user's `accent` is not overruled by a preset's
     /// `model.accent`; within a file, the latest of `names`.
     fn find(&self, slot: &str, names: &[&str]) -> Style {
-        let mut best: Option<(&Rule, usize)> = None;
-        for rule in self.0.iter().filter(|rule| rule.slot == slot) {
-            let rank = rule.segment.map(|segment| names.iter().rposition(|name| *name == segment));
-            let Some(rank) = rank.map_or(Some(0), |index| Some(index? + 1)) else { continue };
-            let layer = rule.entry.table.layer;
-            if best.is_none_or(|(best, best_rank)| {
-                best.entry.table.layer != layer || rank >= best_rank
-            }) {
-                best = Some((rule, rank));
-            }
-        }
-        best.map(|(rule, _)| rule.style).unwrap_or_default()
+        // 0 for a rule for all segments, and `None` for one that is for others.
+        let rank = |rule: &Rule| match rule.segment {
+            None => Some(0),
+            Some(segment) => names.iter().rposition(|name| *name == segment).map(|index| index + 1),
+        };
+        let applying = self.0.iter().filter(|rule| rule.slot == slot && rank(rule).is_some());
+        let Some(last) = applying.clone().next_back() else { return Style::default() };
+        let in_last_file = applying.filter(|rule| rule.entry.table.layer == last.entry.table.layer);
+        in_last_file.max_by_key(|rule| rank(rule)).unwrap_or(last).style
     }
 }
 

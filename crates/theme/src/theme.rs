@@ -3,25 +3,23 @@
 use std::sync::Arc;
 
 use plimsoll_api::{Glyphs, Registry, Span};
-use plimsoll_core::options;
+use plimsoll_core::{options, schema_of};
 use plimsoll_layout::{Joins, Shape};
-use serde_json::Value as Json;
 
-use crate::diagnostic::{At, Diagnostic, Mistakes};
-use crate::layers::{Layers, Sources, strings};
-use crate::segments::{Catalog, FILL, Placed, report, settings};
+use crate::keys::{FILL, ROWS, SUBAGENT_ROW};
+use crate::layers::{self, Layers, RowNames, strings};
+use crate::mistakes::{At, Mistakes};
+use crate::segments::{Catalog, Placed, report, settings};
 use crate::styles::{Palette, Styles};
-use crate::{Layout, project};
+use crate::{Diagnostic, Layout, Sources, loader, project};
 
 const DEFAULT_MAX_ROWS: usize = 3;
 const MAX_PLACED: usize = 100;
-const ROWS: &str = "rows";
-const SUBAGENT_ROW: &str = "subagent_row";
 
 /// Everything that a render needs from the theme files.
 pub struct Theme {
     /// The segments, row by row.
-    pub rows: Vec<Row>,
+    pub rows: Vec<ThemeRow>,
     /// The `[layout]` table.
     pub layout: Layout,
     /// What stands between segments.
@@ -38,15 +36,12 @@ pub struct Theme {
 
 /// One of the theme's `rows`.
 #[derive(Clone, Default)]
-pub struct Row {
+pub struct ThemeRow {
     /// Its segments.
     pub segments: Vec<Arc<Placed>>,
     /// For each `fill`, how many segments stand before it.
     pub fills: Vec<usize>,
 }
-
-/// A row as a file gives it.
-type Names<'a> = Vec<(At, &'a str)>;
 
 impl Theme {
     /// Lays the user's theme over the default preset, and the project's over that.
@@ -70,7 +65,7 @@ impl Theme {
         registry: &Registry,
     ) -> Self {
         let mistakes = &mut Mistakes::default();
-        let layers = Layers::load(sources, mistakes);
+        let layers = loader::load(sources, mistakes);
         let layout = read_layout(&layers, mistakes);
         let palette = Palette::read(&layers, mistakes);
         let styles = Styles::read(&layers, &palette, mistakes);
@@ -124,26 +119,23 @@ fn read_layout(layers: &Layers, mistakes: &mut Mistakes) -> Layout {
         mistakes.add(entry.at().key(), project::refusal(entry.key, None));
     }
     let (layout, errors) = options::apply(&settings(&entries));
-    report(&entries, errors, &[], mistakes);
+    report(&entries, errors, schema_of::<Layout>, &[], mistakes);
     layout
 }
 
-/// The last usable value of the key. A list of names alone is one row.
+/// The last usable value of the key.
 fn read_rows<'a>(
     key: &'a str,
     layers: &'a Layers,
     catalog: &Catalog,
     mistakes: &mut Mistakes,
-) -> Vec<Names<'a>> {
-    let mut rows: Vec<Names> = Vec::new();
+) -> Vec<RowNames<'a>> {
+    let mut rows: Vec<RowNames> = Vec::new();
     let mut users_own: Vec<&str> = Vec::new();
     for (at, value) in layers.values(key) {
-        let mut read = match value {
-            Json::Array(list) if key == ROWS && list.iter().any(Json::is_array) => {
-                let row = |(index, row)| strings(&at.value(index), row, mistakes);
-                list.iter().enumerate().map(row).collect()
-            }
-            names => vec![strings(&at, names, mistakes)],
+        let mut read = match key {
+            ROWS => layers::rows(&at, value, mistakes),
+            _ => vec![strings(&at, value, mistakes)],
         };
         if read.iter().map(Vec::len).sum::<usize>() > MAX_PLACED {
             mistakes.add(at.key(), format!("`{key}` can hold at most {MAX_PLACED} names"));
@@ -175,8 +167,8 @@ fn read_rows<'a>(
     rows
 }
 
-fn build_row(names: &Names, catalog: &Catalog, mistakes: &mut Mistakes) -> Row {
-    let mut row = Row::default();
+fn build_row(names: &RowNames, catalog: &Catalog, mistakes: &mut Mistakes) -> ThemeRow {
+    let mut row = ThemeRow::default();
     for (at, name) in names {
         match *name {
             FILL => row.fills.push(row.segments.len()),

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, UNIX_EPOCH};
 use plimsoll_api::{Context, Cut, Glyphs, Output, Registry, Span, Value};
 use plimsoll_core::{Form, Format, Mode, RegistryLookup, RenderSetup};
 use plimsoll_layout::{Depth, Item, Joins, Overflow, Room, Row, Shape, fit, form_width, paint};
-use plimsoll_theme::{Palette, Preset, PresetKind, Source, Sources, Theme};
+use plimsoll_theme::{Palette, Preset, PresetKind, Sources, Theme, ThemeSource};
 
 /// Takes any bytes, and panics on a fault.
 pub type Target = fn(&[u8]);
@@ -38,7 +38,7 @@ fn context(json: serde_json::Value) -> Context {
     RenderSetup::new(json, Mode::Sample, now, Instant::now()).into()
 }
 
-fn parse_format(text: &str) -> Result<Format, String> {
+fn parse_format(text: &str) -> Result<Format, plimsoll_theme::Problem> {
     Format::parse(text, &|words| Palette::default().style(words))
 }
 
@@ -70,7 +70,8 @@ fn style(bytes: &[u8]) {
 
 fn theme(bytes: &[u8]) {
     let presets = &[Preset { name: "default", kind: PresetKind::Base, text: "rows = ['model']" }];
-    let user = Source::Text("/nowhere/theme.toml".into(), String::from_utf8_lossy(bytes).into());
+    let user =
+        ThemeSource::Text("/nowhere/theme.toml".into(), String::from_utf8_lossy(bytes).into());
     let theme = Theme::load(&Sources { presets, user, ..Sources::default() }, &REGISTRY);
     for diagnostic in &theme.diagnostics {
         assert!(!diagnostic.to_string().contains(|c: char| c.is_control() && c != '\n'));

@@ -52,7 +52,7 @@ impl Args {
     }
 }
 
-fn check_theme(app: &App, source: plimsoll_theme::Source, report: &mut Report) -> Result<()> {
+fn check_theme(app: &App, source: plimsoll_theme::ThemeSource, report: &mut Report) -> Result<()> {
     let theme = app.load_theme(source, themed_project().as_deref());
     let Some((first, others)) = theme.diagnostics.split_first() else {
         return match theme.files.as_slice() {
@@ -61,7 +61,8 @@ fn check_theme(app: &App, source: plimsoll_theme::Source, report: &mut Report) -
         };
     };
     let more = if others.is_empty() { "" } else { " It is not the only one." };
-    let message = first.message.trim_end_matches('.');
+    let message = first.problem.to_string();
+    let message = message.trim_end_matches('.');
     let stop = if message.ends_with('?') { "" } else { "." };
     report.problem(
         &format!("The theme has a mistake at {}: {message}{stop}{more}", first.place()),

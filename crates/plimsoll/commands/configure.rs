@@ -1,30 +1,19 @@
-//! The theme editor. Each page changes the theme's text, and all that is shown is read from it.
-
-mod editor;
-mod field;
-mod form;
-mod look;
-mod page;
-mod picker;
-mod preview;
-mod rows;
-mod segments;
-mod terminal;
-mod view;
-mod widgets;
-mod work;
-
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, ensure};
-use plimsoll_core::catch_panic;
+use plimsoll_api::Registry;
+use plimsoll_core::{catch_panic, plain_text};
+use plimsoll_editor::{Editor, Pipeline, SampleLine};
+use plimsoll_layout::Placement;
+use plimsoll_theme::{Theme, ThemeSource};
 
-use self::editor::Editor;
-use self::terminal::{Input, Terminal};
-use self::work::Work;
 use super::Call;
-use crate::theme_file::ThemeFile;
+use crate::App;
+use crate::render::Render;
+use crate::render::report::{Outcome, Report};
+use crate::render::screen::Terminal;
+use crate::render::session::Session;
 
 /// Edit the theme in the terminal, with a live preview
 #[derive(clap::Args)]
@@ -36,41 +25,60 @@ impl Args {
             io::stdin().is_terminal() && io::stdout().is_terminal(),
             "the editor needs a terminal: run it in one, outside Claude Code, or try `plimsoll use`"
         );
-        let mut editor = Editor::new(Work::new(call.app, ThemeFile::in_use(call)?)?);
+        let mut editor = Editor::new(call.app, call.theme_file()?)?;
         // A segment's panic is shown beside it, and the editor's own once the screen is back.
         std::panic::set_hook(Box::new(|_| {}));
-        let code = catch_panic(|| edit(&mut editor))
+        let code = catch_panic(|| plimsoll_editor::run(&mut editor))
             .map_err(|panic| anyhow!("the editor failed: {panic}"))??;
-        if code == 0 && editor.work.has_saved {
-            writeln!(call.out, "Saved {}.", editor.work.file.path.display())?;
+        if code == 0 && editor.has_saved() {
+            writeln!(call.out, "Saved {}.", editor.file().path.display())?;
         }
         Ok(code.into())
     }
 }
 
-/// Returns the exit code.
-fn edit(editor: &mut Editor) -> Result<u8> {
-    let mut terminal = Terminal::open()?;
-    loop {
-        terminal.draw(|frame| view::draw(frame, editor))?;
-        let exit = match terminal.next()? {
-            Input::Event(event) => editor.handle(event),
-            Input::Ended { code } => Some(code),
-        };
-        if let Some(code) = exit {
-            return Ok(code);
-        }
+impl Pipeline for App {
+    fn registry(&self) -> &Registry {
+        &self.registry
     }
+
+    fn load_theme(&self, source: ThemeSource) -> Theme {
+        Self::load_theme(self, source, None)
+    }
+
+    fn sample(&self, theme: Theme) -> Box<dyn Fn(u16) -> SampleLine> {
+        let render = Render::new(theme, Session::sample(self));
+        Box::new(move |columns| {
+            let drawing =
+                render.draw(&Terminal::with_columns(columns).default_screen(&render.theme));
+            let names = render.theme.segments().map(|placed| placed.name.clone());
+            let fates = render.reports.iter().zip(drawing.placements).map(fate);
+            SampleLine { lines: drawing.lines, fates: names.zip(fates).collect() }
+        })
+    }
+}
+
+fn fate((report, placement): (&Report, Placement)) -> Result<String, String> {
+    let reason = match (&report.outcome, placement) {
+        (_, Placement::Shown { form, .. }) => return Ok(plain_text(&report.forms[form])),
+        (Outcome::Rendered, _) if report.forms.is_empty() => "empty in the sample",
+        (Outcome::Rendered, _) => "no room at this width",
+        (Outcome::ConditionUnmet, _) => "hidden by `when`",
+        (Outcome::Failed(cause) | Outcome::Panicked(cause), _) => cause,
+        (Outcome::Late, _) => "missed the deadline",
+    };
+    Err(reason.to_owned())
 }
 
 #[cfg(test)]
 mod tests {
     use plimsoll_api::prelude::*;
+    use plimsoll_theme::ThemeFile;
     use ratatui::backend::TestBackend;
     use ratatui::crossterm::event::{Event, KeyCode};
 
     use super::*;
-    use crate::App;
+    use crate::presets;
 
     const THEME: &str = "# c1\nextends = ['nord', 'gone.toml'] # c2\nrows = [ # c3\n  ['model', \
         'nope', 'fill', \"\\u001b[7m漢\"], # c4\n  # c5\n  ['dir', 'mine'],\n]\nlayout = { links = 1 }\n\
@@ -99,15 +107,15 @@ mod tests {
         let (app, folder) = (App::new().segment::<Tides>(), tempfile::tempdir().unwrap());
         let path = folder.path().join("theme.toml");
         std::fs::write(&path, "rows = ['model']\nlayout.deadline_ms = 30000\n").unwrap();
-        let mut editor =
-            Editor::new(Work::new(&app, ThemeFile::open(&path, &app).unwrap()).unwrap());
+        let file = ThemeFile::open(&path, presets::ALL, None).unwrap();
+        let mut editor = Editor::new(&app, file).unwrap();
         for character in "atides\n\n\nHull, Leith\nj\n2.5\nj\n".chars() {
             let key = if character == '\n' { KeyCode::Enter } else { KeyCode::Char(character) };
             editor.handle(Event::Key(key.into()));
         }
-        editor.preview.show(&app, &editor.work.file, 80);
-        assert_eq!(editor.preview.fate("tides"), Err("aground"));
-        insta::assert_snapshot!(editor.work.file.text(), @r#"
+        let sample = app.sample(app.load_theme(editor.file().source(), None));
+        assert_eq!(sample(80).fates[1], ("tides".into(), Err("aground".into())));
+        insta::assert_snapshot!(editor.file().text(), @r#"
         rows = ['model', "tides"]
         layout.deadline_ms = 30000
 
@@ -127,16 +135,16 @@ mod tests {
         keys.extend([KeyCode::Up, KeyCode::Left, KeyCode::Right, KeyCode::End, KeyCode::Backspace]);
         for seed in 0..6 {
             std::fs::write(&path, THEME).unwrap();
-            let file = ThemeFile::open(&path, &app).unwrap();
-            let mut editor = Editor::new(Work::new(&app, file).unwrap());
+            let file = ThemeFile::open(&path, presets::ALL, None).unwrap();
+            let mut editor = Editor::new(&app, file).unwrap();
             let mut random = fastrand::Rng::with_seed(seed);
             for _ in 0..100 {
                 editor.handle(Event::Key(keys[random.usize(..keys.len())].into()));
                 let backend = TestBackend::new(random.u16(50..100), random.u16(12..30));
                 let mut screen = ratatui::Terminal::new(backend).unwrap();
-                let drawn = screen.draw(|frame| view::draw(frame, &mut editor)).unwrap();
+                let drawn = screen.draw(|frame| plimsoll_editor::draw(frame, &mut editor)).unwrap();
                 assert!(drawn.buffer.content.iter().all(|cell| !cell.symbol().contains('\x1b')));
-                let text = editor.work.file.text();
+                let text = editor.file().text();
                 assert!(text.parse::<toml_edit::DocumentMut>().is_ok(), "{text}");
                 assert!((1..=8).all(|n| text.matches(&format!("# c{n}")).count() == 1), "{text}");
             }

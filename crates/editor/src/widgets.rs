@@ -12,7 +12,7 @@ use ratatui::widgets::{
 };
 use tui_input::backend::crossterm::EventHandler;
 
-use super::page::Keys;
+use crate::page::Keys;
 
 const POINTER_WIDTH: usize = 2;
 

@@ -6,11 +6,11 @@ use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Padding, Paragraph, Wrap};
 
-use super::editor::{Editor, Question};
-use super::page::Keys;
-use super::preview::Preview;
-use super::widgets::{self, key_hints, text};
-use super::work::{Message, Work};
+use crate::draft::{Draft, Message};
+use crate::editor::{Editor, Question};
+use crate::page::Keys;
+use crate::preview::Preview;
+use crate::widgets::{self, key_hints, text};
 
 const LEAST_COLUMNS: u16 = 60;
 const LEAST_ROWS: u16 = 16;
@@ -18,6 +18,7 @@ const LEAST_ROWS: u16 = 16;
 const COMMON_KEYS: Keys =
     &[("Tab", "next page"), ("- +", "width"), ("u", "undo"), ("s", "save"), ("q", "quit")];
 
+/// Draws the whole screen.
 pub fn draw(frame: &mut Frame, editor: &mut Editor) {
     let area = frame.area();
     if area.width < LEAST_COLUMNS || area.height < LEAST_ROWS {
@@ -25,13 +26,13 @@ pub fn draw(frame: &mut Frame, editor: &mut Editor) {
         let lines = editor.question.map_or_else(|| vec![notice.into()], question_lines);
         return frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: true }), area);
     }
-    let (trial, refusal) = match editor.page().trial(&editor.work) {
+    let (trial, refusal) = match editor.page().trial(&editor.draft) {
         Some(Ok(file)) => (Some(file), None),
         Some(Err(error)) => (None, Some(format!("{error:#}"))),
         None => (None, None),
     };
-    let Editor { work, preview, .. } = editor;
-    preview.show(work.app, trial.as_ref().unwrap_or(&work.file), area.width);
+    let Editor { draft, preview, .. } = editor;
+    preview.show(draft.pipeline, trial.as_ref().unwrap_or(&draft.file), area.width);
 
     // Room for a line that wraps, so that the page does not jump about.
     let most = usize::from(area.height / 5);
@@ -44,14 +45,14 @@ pub fn draw(frame: &mut Frame, editor: &mut Editor) {
         Constraint::Length(2),
     ])
     .areas(area);
-    let is_trial = trial.is_some_and(|trial| trial.text() != work.file.text());
+    let is_trial = trial.is_some_and(|trial| trial.text() != draft.file.text());
     draw_preview(frame, line, preview, is_trial);
-    editor.pages[editor.open].1.draw(frame, page, &editor.work, &editor.preview);
+    editor.pages[editor.open].1.draw(frame, page, &editor.draft, &editor.preview);
     draw_tabs(frame, tabs, editor);
 
     let margin = Margin::new(1, 0);
     let alert = alert(editor, refusal).map(Line::from);
-    let about = Line::from(text(editor.page().help(&editor.work)));
+    let about = Line::from(text(editor.page().help(&editor.draft)));
     let lines: Vec<_> = alert.into_iter().chain([about]).collect();
     frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: true }), help.inner(margin));
     let common = if editor.page().is_typing() { &[] } else { COMMON_KEYS };
@@ -77,17 +78,17 @@ fn draw_tabs(frame: &mut Frame, area: Rect, editor: &Editor) {
     let tabs = editor.pages.iter().enumerate().map(tab);
     let tabs: Line = [" Plimsoll  ".bold()].into_iter().chain(tabs).collect();
     let room = usize::from(area.width).saturating_sub(tabs.width() + 1);
-    let state = if editor.work.is_changed() { " ● unsaved ".yellow() } else { " ".into() };
-    let names = file_names(&editor.work).map(|name| text(name).dim());
+    let state = if editor.draft.is_changed() { " ● unsaved ".yellow() } else { " ".into() };
+    let names = file_names(&editor.draft).map(|name| text(name).dim());
     let name = names.into_iter().find(|name| name.width() + state.width() <= room);
     frame.render_widget(tabs, area);
     frame.render_widget(Line::from_iter(name.into_iter().chain([state])).right_aligned(), area);
 }
 
 /// The longer first.
-fn file_names(work: &Work) -> [String; 2] {
-    let path = &work.file.path;
-    let in_home = work.app.folders.home.as_ref().and_then(|home| path.strip_prefix(home).ok());
+fn file_names(draft: &Draft) -> [String; 2] {
+    let path = &draft.file.path;
+    let in_home = draft.file.home.as_ref().and_then(|home| path.strip_prefix(home).ok());
     let long = in_home.map_or(path.display().to_string(), |rest| format!("~/{}", rest.display()));
     [long, path.file_name().unwrap_or_default().display().to_string()]
 }
@@ -112,9 +113,9 @@ fn alert(editor: &Editor, refusal: Option<String>) -> Option<Span<'static>> {
     let mistake = || {
         let (first, others) = editor.preview.mistakes.split_first()?;
         let more = if others.is_empty() { String::new() } else { format!(" (+{})", others.len()) };
-        Some(format!("{}: {}{more}", first.place(), first.message))
+        Some(format!("{}: {}{more}", first.place(), first.problem))
     };
-    let error = match &editor.work.message {
+    let error = match &editor.draft.message {
         Some(Message::Note(note)) => return Some(text(note).green()),
         Some(Message::Error(error)) => error.clone(),
         None => refusal.or_else(mistake)?,

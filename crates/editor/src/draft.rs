@@ -3,16 +3,15 @@
 use anyhow::Result;
 use plimsoll_core::RegistryLookup;
 use plimsoll_core::{SegmentKind, UserFile};
-use plimsoll_theme::Diagnostic;
-use toml_edit::Item;
+use plimsoll_theme::{Diagnostic, Layers, PROJECT_THEME, ThemeFile};
+use serde_json::Value as Json;
 
-use crate::App;
-use crate::theme_file::{self, Stack, ThemeFile};
+use crate::Pipeline;
 
-pub struct Work<'a> {
-    pub app: &'a App,
+pub struct Draft<'a> {
+    pub pipeline: &'a dyn Pipeline,
     pub file: ThemeFile,
-    pub stack: Stack,
+    pub layers: Layers,
     /// The file as it was last read or written.
     pub saved: ThemeFile,
     pub has_saved: bool,
@@ -28,17 +27,17 @@ pub enum Message {
     Error(String),
 }
 
-impl<'a> Work<'a> {
-    pub fn new(app: &'a App, file: ThemeFile) -> Result<Self> {
-        let is_refined = std::path::Path::new(".claude/plimsoll.toml").is_file();
+impl<'a> Draft<'a> {
+    pub fn new(pipeline: &'a dyn Pipeline, file: ThemeFile) -> Result<Self> {
+        let is_refined = std::path::Path::new(PROJECT_THEME).is_file();
         let note = "This project's .claude/plimsoll.toml goes on top of what you see here.";
         Ok(Self {
-            app,
-            stack: file.stack(),
+            pipeline,
+            layers: file.layers(),
             saved: file.clone(),
             has_saved: false,
             message: is_refined.then(|| Message::Note(note.into())),
-            on_disk: theme_file::on_disk(&file.path)?,
+            on_disk: file.on_disk()?,
             past: Vec::new(),
             undone: Vec::new(),
             file,
@@ -81,7 +80,7 @@ impl<'a> Work<'a> {
     }
 
     fn replace(&mut self, file: ThemeFile) -> ThemeFile {
-        self.stack = file.stack();
+        self.layers = file.layers();
         std::mem::replace(&mut self.file, file)
     }
 
@@ -101,7 +100,7 @@ impl<'a> Work<'a> {
     /// Returns whether it worked.
     pub fn save(&mut self) -> bool {
         // By now the user has agreed to replace any change from outside.
-        let stored = theme_file::on_disk(&self.file.path);
+        let stored = self.file.on_disk();
         match stored.and_then(|mut stored| self.file.save(&mut stored).map(|()| stored)) {
             Ok(stored) => {
                 (self.on_disk, self.saved, self.has_saved) = (stored, self.file.clone(), true);
@@ -114,12 +113,12 @@ impl<'a> Work<'a> {
     }
 
     pub fn mistakes(&self, file: &ThemeFile) -> Vec<Diagnostic> {
-        self.app.load_theme(file.source(), None).diagnostics
+        self.pipeline.load_theme(file.source()).diagnostics
     }
 
     /// The type of the segment that goes by this name.
     pub fn kind(&self, name: &str) -> Option<&'a SegmentKind> {
-        let given = self.stack.get(&["segments", name, "type"]).map(|(item, _)| item);
-        self.app.registry.kind(given.and_then(Item::as_str).unwrap_or(name))
+        let given = self.layers.get(&["segments", name, "type"]).map(|(item, _)| item);
+        self.pipeline.registry().kind(given.and_then(Json::as_str).unwrap_or(name))
     }
 }

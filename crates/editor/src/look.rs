@@ -1,19 +1,17 @@
 //! The page of presets: colours, shape and layout, side by side.
 
 use anyhow::Result;
-use plimsoll_theme::{Palette, Preset, PresetKind, Source};
+use plimsoll_theme::{Palette, Preset, PresetKind, ThemeFile, ThemeSource};
 use ratatui::Frame;
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
-use super::page::{Keys, Page, steer};
-use super::preview::Preview;
-use super::widgets::{self, Menu, text};
-use super::work::Work;
-use crate::presets;
-use crate::theme_file::{ThemeFile, are_rivals};
+use crate::draft::Draft;
+use crate::page::{Keys, Page, move_cursor};
+use crate::preview::Preview;
+use crate::widgets::{self, Menu, text};
 
 const SWATCHES: [&str; 6] = ["red", "yellow", "green", "cyan", "blue", "purple"];
 
@@ -31,15 +29,16 @@ struct Column {
 }
 
 impl LookPage {
-    pub fn new(work: &Work) -> Self {
+    pub fn new(draft: &Draft) -> Self {
         let column = |(title, kind)| {
             let entry = |preset: &'static Preset| {
-                let load = || work.app.load_theme(Source::Named(preset.name.into()), None).palette;
+                let load =
+                    || draft.pipeline.load_theme(ThemeSource::Named(preset.name.into())).palette;
                 (preset, (kind == PresetKind::Colors).then(load))
             };
             let presets: Vec<_> =
-                presets::ALL.iter().filter(|p| p.kind == kind).map(entry).collect();
-            let cursor = presets.iter().position(|(preset, _)| is_in_use(preset, work));
+                draft.file.presets.iter().filter(|p| p.kind == kind).map(entry).collect();
+            let cursor = presets.iter().position(|(preset, _)| is_in_use(preset, draft));
             Column { title, presets, cursor: cursor.unwrap_or(0), menu: Menu::default() }
         };
         let kinds = [
@@ -56,20 +55,20 @@ impl LookPage {
     }
 }
 
-fn is_in_use(preset: &Preset, work: &Work) -> bool {
-    let chosen = work.stack.chosen();
+fn is_in_use(preset: &Preset, draft: &Draft) -> bool {
+    let chosen = draft.layers.chosen();
     // With no preset for it, a shape is the first of the list.
-    let first = presets::ALL.iter().find(|first| first.kind == preset.kind);
-    let rival = chosen.into_iter().find(|other| are_rivals(other, preset));
+    let first = draft.file.presets.iter().find(|first| first.kind == preset.kind);
+    let rival = chosen.into_iter().find(|other| other.is_rival_of(preset));
     rival.or(first).is_some_and(|winner| winner.name == preset.name)
-        && own_keys_against(preset, &work.file).is_empty()
+        && own_keys_against(preset, &draft.file).is_empty()
 }
 
 /// The file's own keys that would undo a shape or layout. Colours of its own are left alone.
 fn own_keys_against(preset: &Preset, file: &ThemeFile) -> Vec<String> {
     let mut file = file.clone();
-    let stack = file.choose(preset).map(|()| file.stack());
-    let keys = stack.iter().flat_map(|stack| stack.overrides(preset)).flat_map(|(_, keys)| keys);
+    let layers = file.choose(preset).map(|()| file.layers());
+    let keys = layers.iter().flat_map(|layers| layers.overrides(preset)).flat_map(|(_, keys)| keys);
     let is_decisive = |key: &String| matches!(&**key, "rows" | "layout.shape" | "layout.glyphs");
     keys.filter(is_decisive).filter(|key| file.get(&steps(key)).is_some()).collect()
 }
@@ -78,46 +77,49 @@ fn steps(dotted: &str) -> Vec<&str> {
     dotted.split('.').collect()
 }
 
-fn chosen(preset: &Preset, work: &Work) -> Result<ThemeFile> {
-    work.with(|file| {
+fn chosen(preset: &Preset, draft: &Draft) -> Result<ThemeFile> {
+    draft.with(|file| {
         own_keys_against(preset, file).iter().try_for_each(|key| file.remove(&steps(key)))?;
         file.choose(preset)
     })
 }
 
 impl Page for LookPage {
-    fn press(&mut self, key: KeyEvent, work: &mut Work) -> bool {
+    fn press(&mut self, key: KeyEvent, draft: &mut Draft) -> bool {
         let (preset, last) = (self.preset(), self.columns.len() - 1);
         match key.code {
             KeyCode::Left | KeyCode::Char('h') => self.open = self.open.saturating_sub(1),
             KeyCode::Right | KeyCode::Char('l') => self.open = last.min(self.open + 1),
-            KeyCode::Enter | KeyCode::Char(' ') if !is_in_use(preset, work) => {
-                work.keep(chosen(preset, work));
+            KeyCode::Enter | KeyCode::Char(' ') if !is_in_use(preset, draft) => {
+                draft.keep(chosen(preset, draft));
             }
             KeyCode::Enter | KeyCode::Char(' ') if preset.kind == PresetKind::Shape => {
-                work.keep(work.with(|file| file.keep_presets(|other| other.name != preset.name)));
+                draft.keep(draft.with(|file| file.keep_presets(|other| other.name != preset.name)));
             }
             code => {
                 let column = &mut self.columns[self.open];
-                return steer(&mut column.cursor, column.presets.len(), code);
+                return move_cursor(&mut column.cursor, column.presets.len(), code);
             }
         }
         true
     }
 
-    fn trial(&self, work: &Work) -> Option<Result<ThemeFile>> {
-        (!is_in_use(self.preset(), work)).then(|| chosen(self.preset(), work))
+    fn trial(&self, draft: &Draft) -> Option<Result<ThemeFile>> {
+        (!is_in_use(self.preset(), draft)).then(|| chosen(self.preset(), draft))
     }
 
-    fn draw(&mut self, frame: &mut Frame, area: Rect, work: &Work, _: &Preview) {
+    fn draw(&mut self, frame: &mut Frame, area: Rect, draft: &Draft, _: &Preview) {
         let areas: [Rect; 3] =
             Layout::horizontal([Constraint::Fill(2), Constraint::Min(17), Constraint::Min(17)])
                 .areas(area);
         for (index, (column, area)) in self.columns.iter_mut().zip(areas).enumerate() {
             let names = widgets::widest(column.presets.iter().map(|(preset, _)| preset.name)) + 2;
             let line = |(preset, palette): &(&Preset, Option<Palette>)| {
-                let mark =
-                    if is_in_use(preset, work) { text("● ").green() } else { text("○ ").dim() };
+                let mark = if is_in_use(preset, draft) {
+                    text("● ").green()
+                } else {
+                    text("○ ").dim()
+                };
                 let colors =
                     palette.iter().flat_map(|palette| SWATCHES.map(|name| palette.get(name)));
                 let swatches = colors.flatten().map(|color| text("■").fg(widgets::color(color)));
@@ -134,12 +136,12 @@ impl Page for LookPage {
         }
     }
 
-    fn help(&self, work: &Work) -> String {
+    fn help(&self, draft: &Draft) -> String {
         let preset = self.preset();
-        let summary = presets::summary(preset);
-        let replaced = own_keys_against(preset, &work.file).join("` and `");
-        let stack = chosen(preset, work).map(|file| file.stack());
-        let overrides = stack.iter().flat_map(|stack| stack.overrides(preset));
+        let summary = preset.summary();
+        let replaced = own_keys_against(preset, &draft.file).join("` and `");
+        let layers = chosen(preset, draft).map(|file| file.layers());
+        let overrides = layers.iter().flat_map(|layers| layers.overrides(preset));
         let kept: Vec<_> = overrides.flat_map(|(_, keys)| keys).collect();
         match (replaced.is_empty(), kept.is_empty()) {
             (false, _) => format!("{summary} Choosing it replaces your own `{replaced}`."),

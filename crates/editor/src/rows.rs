@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 pub use plimsoll_theme::FILL;
 use toml_edit::Value;
 
-use crate::theme_file::ThemeFile;
+use plimsoll_theme::ThemeFile;
 
 /// No row is empty.
 pub struct Rows {
@@ -86,7 +86,7 @@ impl Rows {
 
     /// Writes them as the file's own rows, unless it has them already from what it extends.
     pub fn write(&self, file: &mut ThemeFile) -> Result<()> {
-        if file.stack().rows() == self.names {
+        if file.layers().rows() == self.names {
             return Ok(());
         }
         let list = |row: &Vec<String>| row.iter().collect::<Value>();

@@ -1,21 +1,16 @@
-//! Edits the user's theme file, and keeps its comments, byte order mark and line endings.
-
-mod extends;
-mod list;
-mod stack;
+//! Setting and removing the keys of one file.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use plimsoll_core::{Readers, UserFile, expand_home};
-use plimsoll_theme::{MAX_FILE_BYTES, Source};
+use anyhow::{Context, Result, anyhow};
+use plimsoll_core::{Readers, UserFile};
+use serde_json::Value as Json;
 use toml_edit::{Document, DocumentMut, Item, Table, TableLike, Value};
 
-pub use self::extends::are_rivals;
-pub use self::stack::Stack;
-use crate::commands::Call;
-use crate::{App, presets};
+use super::list;
+use crate::loader::MAX_FILE_BYTES;
+use crate::{Layers, Preset, Sources, ThemeSource};
 
 const NEW_FILE: &str = "# A Plimsoll theme. `plimsoll configure` edits it, and `plimsoll check` \
     checks it.\n\nversion = 1\n";
@@ -23,68 +18,69 @@ const NEW_FILE: &str = "# A Plimsoll theme. `plimsoll configure` edits it, and `
 /// A theme file that parses, or does not exist yet.
 #[derive(Clone)]
 pub struct ThemeFile {
+    /// Where it is, or will be.
     pub path: PathBuf,
-    home: Option<PathBuf>,
+    /// What `~/` means in it.
+    pub home: Option<PathBuf>,
+    /// The presets that it can name.
+    pub presets: &'static [Preset],
     has_crlf: bool,
     /// The comments at the top, which stay above any new key.
     header: String,
-    body: DocumentMut,
+    pub(super) body: DocumentMut,
 }
 
 impl ThemeFile {
-    /// The file that Claude Code's line is drawn from, unless `--theme` names another.
-    pub fn in_use(call: &Call) -> Result<Self> {
-        let home = call.app.folders.home.as_deref();
-        let path = match call.installed_theme_source() {
-            Source::File(path) | Source::Text(path, _) => path,
-            Source::Default => bail!("there is no folder for a theme: set HOME, or give --theme"),
-            Source::Named(name) => {
-                let path = resolve(&name, Path::new(""), home);
-                let is_path = name.contains(['/', '\\', '.']) && !name.contains('$');
-                ensure!(
-                    presets::find(&name).is_none() && (is_path || path.is_file()),
-                    "{} names the theme `{}`, which is not a file: remove that, or name a file",
-                    who_names(&name, call),
-                    name.escape_debug(),
-                );
-                std::path::absolute(path)?
-            }
-        };
-        Self::open(&path, call.app)
-    }
-
-    pub fn open(path: &Path, app: &App) -> Result<Self> {
+    /// Reads it. It is an error if it does not parse.
+    pub fn open(path: &Path, presets: &'static [Preset], home: Option<&Path>) -> Result<Self> {
         let left = || format!("{} is left as it is, since it cannot be read", path.display());
-        let stored = on_disk(path).with_context(left)?;
-        let raw = stored.text().unwrap_or(NEW_FILE);
-        Self::parse(path, app.folders.home.as_deref(), raw).map_err(|error| {
-            let theme = app.load_theme(Source::File(path.to_owned()), None);
-            let cause = theme.diagnostics.first().map_or(error.to_string(), ToString::to_string);
-            anyhow::anyhow!("{}:\n{cause}", left())
+        let stored = UserFile::read(path, MAX_FILE_BYTES).with_context(left)?;
+        let sources =
+            Sources { presets, user: ThemeSource::File(path.into()), project: None, home };
+        Self::parse(path, &sources, stored.text().unwrap_or(NEW_FILE)).map_err(|error| {
+            let cause = sources.layers().unreadable.first().map(ToString::to_string);
+            anyhow!("{}:\n{}", left(), cause.unwrap_or_else(|| error.to_string()))
         })
     }
 
-    fn parse(path: &Path, home: Option<&Path>, raw: &str) -> Result<Self> {
+    fn parse(path: &Path, sources: &Sources, raw: &str) -> Result<Self> {
         let text = raw.replace("\r\n", "\n");
         let (header, body) = text.split_at(header_length(&text));
         let is_open = !header.is_empty() && !header.ends_with('\n');
         text.parse::<DocumentMut>()?;
         Ok(Self {
             path: path.to_owned(),
-            home: home.map(Path::to_owned),
+            home: sources.home.map(Path::to_owned),
+            presets: sources.presets,
             has_crlf: raw.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r')),
             header: format!("{header}{}", if is_open { "\n" } else { "" }),
             body: body.parse()?,
         })
     }
 
+    /// All that it now holds.
     pub fn text(&self) -> String {
         format!("{}{}", self.header, self.body)
     }
 
     /// The file as it now is, saved or not.
-    pub fn source(&self) -> Source {
-        Source::Text(self.path.clone(), self.text())
+    pub fn source(&self) -> ThemeSource {
+        ThemeSource::Text(self.path.clone(), self.text())
+    }
+
+    /// The same, over all that it extends.
+    pub fn layers(&self) -> Layers {
+        self.layers_of(self.text())
+    }
+
+    pub(super) fn layers_of(&self, text: String) -> Layers {
+        let user = ThemeSource::Text(self.path.clone(), text);
+        Sources { presets: self.presets, user, project: None, home: self.home.as_deref() }.layers()
+    }
+
+    /// The file as it is stored now.
+    pub fn on_disk(&self) -> Result<UserFile> {
+        Ok(UserFile::read(&self.path, MAX_FILE_BYTES)?)
     }
 
     /// Writes it over what `stored` was read from.
@@ -140,34 +136,32 @@ impl ThemeFile {
         if let Some(bytes) = own_lines(&text, keys) {
             self.body = without(&text, bytes, &comments.unwrap_or_default()).parse()?;
         } else {
-            let root = Some(self.body.as_item_mut());
-            let parent = parents.iter().fold(root, |item, key| item?.get_mut(key));
-            parent.and_then(Item::as_table_like_mut).map(|table| table.remove(key));
+            let parent =
+                parents.iter().try_fold(self.body.as_item_mut(), |item, key| item.get_mut(key));
+            if let Some(table) = parent.and_then(Item::as_table_like_mut) {
+                table.remove(key);
+            }
         }
         let parent = self.get(parents).and_then(Item::as_table_like);
         if parent.is_some_and(TableLike::is_empty) { self.remove(parents) } else { Ok(()) }
     }
 }
 
-/// The file as it is stored now.
-pub fn on_disk(path: &Path) -> Result<UserFile> {
-    Ok(UserFile::read(path, MAX_FILE_BYTES)?)
+/// A value as a theme would write it; `None` for null.
+pub fn toml_value(json: &Json) -> Option<Value> {
+    Some(match json {
+        Json::Null => return None,
+        Json::Bool(flag) => (*flag).into(),
+        Json::Number(number) => number.to_string().parse().ok()?,
+        Json::String(text) => text.into(),
+        Json::Array(items) => items.iter().filter_map(toml_value).collect(),
+        Json::Object(fields) => {
+            fields.iter().filter_map(|(key, json)| Some((key, toml_value(json)?))).collect()
+        }
+    })
 }
 
-fn who_names(name: &str, call: &Call) -> &'static str {
-    match call.theme_source() {
-        _ if call.theme.is_some() => "--theme",
-        Source::Named(in_env) if in_env == name => "PLIMSOLL_THEME",
-        _ => "the status line's command or PLIMSOLL_THEME in Claude Code's settings",
-    }
-}
-
-/// The file that a name in a theme means.
-fn resolve(name: &str, folder: &Path, home: Option<&Path>) -> PathBuf {
-    folder.join(expand_home(name, home))
-}
-
-fn find<'a>(root: &'a Item, keys: &[&str]) -> Option<&'a Item> {
+pub(super) fn find<'a>(root: &'a Item, keys: &[&str]) -> Option<&'a Item> {
     keys.iter().try_fold(root, |item, key| item.get(key))
 }
 
@@ -216,7 +210,8 @@ mod tests {
     use super::*;
 
     fn edited(text: &str, keys: &str, value: Option<&str>) -> String {
-        let mut file = ThemeFile::parse(Path::new("theme.toml"), None, text).unwrap();
+        let mut file =
+            ThemeFile::parse(Path::new("theme.toml"), &Sources::default(), text).unwrap();
         let keys: Vec<_> = keys.split('.').collect();
         match value {
             Some(value) => file.set(&keys, value.parse().unwrap()).unwrap(),

@@ -1,23 +1,27 @@
 //! The keys that work on every page, and the questions before anything is lost.
 
+use anyhow::Result;
+use plimsoll_theme::ThemeFile;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 
-use super::form::LayoutPage;
-use super::look::LookPage;
-use super::page::Page;
-use super::preview::Preview;
-use super::segments::SegmentsPage;
-use super::work::Work;
+use crate::Pipeline;
+use crate::draft::Draft;
+use crate::form::LayoutPage;
+use crate::look::LookPage;
+use crate::page::Page;
+use crate::preview::Preview;
+use crate::segments::SegmentsPage;
 
 /// What a shell reports of a program that Ctrl-C ended.
 const INTERRUPTED: u8 = 130;
 
+/// A theme that is being edited, and the state of the screen.
 pub struct Editor<'a> {
-    pub work: Work<'a>,
-    pub preview: Preview,
-    pub pages: [(&'static str, Box<dyn Page>); 3],
-    pub open: usize,
-    pub question: Option<Question>,
+    pub(crate) draft: Draft<'a>,
+    pub(crate) preview: Preview,
+    pub(crate) pages: [(&'static str, Box<dyn Page>); 3],
+    pub(crate) open: usize,
+    pub(crate) question: Option<Question>,
 }
 
 #[derive(Clone, Copy)]
@@ -27,21 +31,33 @@ pub enum Question {
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(work: Work<'a>) -> Self {
-        Self {
+    /// Opens the first page.
+    pub fn new(pipeline: &'a dyn Pipeline, file: ThemeFile) -> Result<Self> {
+        let draft = Draft::new(pipeline, file)?;
+        Ok(Self {
             pages: [
                 ("Segments", Box::<SegmentsPage>::default()),
-                ("Look", Box::new(LookPage::new(&work))),
+                ("Look", Box::new(LookPage::new(&draft))),
                 ("Settings", Box::<LayoutPage>::default()),
             ],
-            preview: Preview::new(work.app, &work.file),
+            preview: Preview::new(draft.pipeline, &draft.file),
             open: 0,
             question: None,
-            work,
-        }
+            draft,
+        })
     }
 
-    pub fn page(&self) -> &dyn Page {
+    /// The file as it now is.
+    pub fn file(&self) -> &ThemeFile {
+        &self.draft.file
+    }
+
+    /// Whether it has been written.
+    pub fn has_saved(&self) -> bool {
+        self.draft.has_saved
+    }
+
+    pub(crate) fn page(&self) -> &dyn Page {
         &*self.pages[self.open].1
     }
 
@@ -52,7 +68,7 @@ impl<'a> Editor<'a> {
             // Anywhere but in a field, pasted text would be taken for commands.
             Event::Paste(text) if self.question.is_none() && self.page().is_typing() => {
                 for character in text.chars().filter(|character| !character.is_control()) {
-                    self.pages[self.open].1.press(KeyCode::Char(character).into(), &mut self.work);
+                    self.pages[self.open].1.press(KeyCode::Char(character).into(), &mut self.draft);
                 }
             }
             _ => {}
@@ -61,7 +77,7 @@ impl<'a> Editor<'a> {
     }
 
     fn press(&mut self, key: KeyEvent) -> Option<u8> {
-        self.work.message = None;
+        self.draft.message = None;
         let has_control = key.modifiers == KeyModifiers::CONTROL;
         if has_control && key.code == KeyCode::Char('c') {
             let is_sure = matches!(self.question, Some(Question::SaveFirst));
@@ -71,7 +87,7 @@ impl<'a> Editor<'a> {
             return self.answer(question, key.code);
         }
         let is_for_page = self.page().is_typing() || !has_control;
-        if is_for_page && self.pages[self.open].1.press(key, &mut self.work) {
+        if is_for_page && self.pages[self.open].1.press(key, &mut self.draft) {
             return None;
         }
         let count = self.pages.len();
@@ -81,8 +97,8 @@ impl<'a> Editor<'a> {
             KeyCode::Char(digit @ '1'..='3') => self.open = usize::from(digit as u8 - b'1'),
             KeyCode::Char('-' | '_') => self.preview.narrow(),
             KeyCode::Char('+' | '=') => self.preview.widen(),
-            KeyCode::Char('u') => self.work.undo(),
-            KeyCode::Char('U') => self.work.redo(),
+            KeyCode::Char('u') => self.draft.undo(),
+            KeyCode::Char('U') => self.draft.redo(),
             KeyCode::Char('s') => return self.save(false),
             KeyCode::Char('q') | KeyCode::Esc => return self.quit(),
             _ => {}
@@ -105,14 +121,14 @@ impl<'a> Editor<'a> {
     }
 
     fn quit(&mut self) -> Option<u8> {
-        self.question = self.work.is_changed().then_some(Question::SaveFirst);
+        self.question = self.draft.is_changed().then_some(Question::SaveFirst);
         self.question.is_none().then_some(0)
     }
 
     fn save(&mut self, then_quit: bool) -> Option<u8> {
-        if !self.work.is_changed() {
-            self.work.note("There is nothing new to save.");
-        } else if self.work.is_overtaken() {
+        if !self.draft.is_changed() {
+            self.draft.note("There is nothing new to save.");
+        } else if self.draft.is_overtaken() {
             self.question = Some(Question::Overwrite { then_quit });
         } else {
             return self.write(then_quit);
@@ -121,6 +137,6 @@ impl<'a> Editor<'a> {
     }
 
     fn write(&mut self, then_quit: bool) -> Option<u8> {
-        (self.work.save() && then_quit).then_some(0)
+        (self.draft.save() && then_quit).then_some(0)
     }
 }

@@ -5,7 +5,7 @@ use toml_edit::{Array, RawString, Value};
 const INDENT: &str = "  ";
 
 /// An item of a list, with its comments.
-struct Entry {
+struct CommentedItem {
     value: Value,
     above: Vec<String>,
     beside: Option<String>,
@@ -46,7 +46,7 @@ fn rewritten(old: &Array, new: Array) -> Array {
     };
     let (opening, mut closing) = (split(&gaps[0]).0, split(&gaps[old.len()]).1);
     let entry = |(value, around): (&Value, &[String])| {
-        Some(Entry {
+        Some(CommentedItem {
             value: value.clone(),
             above: split(&around[0]).1,
             beside: split(&around[1]).0,
@@ -54,7 +54,7 @@ fn rewritten(old: &Array, new: Array) -> Array {
     };
     let mut unused: Vec<_> = old.iter().zip(gaps.windows(2)).map(entry).collect();
     let entries = pair(&mut unused, new);
-    for Entry { value, above, beside } in unused.into_iter().flatten() {
+    for CommentedItem { value, above, beside } in unused.into_iter().flatten() {
         closing.extend(above.into_iter().chain(comments(&value)).chain(beside));
     }
 
@@ -83,17 +83,18 @@ fn rewritten(old: &Array, new: Array) -> Array {
 }
 
 /// Gives each new item the comments of the old one most like it, or else of the one in its place.
-fn pair(unused: &mut [Option<Entry>], new: Array) -> Vec<Entry> {
+fn pair(unused: &mut [Option<CommentedItem>], new: Array) -> Vec<CommentedItem> {
     let mut take_likest = |new: &Value| {
-        let score = |old: &Option<Entry>| old.as_ref().map_or(0, |old| likeness(&old.value, new));
+        let score =
+            |old: &Option<CommentedItem>| old.as_ref().map_or(0, |old| likeness(&old.value, new));
         unused.iter_mut().rev().filter(|old| score(old) > 0).max_by_key(|old| score(old))?.take()
     };
     let likest: Vec<_> = new.iter().map(&mut take_likest).collect();
-    let entry = |(index, (value, likest)): (usize, (Value, Option<Entry>))| {
-        let is_alike = |old: &mut Entry| old.value.is_array() == value.is_array();
+    let entry = |(index, (value, likest)): (usize, (Value, Option<CommentedItem>))| {
+        let is_alike = |old: &mut CommentedItem| old.value.is_array() == value.is_array();
         match likest.or_else(|| unused.get_mut(index)?.take_if(is_alike)) {
-            Some(old) => Entry { value: updated(&old.value, value), ..old },
-            None => Entry { value, above: Vec::new(), beside: None },
+            Some(old) => CommentedItem { value: updated(&old.value, value), ..old },
+            None => CommentedItem { value, above: Vec::new(), beside: None },
         }
     };
     new.into_iter().zip(likest).enumerate().map(entry).collect()
@@ -107,7 +108,7 @@ fn likeness(old: &Value, new: &Value) -> usize {
 }
 
 /// Whether two values are equal, however they are written.
-pub fn is_same(a: &Value, b: &Value) -> bool {
+fn is_same(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::String(a), Value::String(b)) => a.value() == b.value(),
         (Value::Array(a), Value::Array(b)) => {

@@ -1,12 +1,15 @@
 //! What a schema says about a segment or a table, in the terms of a theme's author.
 
+#![expect(missing_docs, reason = "the names are those of a theme file")]
+
 use plimsoll_core::{SegmentKind, schema_of};
-use plimsoll_theme::{Common, Layout};
 use schemars::Schema;
 use serde_json::Value as Json;
 
+use crate::{Common, Layout};
+
 /// A table of a theme file.
-pub struct Table {
+pub struct TableInfo {
     pub summary: String,
     pub options: Vec<OptionInfo>,
 }
@@ -33,7 +36,7 @@ pub enum Takes {
     Several,
 }
 
-impl Table {
+impl TableInfo {
     pub fn of_segment(kind: &SegmentKind) -> Self {
         Self::new(&(kind.schema)(), &(kind.defaults)())
     }
@@ -83,7 +86,7 @@ impl OptionInfo {
 }
 
 impl Takes {
-    fn of(schema: &Json) -> Self {
+    pub(crate) fn of(schema: &Json) -> Self {
         let alternatives = alternatives(schema);
         let choices = |schema: &&Json| {
             let listed = schema["enum"].as_array().into_iter().flatten().chain([&schema["const"]]);
@@ -125,7 +128,7 @@ impl Takes {
 }
 
 /// The schemas that a value may match, null aside.
-fn alternatives(schema: &Json) -> Vec<&Json> {
+pub(crate) fn alternatives(schema: &Json) -> Vec<&Json> {
     match ["anyOf", "oneOf", "allOf"].iter().find_map(|key| schema[key].as_array()) {
         Some(several) => several.iter().flat_map(alternatives).collect(),
         None if schema["type"] == "null" => Vec::new(),

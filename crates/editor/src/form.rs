@@ -7,12 +7,12 @@ use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
-use super::field::{self, Field};
-use super::page::{Keys, Page, steer};
-use super::preview::Preview;
-use super::widgets::{self, Menu, TextBox, text};
-use super::work::Work;
-use crate::theme_file::ThemeFile;
+use crate::draft::Draft;
+use crate::field::{self, Field};
+use crate::page::{Keys, Page, move_cursor};
+use crate::preview::Preview;
+use crate::widgets::{self, Menu, TextBox, text};
+use plimsoll_theme::ThemeFile;
 
 #[derive(Default)]
 pub struct Form {
@@ -26,31 +26,30 @@ impl Form {
         self.input.is_some()
     }
 
-    pub fn press(&mut self, key: KeyEvent, fields: &[Field], work: &mut Work) -> bool {
+    pub fn press(&mut self, key: KeyEvent, fields: &[Field], draft: &mut Draft) -> bool {
         let Some(field) = fields.get(self.cursor) else { return false };
         match (&mut self.input, key.code) {
             (Some(_), KeyCode::Esc) => self.input = None,
             (Some(input), KeyCode::Enter) => {
-                let changed = checked(work, field, input.value());
-                self.input.take_if(|_| work.keep(changed));
+                let changed = checked(draft, field, input.value());
+                self.input.take_if(|_| draft.keep(changed));
             }
             (Some(input), _) => input.press(key),
             (None, KeyCode::Enter | KeyCode::Char(' ')) => match field.next_choice() {
-                Some(choice) => drop(work.keep(work.with(|file| field.set(file, &choice)))),
+                Some(choice) => drop(draft.keep(draft.with(|file| field.set(file, &choice)))),
                 None => self.input = Some(TextBox::new(field.text.as_deref().unwrap_or_default())),
             },
             (None, KeyCode::Char('d') | KeyCode::Delete | KeyCode::Backspace) => {
-                work.keep(work.with(|file| field.reset(file)));
+                draft.keep(draft.with(|file| field.reset(file)));
             }
-            (None, code) => return steer(&mut self.cursor, fields.len(), code),
+            (None, code) => return move_cursor(&mut self.cursor, fields.len(), code),
         }
         true
     }
 
-    pub fn trial(&self, fields: &[Field], work: &Work) -> Option<Result<ThemeFile>> {
+    pub fn trial(&self, fields: &[Field], draft: &Draft) -> Option<Result<ThemeFile>> {
         let field = fields.get(self.cursor)?;
-        let changed = checked(work, field, self.input.as_ref()?.value());
-        Some(changed).filter(|changed| changed.is_err() || !field.may_name_a_program)
+        Some(checked(draft, field, self.input.as_ref()?.value()))
     }
 
     pub fn help(&self, fields: &[Field]) -> String {
@@ -81,11 +80,11 @@ impl Form {
 pub const TYPING_KEYS: Keys = &[("Enter", "keep"), ("Esc", "cancel"), ("Ctrl-U", "clear")];
 
 /// The theme with that value, unless it adds a mistake. Mending one may bring the next to light.
-fn checked(work: &Work, field: &Field, typed: &str) -> Result<ThemeFile> {
-    let changed = work.with(|file| field.set(file, typed))?;
-    let (before, after) = (work.mistakes(&work.file), work.mistakes(&changed));
-    match after.iter().find(|new| before.iter().all(|old| old.message != new.message)) {
-        Some(new) if after.len() > before.len() => bail!("{}", new.message),
+fn checked(draft: &Draft, field: &Field, typed: &str) -> Result<ThemeFile> {
+    let changed = draft.with(|file| field.set(file, typed))?;
+    let (before, after) = (draft.mistakes(&draft.file), draft.mistakes(&changed));
+    match after.iter().find(|new| before.iter().all(|old| old.problem != new.problem)) {
+        Some(new) if after.len() > before.len() => bail!("{}", new.problem),
         _ => Ok(changed),
     }
 }
@@ -95,21 +94,21 @@ fn checked(work: &Work, field: &Field, typed: &str) -> Result<ThemeFile> {
 pub struct LayoutPage(Form);
 
 impl Page for LayoutPage {
-    fn press(&mut self, key: KeyEvent, work: &mut Work) -> bool {
-        self.0.press(key, &field::of_layout(work), work)
+    fn press(&mut self, key: KeyEvent, draft: &mut Draft) -> bool {
+        self.0.press(key, &field::of_layout(draft), draft)
     }
 
-    fn trial(&self, work: &Work) -> Option<Result<ThemeFile>> {
-        self.0.trial(&field::of_layout(work), work)
+    fn trial(&self, draft: &Draft) -> Option<Result<ThemeFile>> {
+        self.0.trial(&field::of_layout(draft), draft)
     }
 
-    fn draw(&mut self, frame: &mut Frame, area: Rect, work: &Work, _: &Preview) {
+    fn draw(&mut self, frame: &mut Frame, area: Rect, draft: &Draft, _: &Preview) {
         let inner = widgets::pane(frame, area, "Joining, fitting and colour", true);
-        self.0.draw(frame, inner, &field::of_layout(work), true);
+        self.0.draw(frame, inner, &field::of_layout(draft), true);
     }
 
-    fn help(&self, work: &Work) -> String {
-        self.0.help(&field::of_layout(work))
+    fn help(&self, draft: &Draft) -> String {
+        self.0.help(&field::of_layout(draft))
     }
 
     fn keys(&self) -> Keys {

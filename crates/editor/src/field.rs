@@ -1,14 +1,13 @@
 //! One key of a table, and the way between its value and what is typed for it.
 
 use anyhow::Result;
-use plimsoll_api::ProjectMay;
 use plimsoll_core::SegmentKind;
-use serde_json::{Value as Json, json};
-use toml_edit::{Item, Value};
+use serde_json::json;
+use toml_edit::Value;
 
-use super::work::Work;
-use crate::reference::{OptionInfo, Table, Takes};
-use crate::theme_file::{Stack, ThemeFile};
+use crate::draft::Draft;
+use plimsoll_theme::reference::{OptionInfo, TableInfo, Takes};
+use plimsoll_theme::{Layers, ThemeFile, toml_value};
 
 pub struct Field {
     pub info: OptionInfo,
@@ -16,37 +15,32 @@ pub struct Field {
     pub text: Option<String>,
     /// Whether the file that is being edited sets it.
     pub is_own: bool,
-    /// If so, it is not previewed while it is half typed: a segment's sample might run it.
-    pub may_name_a_program: bool,
     /// The preset or other file that sets it.
     inherited_from: Option<String>,
     table: Vec<String>,
 }
 
 /// The keys of `[layout]`.
-pub fn of_layout(work: &Work) -> Vec<Field> {
-    Table::layout().options.into_iter().map(|info| Field::new(info, &["layout"], work)).collect()
+pub fn of_layout(draft: &Draft) -> Vec<Field> {
+    TableInfo::layout()
+        .options
+        .into_iter()
+        .map(|info| Field::new(info, &["layout"], draft))
+        .collect()
 }
 
 /// A segment's own options, and then the keys that every segment has.
-pub fn of_segment(name: &str, work: &Work) -> Vec<Field> {
-    let Some(kind) = work.kind(name) else { return Vec::new() };
-    let common = Table::common().options.into_iter().filter(|info| info.name != "type");
-    let field = |info| Field::new(info, &["segments", name], work);
-    let own = |info: OptionInfo| {
-        let is_number = matches!(info.takes, Takes::Integer | Takes::Number);
-        Field {
-            may_name_a_program: kind.project_may == ProjectMay::SetNothing && !is_number,
-            ..field(info)
-        }
-    };
-    let common = common.map(|info| field(for_kind(info, kind, &work.stack)));
-    Table::of_segment(kind).options.into_iter().map(own).chain(common).collect()
+pub fn of_segment(name: &str, draft: &Draft) -> Vec<Field> {
+    let Some(kind) = draft.kind(name) else { return Vec::new() };
+    let common = TableInfo::common().options.into_iter().filter(|info| info.name != "type");
+    let field = |info| Field::new(info, &["segments", name], draft);
+    let common = common.map(|info| field(for_kind(info, kind, &draft.layers)));
+    TableInfo::of_segment(kind).options.into_iter().map(field).chain(common).collect()
 }
 
 /// Adds to a common key what depends on the segment.
-fn for_kind(mut info: OptionInfo, kind: &SegmentKind, stack: &Stack) -> OptionInfo {
-    let has_icons = stack.get(&["layout", "glyphs"]).is_some_and(|g| g.0.as_str() == Some("nerd"));
+fn for_kind(mut info: OptionInfo, kind: &SegmentKind, layers: &Layers) -> OptionInfo {
+    let has_icons = layers.get(&["layout", "glyphs"]).is_some_and(|(glyphs, _)| glyphs == "nerd");
     match info.name.as_str() {
         "format" => {
             info.default = if let [one] = kind.format { json!(one) } else { json!(kind.format) };
@@ -64,30 +58,22 @@ fn for_kind(mut info: OptionInfo, kind: &SegmentKind, stack: &Stack) -> OptionIn
 }
 
 impl Field {
-    fn new(info: OptionInfo, table: &[&str], work: &Work) -> Self {
+    fn new(info: OptionInfo, table: &[&str], draft: &Draft) -> Self {
         let keys = [table, &[&info.name]].concat();
-        let is_own = work.file.get(&keys).is_some();
-        let from = work.stack.get(&keys).filter(|_| !is_own).map(|(_, layer)| layer.name.clone());
+        let is_own = draft.file.get(&keys).is_some();
+        let from = draft.layers.get(&keys).filter(|_| !is_own).map(|(_, layer)| layer.name.clone());
         let table = table.iter().map(|key| (*key).to_owned()).collect();
-        let field = Self {
-            info,
-            text: None,
-            is_own,
-            may_name_a_program: false,
-            inherited_from: from,
-            table,
-        };
-        Self { text: field.text_in(&work.stack), ..field }
+        let field = Self { info, text: None, is_own, inherited_from: from, table };
+        Self { text: field.text_in(&draft.layers), ..field }
     }
 
     fn keys(&self) -> Vec<&str> {
         self.table.iter().chain([&self.info.name]).map(String::as_str).collect()
     }
 
-    fn text_in(&self, stack: &Stack) -> Option<String> {
-        let given =
-            stack.get(&self.keys()).and_then(|(item, _)| Item::into_value(item.clone()).ok());
-        given.or_else(|| from_json(&self.info.default)).map(|value| self.typed(&value))
+    fn text_in(&self, layers: &Layers) -> Option<String> {
+        let given = layers.get(&self.keys()).map(|(value, _)| value);
+        toml_value(given.unwrap_or(&self.info.default)).map(|value| self.typed(&value))
     }
 
     pub fn help(&self) -> String {
@@ -98,7 +84,7 @@ impl Field {
             Takes::Table if self.info.name != "when" => help += r#" Write { key = "value" }."#,
             _ => {}
         }
-        match (&self.inherited_from, from_json(&self.info.default)) {
+        match (&self.inherited_from, toml_value(&self.info.default)) {
             (Some(layer), _) => help + &format!(" Set by {layer}."),
             (_, Some(default)) if self.is_own => {
                 help + &format!(" Default: {}", self.typed(&default))
@@ -126,7 +112,7 @@ impl Field {
         let mut without = file.clone();
         self.reset(&mut without)?;
         match self.value(typed) {
-            Some(value) if self.text_in(&without.stack()) != Some(self.typed(&value)) => {
+            Some(value) if self.text_in(&without.layers()) != Some(self.typed(&value)) => {
                 file.set(&self.keys(), value)
             }
             _ => self.reset(file),
@@ -180,17 +166,4 @@ fn on_one_line(value: &Value) -> String {
         Value::Float(number) => number.value().to_string(),
         other => other.clone().decorated("", "").to_string(),
     }
-}
-
-fn from_json(json: &Json) -> Option<Value> {
-    Some(match json {
-        Json::Null => return None,
-        Json::Bool(flag) => (*flag).into(),
-        Json::Number(number) => number.to_string().parse().ok()?,
-        Json::String(text) => text.into(),
-        Json::Array(items) => items.iter().filter_map(from_json).collect(),
-        Json::Object(fields) => {
-            fields.iter().filter_map(|(key, json)| Some((key, from_json(json)?))).collect()
-        }
-    })
 }

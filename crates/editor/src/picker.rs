@@ -11,12 +11,12 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
-use super::page::steer;
-use super::rows::{FILL, Rows};
-use super::widgets::{self, Menu, TextBox, text};
-use super::work::Work;
-use crate::reference::Table;
-use crate::theme_file::ThemeFile;
+use crate::draft::Draft;
+use crate::page::move_cursor;
+use crate::rows::{FILL, Rows};
+use crate::widgets::{self, Menu, TextBox, text};
+use plimsoll_theme::ThemeFile;
+use plimsoll_theme::reference::TableInfo;
 
 pub const ABOUT_FILL: &str = "Pushes the rest of the row to the right.";
 
@@ -43,25 +43,25 @@ pub enum Outcome {
 }
 
 impl Picker {
-    pub fn new(work: &Work, rows: &Rows) -> Self {
+    pub fn new(draft: &Draft, rows: &Rows) -> Self {
         let is_placed = |name: &str| rows.all().any(|placed| placed == name);
         let built_in = |kind: &SegmentKind| {
             let needs_options = (kind.configure)(&[]).0.is_err();
             Offer {
                 name: kind.name.into(),
-                summary: Table::of_segment(kind).summary,
+                summary: TableInfo::of_segment(kind).summary,
                 copies: (needs_options || is_placed(kind.name)).then_some(kind.name),
             }
         };
         let own = |name: &str| {
-            let kind = work.kind(name).filter(|kind| kind.name != name && !is_placed(name))?;
+            let kind = draft.kind(name).filter(|kind| kind.name != name && !is_placed(name))?;
             let summary = format!("The theme's own copy of `{}`.", kind.name);
             Some(Offer { name: name.into(), summary, copies: None })
         };
-        let defined: BTreeSet<_> = work.stack.defined().collect();
+        let defined: BTreeSet<_> = draft.layers.defined().collect();
         let mut offers: Vec<_> = defined.into_iter().filter_map(own).collect();
         offers.push(Offer { name: FILL.into(), summary: ABOUT_FILL.into(), copies: None });
-        offers.extend(work.app.registry.kinds().iter().map(built_in));
+        offers.extend(draft.pipeline.registry().kinds().iter().map(built_in));
         offers.sort_by_key(|offer| offer.name != FILL && is_placed(&offer.name));
         Self { offers, filter: TextBox::new(""), cursor: 0, menu: Menu::default(), name: None }
     }
@@ -85,21 +85,21 @@ impl Picker {
         self.matches().get(self.cursor).copied()
     }
 
-    pub fn press(&mut self, key: KeyEvent, work: &mut Work, rows: Rows) -> Outcome {
+    pub fn press(&mut self, key: KeyEvent, draft: &mut Draft, rows: Rows) -> Outcome {
         let is_copy = self.offer().is_some_and(|offer| offer.copies.is_some());
         match (&mut self.name, key.code) {
             (Some(_), KeyCode::Esc) => self.name = None,
             (None, KeyCode::Esc) => return Outcome::Cancelled,
             (None, KeyCode::Enter) if is_copy => self.name = Some(TextBox::new("")),
             (_, KeyCode::Enter) => {
-                if self.added(work, rows).is_some_and(|changed| work.keep(changed)) {
+                if self.added(draft, rows).is_some_and(|changed| draft.keep(changed)) {
                     return Outcome::Added { is_copy };
                 }
             }
             (Some(name), _) => name.press(key),
             (None, KeyCode::Up | KeyCode::Down | KeyCode::PageUp | KeyCode::PageDown) => {
                 let length = self.matches().len();
-                steer(&mut self.cursor, length, key.code);
+                move_cursor(&mut self.cursor, length, key.code);
             }
             (None, _) => {
                 self.filter.press(key);
@@ -110,24 +110,24 @@ impl Picker {
     }
 
     /// A copy is not shown yet, as it may lack the options that it needs.
-    pub fn trial(&self, work: &Work, rows: Rows) -> Option<Result<ThemeFile>> {
+    pub fn trial(&self, draft: &Draft, rows: Rows) -> Option<Result<ThemeFile>> {
         let is_copy = self.offer()?.copies.is_some();
-        self.added(work, rows).filter(|changed| !is_copy || changed.is_err())
+        self.added(draft, rows).filter(|changed| !is_copy || changed.is_err())
     }
 
-    fn added(&self, work: &Work, mut rows: Rows) -> Option<Result<ThemeFile>> {
+    fn added(&self, draft: &Draft, mut rows: Rows) -> Option<Result<ThemeFile>> {
         let offer = self.offer()?;
-        Some(work.with(|file| {
+        Some(draft.with(|file| {
             let Some(kind) = offer.copies else {
                 rows.add(&offer.name);
                 return rows.write(file);
             };
             let typed =
                 self.name.as_ref().map(|name| name.value().trim()).filter(|n| !n.is_empty());
-            let name = typed.map_or_else(|| free_name(kind, work), str::to_owned);
+            let name = typed.map_or_else(|| free_name(kind, draft), str::to_owned);
             let is_plain = name.chars().all(|c| c.is_alphanumeric() || matches!(c, '_' | '-'));
             ensure!(is_plain, "A name is made of letters, digits, `_` and `-`.");
-            ensure!(!is_taken(&name, work), "`{name}` is taken.");
+            ensure!(!is_taken(&name, draft), "`{name}` is taken.");
             rows.add(&name);
             rows.write(file)?;
             file.set(&["segments", &name, "type"], kind.into())
@@ -144,10 +144,10 @@ impl Picker {
         }
     }
 
-    pub fn draw(&mut self, frame: &mut Frame, area: Rect, work: &Work) {
+    pub fn draw(&mut self, frame: &mut Frame, area: Rect, draft: &Draft) {
         if let Some((name, kind)) = self.name.as_ref().zip(self.offer().and_then(|o| o.copies)) {
             let inner = widgets::pane(frame, area, &format!("A name for the new {kind}"), true);
-            return name.draw(frame, widgets::first_row(inner), &free_name(kind, work));
+            return name.draw(frame, widgets::first_row(inner), &free_name(kind, draft));
         }
         let inner = widgets::pane(frame, area, "Add a segment", true);
         let [top, rest] =
@@ -162,11 +162,11 @@ impl Picker {
     }
 }
 
-fn is_taken(name: &str, work: &Work) -> bool {
-    name == FILL || work.kind(name).is_some() || work.stack.defined().any(|other| other == name)
+fn is_taken(name: &str, draft: &Draft) -> bool {
+    name == FILL || draft.kind(name).is_some() || draft.layers.defined().any(|other| other == name)
 }
 
-fn free_name(kind: &str, work: &Work) -> String {
+fn free_name(kind: &str, draft: &Draft) -> String {
     let mut names = (1..).map(|number| format!("{kind}_{number}"));
-    names.find(|name| !is_taken(name, work)).unwrap_or_default()
+    names.find(|name| !is_taken(name, draft)).unwrap_or_default()
 }

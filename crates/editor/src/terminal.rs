@@ -9,31 +9,60 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
+use ratatui::DefaultTerminal;
 use ratatui::backend::CrosstermBackend;
 use ratatui::crossterm::event::{self, DisableBracketedPaste, EnableBracketedPaste, Event};
 use ratatui::crossterm::terminal::{self, EnterAlternateScreen, LeaveAlternateScreen};
 use ratatui::crossterm::{cursor, execute};
-use ratatui::{DefaultTerminal, Frame};
+use signal_hook::consts as signals;
 
-use crate::platform::ENDING_SIGNALS;
+use crate::{Editor, view};
+
+/// The signals by which a program is asked to end.
+#[cfg(unix)]
+const ENDING_SIGNALS: &[i32] =
+    &[signals::SIGHUP, signals::SIGINT, signals::SIGQUIT, signals::SIGTERM];
+#[cfg(windows)]
+const ENDING_SIGNALS: &[i32] = &[signals::SIGBREAK, signals::SIGINT, signals::SIGTERM];
 
 /// How often to look for a signal.
 const TICK: Duration = Duration::from_millis(50);
 
-pub struct Terminal {
+struct RawTerminal {
     /// Its own `drop` panics when the terminal is gone.
     screen: ManuallyDrop<DefaultTerminal>,
     events: Receiver<io::Result<Event>>,
     signal: Arc<AtomicUsize>,
 }
 
-pub enum Input {
-    Event(Event),
-    Ended { code: u8 },
+/// The width of the terminal that a person is reading standard output in.
+pub fn terminal_columns() -> Option<u16> {
+    let (columns, _) = io::stdout().is_terminal().then(terminal::size)?.ok()?;
+    (columns > 0).then_some(columns)
 }
 
-impl Terminal {
-    pub fn open() -> Result<Self> {
+/// Runs the editor until it ends, and returns the exit code.
+pub fn run(editor: &mut Editor) -> Result<u8> {
+    let mut terminal = RawTerminal::open()?;
+    loop {
+        terminal.screen.draw(|frame| view::draw(frame, editor))?;
+        let event = loop {
+            if let signal @ 1.. = terminal.signal.load(Ordering::Relaxed) {
+                return Ok(128 + u8::try_from(signal)?);
+            }
+            ensure!(io::stdin().is_terminal(), "the terminal is gone");
+            if let Ok(event) = terminal.events.recv_timeout(TICK) {
+                break event?;
+            }
+        };
+        if let Some(code) = editor.handle(event) {
+            return Ok(code);
+        }
+    }
+}
+
+impl RawTerminal {
+    fn open() -> Result<Self> {
         let signal = Arc::default();
         for &number in ENDING_SIGNALS {
             signal_hook::flag::register_usize(number, Arc::clone(&signal), number.try_into()?)?;
@@ -49,26 +78,9 @@ impl Terminal {
         thread::Builder::new().spawn(move || while sender.send(event::read()).is_ok() {})?;
         Ok(this)
     }
-
-    pub fn draw(&mut self, draw: impl FnOnce(&mut Frame)) -> Result<()> {
-        self.screen.draw(draw)?;
-        Ok(())
-    }
-
-    pub fn next(&self) -> Result<Input> {
-        loop {
-            if let signal @ 1.. = self.signal.load(Ordering::Relaxed) {
-                return Ok(Input::Ended { code: 128 + u8::try_from(signal)? });
-            }
-            ensure!(io::stdin().is_terminal(), "the terminal is gone");
-            if let Ok(event) = self.events.recv_timeout(TICK) {
-                return Ok(Input::Event(event?));
-            }
-        }
-    }
 }
 
-impl Drop for Terminal {
+impl Drop for RawTerminal {
     fn drop(&mut self) {
         let _ = terminal::disable_raw_mode();
         let _ = execute!(io::stdout(), LeaveAlternateScreen, cursor::Show, DisableBracketedPaste);

@@ -7,16 +7,16 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 
-use super::field::{self, Field};
-use super::form::{Form, TYPING_KEYS};
-use super::page::{Keys, Page, steer};
-use super::picker::{ABOUT_FILL, Outcome, Picker};
-use super::preview::Preview;
-use super::rows::{FILL, Rows};
-use super::widgets::{self, Menu, text};
-use super::work::Work;
-use crate::reference::Table;
-use crate::theme_file::ThemeFile;
+use crate::draft::Draft;
+use crate::field::{self, Field};
+use crate::form::{Form, TYPING_KEYS};
+use crate::page::{Keys, Page, move_cursor};
+use crate::picker::{ABOUT_FILL, Outcome, Picker};
+use crate::preview::Preview;
+use crate::rows::{FILL, Rows};
+use crate::widgets::{self, Menu, text};
+use plimsoll_theme::ThemeFile;
+use plimsoll_theme::reference::TableInfo;
 
 #[derive(Default)]
 pub struct SegmentsPage {
@@ -37,66 +37,66 @@ enum Focus {
 }
 
 impl SegmentsPage {
-    fn rows(&self, work: &Work) -> Rows {
-        Rows::new(work.stack.rows(), self.cursor)
+    fn rows(&self, draft: &Draft) -> Rows {
+        Rows::new(draft.layers.rows(), self.cursor)
     }
 
-    fn fields(&self, work: &Work) -> Vec<Field> {
-        field::of_segment(self.rows(work).name(), work)
+    fn fields(&self, draft: &Draft) -> Vec<Field> {
+        field::of_segment(self.rows(draft).name(), draft)
     }
 
-    fn rearrange(&mut self, work: &mut Work, change: fn(&mut Rows)) {
-        let mut rows = self.rows(work);
+    fn rearrange(&mut self, draft: &mut Draft, change: fn(&mut Rows)) {
+        let mut rows = self.rows(draft);
         change(&mut rows);
-        if work.keep(work.with(|file| rows.write(file))) {
+        if draft.keep(draft.with(|file| rows.write(file))) {
             self.cursor = rows.cursor();
         }
     }
 
-    fn remove(&self, work: &mut Work) {
-        let mut rows = self.rows(work);
+    fn remove(&self, draft: &mut Draft) {
+        let mut rows = self.rows(draft);
         let name = rows.name().to_owned();
-        let changed = work.with(|file| {
+        let changed = draft.with(|file| {
             rows.remove()?;
             rows.write(file)?;
             // Options that were saved stay, for when it is added again.
             let table = ["segments", &name];
-            let is_needed = work.saved.get(&table).is_some() || rows.all().any(|n| n == name);
+            let is_needed = draft.saved.get(&table).is_some() || rows.all().any(|n| n == name);
             if is_needed { Ok(()) } else { file.remove(&table) }
         });
-        if work.keep(changed) {
-            work.note(format!("Removed {name}. u brings it back."));
+        if draft.keep(changed) {
+            draft.note(format!("Removed {name}. u brings it back."));
         }
     }
 
-    fn open_options(&mut self, work: &Work) {
-        if !self.fields(work).is_empty() {
-            self.focus = Focus::Options(self.rows(work).name().to_owned(), Form::default());
+    fn open_options(&mut self, draft: &Draft) {
+        if !self.fields(draft).is_empty() {
+            self.focus = Focus::Options(self.rows(draft).name().to_owned(), Form::default());
         }
     }
 
-    fn press_in_list(&mut self, key: KeyEvent, work: &mut Work) -> bool {
+    fn press_in_list(&mut self, key: KeyEvent, draft: &mut Draft) -> bool {
         let is_moving = matches!(self.focus, Focus::Moving);
         let carries = is_moving || key.modifiers.contains(KeyModifiers::SHIFT);
         match key.code {
             KeyCode::Up | KeyCode::Char('k' | 'K') if carries => {
-                self.rearrange(work, Rows::move_up)
+                self.rearrange(draft, Rows::move_up)
             }
             KeyCode::Down | KeyCode::Char('j' | 'J') if carries => {
-                self.rearrange(work, Rows::move_down);
+                self.rearrange(draft, Rows::move_down);
             }
             KeyCode::Char('m' | ' ') | KeyCode::Enter | KeyCode::Esc if is_moving => {
                 self.focus = Focus::List;
             }
             _ if is_moving => return false,
             KeyCode::Char('m' | ' ') => self.focus = Focus::Moving,
-            KeyCode::Char('a') => self.focus = Focus::Adding(Picker::new(work, &self.rows(work))),
-            KeyCode::Char('d') | KeyCode::Delete | KeyCode::Backspace => self.remove(work),
-            KeyCode::Char('r') => self.rearrange(work, Rows::toggle_break),
-            KeyCode::Enter | KeyCode::Right | KeyCode::Char('l') => self.open_options(work),
+            KeyCode::Char('a') => self.focus = Focus::Adding(Picker::new(draft, &self.rows(draft))),
+            KeyCode::Char('d') | KeyCode::Delete | KeyCode::Backspace => self.remove(draft),
+            KeyCode::Char('r') => self.rearrange(draft, Rows::toggle_break),
+            KeyCode::Enter | KeyCode::Right | KeyCode::Char('l') => self.open_options(draft),
             code => {
-                let length = self.rows(work).all().count();
-                return steer(&mut self.cursor, length, code);
+                let length = self.rows(draft).all().count();
+                return move_cursor(&mut self.cursor, length, code);
             }
         }
         true
@@ -128,24 +128,24 @@ impl SegmentsPage {
 }
 
 impl Page for SegmentsPage {
-    fn press(&mut self, key: KeyEvent, work: &mut Work) -> bool {
-        let (rows, fields) = (self.rows(work), self.fields(work));
+    fn press(&mut self, key: KeyEvent, draft: &mut Draft) -> bool {
+        let (rows, fields) = (self.rows(draft), self.fields(draft));
         self.cursor = rows.cursor();
         match &mut self.focus {
-            Focus::List | Focus::Moving => return self.press_in_list(key, work),
+            Focus::List | Focus::Moving => return self.press_in_list(key, draft),
             Focus::Options(_, form) => match key.code {
                 KeyCode::Esc | KeyCode::Left | KeyCode::Char('h') if !form.is_typing() => {
                     self.focus = Focus::List;
                 }
-                _ => return form.press(key, &fields, work),
+                _ => return form.press(key, &fields, draft),
             },
-            Focus::Adding(picker) => match picker.press(key, work, rows) {
+            Focus::Adding(picker) => match picker.press(key, draft, rows) {
                 Outcome::Open => {}
                 Outcome::Cancelled => self.focus = Focus::List,
                 Outcome::Added { is_copy } => {
                     (self.focus, self.cursor) = (Focus::List, self.cursor + 1);
                     if is_copy {
-                        self.open_options(work);
+                        self.open_options(draft);
                     }
                 }
             },
@@ -153,16 +153,16 @@ impl Page for SegmentsPage {
         true
     }
 
-    fn trial(&self, work: &Work) -> Option<Result<ThemeFile>> {
+    fn trial(&self, draft: &Draft) -> Option<Result<ThemeFile>> {
         match &self.focus {
             Focus::List | Focus::Moving => None,
-            Focus::Options(_, form) => form.trial(&self.fields(work), work),
-            Focus::Adding(picker) => picker.trial(work, self.rows(work)),
+            Focus::Options(_, form) => form.trial(&self.fields(draft), draft),
+            Focus::Adding(picker) => picker.trial(draft, self.rows(draft)),
         }
     }
 
-    fn draw(&mut self, frame: &mut Frame, area: Rect, work: &Work, preview: &Preview) {
-        let (rows, fields) = (self.rows(work), self.fields(work));
+    fn draw(&mut self, frame: &mut Frame, area: Rect, draft: &Draft, preview: &Preview) {
+        let (rows, fields) = (self.rows(draft), self.fields(draft));
         // Undoing can take away the segment whose options are open.
         if matches!(&self.focus, Focus::Options(name, _) if name != rows.name()) {
             self.focus = Focus::List;
@@ -174,7 +174,7 @@ impl Page for SegmentsPage {
         let [left, right] = Layout::horizontal([list, Constraint::Fill(1)]).areas(area);
         self.draw_list(frame, left, &rows, preview);
         let (form, has_focus) = match &mut self.focus {
-            Focus::Adding(picker) => return picker.draw(frame, right, work),
+            Focus::Adding(picker) => return picker.draw(frame, right, draft),
             Focus::Options(_, form) => (form, true),
             Focus::List | Focus::Moving => (&mut Form::default(), false),
         };
@@ -182,16 +182,16 @@ impl Page for SegmentsPage {
         form.draw(frame, inner, &fields, has_focus);
     }
 
-    fn help(&self, work: &Work) -> String {
-        let rows = self.rows(work);
+    fn help(&self, draft: &Draft) -> String {
+        let rows = self.rows(draft);
         match &self.focus {
             Focus::Moving => "Past the end of a row it joins the next, or starts a new one.".into(),
-            Focus::Options(_, form) => form.help(&self.fields(work)),
+            Focus::Options(_, form) => form.help(&self.fields(draft)),
             Focus::Adding(picker) => picker.help(),
             Focus::List if rows.name() == FILL => ABOUT_FILL.into(),
-            Focus::List => work
+            Focus::List => draft
                 .kind(rows.name())
-                .map(|kind| Table::of_segment(kind).summary)
+                .map(|kind| TableInfo::of_segment(kind).summary)
                 .unwrap_or_default(),
         }
     }

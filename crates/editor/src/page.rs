@@ -5,24 +5,24 @@ use ratatui::Frame;
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 
-use super::preview::Preview;
-use super::work::Work;
-use crate::theme_file::ThemeFile;
+use crate::draft::Draft;
+use crate::preview::Preview;
+use plimsoll_theme::ThemeFile;
 
 /// Keys, each with what it does.
 pub type Keys = &'static [(&'static str, &'static str)];
 
 pub trait Page {
     /// Returns whether the key was the page's own.
-    fn press(&mut self, key: KeyEvent, work: &mut Work) -> bool;
+    fn press(&mut self, key: KeyEvent, draft: &mut Draft) -> bool;
 
     /// The theme as it would be if what is being typed or pointed at were kept.
-    fn trial(&self, work: &Work) -> Option<Result<ThemeFile>>;
+    fn trial(&self, draft: &Draft) -> Option<Result<ThemeFile>>;
 
-    fn draw(&mut self, frame: &mut Frame, area: Rect, work: &Work, preview: &Preview);
+    fn draw(&mut self, frame: &mut Frame, area: Rect, draft: &Draft, preview: &Preview);
 
     /// About what the cursor is on.
-    fn help(&self, work: &Work) -> String;
+    fn help(&self, draft: &Draft) -> String;
 
     fn keys(&self) -> Keys;
 
@@ -32,7 +32,7 @@ pub trait Page {
 }
 
 /// Moves a cursor in a list of that length. Returns whether it was a key for that.
-pub fn steer(cursor: &mut usize, length: usize, key: KeyCode) -> bool {
+pub fn move_cursor(cursor: &mut usize, length: usize, key: KeyCode) -> bool {
     const PAGE: usize = 8;
     let wanted = match key {
         KeyCode::Up | KeyCode::Char('k') => cursor.saturating_sub(1),

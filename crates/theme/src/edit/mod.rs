@@ -1,0 +1,7 @@
+//! Editing a theme file, with its comments, byte order mark and line endings kept.
+
+mod extends;
+mod file;
+mod list;
+
+pub use file::{ThemeFile, toml_value};
