@@ -1,16 +1,13 @@
-//! Links the binary for a quick start on Linux, where loading it costs more than a render.
+//! Links the binary statically on Linux, where loading shared libraries costs more than a render.
+//! It stays position-independent, so its addresses are still randomised.
 //!
-//! It is linked statically. `-C target-feature=+crt-static` does that too, but only from a flag or
-//! a config file, which `cargo install --git` does not read, and it fails where the static C
-//! library is not installed. And the code that a render runs is put in one place, so that a start
-//! maps a fraction of the pages. Each is done only if a trial program still works with it.
+//! `-C target-feature=+crt-static` does that too, but only from a flag or a config file, which
+//! `cargo install --git` does not read, and it fails where the static C library is not installed.
+//! So each step here is taken only if a trial program still works with it.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
-
-/// Written by `benches/order-code`.
-const HOT_CODE: &str = include_str!("hot-code.ld");
 
 fn main() {
     println!("cargo::rerun-if-env-changed=PLIMSOLL_DYNAMIC");
@@ -19,7 +16,9 @@ fn main() {
     }
     let dir = PathBuf::from(variable("OUT_DIR"));
     let mut arguments = Vec::new();
-    for more in [static_linking(&dir), code_order(&dir)].into_iter().flatten() {
+    // Packed, the relocations are a few pages to read at each start instead of dozens.
+    let packed_relocations = vec!["-Wl,-z,pack-relative-relocs".to_owned()];
+    for more in [static_linking(&dir), Some(packed_relocations)].into_iter().flatten() {
         let all = [&arguments[..], &more].concat();
         if links_and_runs(&dir, &all) {
             arguments = all;
@@ -50,7 +49,7 @@ fn static_linking(dir: &Path) -> Option<Vec<String>> {
     for library in ["dl", "m", "pthread", "rt", "util"] {
         stand_in(library, &[library])?;
     }
-    Some(vec![format!("-L{}", dir.display()), "-static".into(), "-no-pie".into()])
+    Some(vec![format!("-L{}", dir.display()), "-static-pie".into()])
 }
 
 /// The quoted path of a static library, if the system has it.
@@ -60,12 +59,6 @@ fn archive(library: &str) -> Option<String> {
         Command::new(linker).arg(format!("-print-file-name=lib{library}.a")).output().ok()?;
     let path = String::from_utf8(output.stdout).ok()?;
     Path::new(path.trim()).is_absolute().then(|| format!("\"{}\"", path.trim()))
-}
-
-fn code_order(dir: &Path) -> Option<Vec<String>> {
-    let script = dir.join("hot-code.ld");
-    fs::write(&script, HOT_CODE).ok()?;
-    (variable("OPT_LEVEL") != "0").then(|| vec![format!("-T{}", script.display())])
 }
 
 fn links_and_runs(dir: &Path, link_arguments: &[String]) -> bool {

@@ -2,9 +2,12 @@
 
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use plimsoll_builder::{TRIAL_ARGUMENT, segments_by_crate};
+use plimsoll_core::{WORKER_ARGUMENT, end_children, worker};
 
 use crate::App;
 use crate::commands::*;
@@ -14,73 +17,89 @@ use crate::commands::*;
 /// With no command, it draws the session that Claude Code sends on standard input.
 #[derive(Parser)]
 #[command(name = "plimsoll", version)]
-pub struct Cli {
+struct Cli {
     /// A theme file, or a preset's name [default: the one in the installed command, else $PLIMSOLL_THEME, else ~/.config/plimsoll/theme.toml]
     #[arg(long, short, global = true, value_name = "FILE|PRESET")]
     theme: Option<String>,
 
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CliCommand>,
 }
 
 #[derive(Subcommand)]
-enum Command {
-    Preview(preview::Args),
-    Install(install::Args),
-    Uninstall(uninstall::Args),
-    Doctor(doctor::Args),
-    Explain(explain::Args),
-    Spend(spend::Args),
-    Subagents(subagents::Args),
-    Themes(themes::Args),
-    Use(use_presets::Args),
-    Configure(configure::Args),
-    Check(check::Args),
-    Segments(segments::Args),
-    Schema(schema::Args),
-    New(new::Args),
-    Add(add::Args),
-    Remove(remove::Args),
-    Rebuild(rebuild::Args),
-    Completions(completions::Args),
-    Man(man::Args),
+enum CliCommand {
+    Preview(preview::PreviewArgs),
+    Install(install::InstallArgs),
+    Uninstall(uninstall::UninstallArgs),
+    Doctor(doctor::DoctorArgs),
+    Explain(explain::ExplainArgs),
+    Spend(spend::SpendArgs),
+    Subagents(subagents::SubagentsArgs),
+    Themes(themes::ThemesArgs),
+    Use(use_presets::UseArgs),
+    Configure(configure::ConfigureArgs),
+    Check(check::CheckArgs),
+    Segments(segments::SegmentsArgs),
+    Schema(schema::SchemaArgs),
+    New(new::NewArgs),
+    Add(add::AddArgs),
+    Remove(remove::RemoveArgs),
+    Rebuild(rebuild::RebuildArgs),
+    Completions(completions::CompletionsArgs),
+    Man(man::ManArgs),
 }
 
-pub fn run(app: &App) -> ExitCode {
+impl App {
+    /// Does what the command line asks.
+    pub fn run(self) -> ExitCode {
+        let result = dispatch(&mut Call { app: &self, theme: None, out: &mut io::stdout() });
+        end_children();
+        result.unwrap_or_else(|error| report(&error))
+    }
+}
+
+fn dispatch(call: &mut Call) -> Result<ExitCode> {
+    // A plain render does not pay for building the command-line parser.
+    let Some(first) = std::env::args_os().nth(1) else { return status_line::run(call) };
+    if first == WORKER_ARGUMENT {
+        worker::serve(&call.app.registry, Arc::new(plimsoll_git::branch))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    if first == TRIAL_ARGUMENT {
+        write!(call.out, "{}", segments_by_crate(&call.app.linked)?)?;
+        return Ok(ExitCode::SUCCESS);
+    }
     let cli = Cli::parse();
-    let theme = cli.theme.as_deref();
-    let Some(command) = cli.command else { return status_line(app, theme) };
-    let call = &mut Call { app, theme, out: &mut io::stdout() };
-    report(match command {
-        Command::Preview(args) => args.run(call),
-        Command::Install(args) => args.run(call),
-        Command::Uninstall(args) => args.run(call),
-        Command::Doctor(args) => args.run(call),
-        Command::Explain(args) => args.run(call),
-        Command::Spend(args) => args.run(call),
-        Command::Subagents(args) => args.run(call),
-        Command::Themes(args) => args.run(call),
-        Command::Use(args) => args.run(call),
-        Command::Configure(args) => args.run(call),
-        Command::Check(args) => args.run(call),
-        Command::Segments(args) => args.run(call),
-        Command::Schema(args) => args.run(call),
-        Command::New(args) => args.run(call),
-        Command::Add(args) => args.run(call),
-        Command::Remove(args) => args.run(call),
-        Command::Rebuild(args) => args.run(call),
-        Command::Completions(args) => args.run(call),
-        Command::Man(args) => args.run(call),
-    })
+    let call = &mut Call { app: call.app, theme: cli.theme.as_deref(), out: call.out };
+    let Some(command) = cli.command else { return status_line::run(call) };
+    match command {
+        CliCommand::Preview(args) => args.run(call),
+        CliCommand::Install(args) => args.run(call),
+        CliCommand::Uninstall(args) => args.run(call),
+        CliCommand::Doctor(args) => args.run(call),
+        CliCommand::Explain(args) => args.run(call),
+        CliCommand::Spend(args) => args.run(call),
+        CliCommand::Subagents(args) => args.run(call),
+        CliCommand::Themes(args) => args.run(call),
+        CliCommand::Use(args) => args.run(call),
+        CliCommand::Configure(args) => args.run(call),
+        CliCommand::Check(args) => args.run(call),
+        CliCommand::Segments(args) => args.run(call),
+        CliCommand::Schema(args) => args.run(call),
+        CliCommand::New(args) => args.run(call),
+        CliCommand::Add(args) => args.run(call),
+        CliCommand::Remove(args) => args.run(call),
+        CliCommand::Rebuild(args) => args.run(call),
+        CliCommand::Completions(args) => args.run(call, Cli::command()),
+        CliCommand::Man(args) => args.run(call, Cli::command()),
+    }
 }
 
 /// Says what went wrong. A reader that closed the pipe has all that it wanted.
-pub fn report(result: Result<ExitCode>) -> ExitCode {
-    result.unwrap_or_else(|error| {
-        if error.downcast_ref::<io::Error>().is_some_and(|e| e.kind() == ErrorKind::BrokenPipe) {
-            return ExitCode::SUCCESS;
-        }
-        let _ = writeln!(io::stderr(), "error: {error:#}");
-        ExitCode::FAILURE
-    })
+fn report(error: &anyhow::Error) -> ExitCode {
+    if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let _ = writeln!(io::stderr(), "error: {error:#}");
+    ExitCode::FAILURE
 }

@@ -1,5 +1,5 @@
 //! The stock `plimsoll` binary.
 
-#![cfg_attr(all(target_os = "linux", target_env = "gnu"), no_main)]
-
-plimsoll::main!(plimsoll::App::new());
+fn main() -> std::process::ExitCode {
+    plimsoll::App::new().run()
+}

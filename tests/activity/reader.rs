@@ -151,7 +151,7 @@ fn a_damaged_or_unwritable_cache_changes_nothing() {
         bytes
     };
     let cut = whole[..whole.len() / 2].to_vec();
-    for damaged in (0..40).step_by(3).chain([whole.len() - 9]).map(flipped).chain([cut]) {
+    for damaged in (0..24).step_by(3).chain([whole.len() - 9]).map(flipped).chain([cut]) {
         fs::write(saved, damaged).unwrap();
         assert_eq!(session.after(response("a", 1)), "1");
     }

@@ -187,6 +187,10 @@ impl History {
         let script = fill(self.random.choice(&weighted).unwrap(), &mut self.random);
         // A step that cannot be taken, such as a commit of nothing, is a step too.
         pair.repo.try_sh(&script);
+        if pair.git_status().code != Some(0) {
+            // A submodule has been moved so that git itself has no status, and none to compare.
+            return None;
+        }
         Some(format!("step {number} with PLIMSOLL_GIT_SEED={}: {script}", self.seed))
     }
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use super::repo::Repo;
-use crate::support::{BINARY, visible};
+use crate::support::{BINARY, Run, visible};
 
 /// Files dated long ago, so that git trusts what its index says of them.
 pub const BASE: &str = "
@@ -71,16 +71,17 @@ impl Pair {
         visible(&self.repo.draw(command, self.dir)).trim().to_owned()
     }
 
-    /// What they should show, and git's own words.
-    pub fn expected(&self) -> (String, String) {
+    pub fn git_status(&self) -> Run {
         let status =
             "git -c lfs.storage=$HOME/lfs --no-optional-locks status --porcelain=v2 --branch
                       git stash list | sed 's/.*/stash/'";
-        let run = self.repo.try_sh(&format!("cd ~/{}; {status}", self.dir));
-        if run.code != Some(0) {
-            // A random step can leave a submodule that git itself cannot enter.
-            return ("–".into(), run.to_string());
-        }
+        self.repo.try_sh(&format!("cd ~/{}; {status}", self.dir))
+    }
+
+    /// What they should show, and git's own words.
+    pub fn expected(&self) -> (String, String) {
+        let run = self.git_status();
+        assert_eq!(run.code, Some(0), "{run}");
         let printed = run.stdout;
         let count = |is_counted: &dyn Fn(&[u8]) -> bool| {
             printed.lines().filter(|line| is_counted(line.as_bytes())).count()

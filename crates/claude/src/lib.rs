@@ -2,13 +2,18 @@
 //! how to change them without loss.
 
 pub mod command;
-pub mod edit;
+pub mod doctor;
+mod edit;
+pub mod install;
 mod platform;
-pub mod previous;
+mod previous;
 mod project;
 pub mod session;
 pub mod settings;
-pub mod trust;
+pub mod transcript;
+mod trust;
+mod uninstall;
 
-pub use platform::{managed_settings_dir, shell_word};
+pub use platform::managed_settings_dir;
 pub use project::Project;
+pub use uninstall::uninstall;

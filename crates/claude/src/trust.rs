@@ -13,7 +13,7 @@ use crate::Project;
 const MAX_BYTES: u64 = 256 << 20;
 
 #[derive(Deserialize)]
-struct Record {
+struct TrustRecord {
     #[serde(default)]
     projects: HashMap<PathBuf, RecordedProject>,
 }
@@ -29,7 +29,7 @@ struct RecordedProject {
 pub fn is_trusted(project: &Project, folders: &Folders) -> Result<bool> {
     let Some(path) = record_path(folders) else { return Ok(false) };
     let read = || match read_text_if_present(&path, MAX_BYTES)? {
-        Some(text) => anyhow::Ok(serde_json::from_str::<Record>(&text)?.projects),
+        Some(text) => anyhow::Ok(serde_json::from_str::<TrustRecord>(&text)?.projects),
         None => Ok(HashMap::new()),
     };
     let recorded = read().with_context(|| format!("cannot read {}", path.display()))?;

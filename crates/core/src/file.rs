@@ -2,8 +2,8 @@
 
 use std::env;
 use std::ffi::{OsStr, OsString};
-use std::fs;
-use std::io::{self, Error, ErrorKind};
+use std::fs::{self, File, Metadata};
+use std::io::{self, Error, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
@@ -11,8 +11,7 @@ use serde::de::DeserializeOwned;
 
 pub(crate) const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// Reads a text file of at most `max_bytes`, without its byte order mark. A pipe or device, which
-/// could make a render wait for ever, is refused.
+/// Reads a text file of at most `max_bytes`, without its byte order mark.
 pub fn read_text(path: &Path, max_bytes: u64) -> io::Result<String> {
     let text = read_text_as_stored(path, max_bytes)?;
     Ok(text.strip_prefix(BYTE_ORDER_MARK).map(str::to_owned).unwrap_or(text))
@@ -24,16 +23,28 @@ pub fn read_text_if_present(path: &Path, max_bytes: u64) -> io::Result<Option<St
 }
 
 pub(crate) fn read_text_as_stored(path: &Path, max_bytes: u64) -> io::Result<String> {
-    let metadata = path.metadata()?;
-    if !metadata.is_file() {
-        return Err(Error::other("it is not a regular file"));
-    }
-    if metadata.len() > max_bytes {
+    if regular_file(path)?.len() > max_bytes {
         let message = format!("it is larger than {} KiB", max_bytes >> 10);
         return Err(Error::new(ErrorKind::FileTooLarge, message));
     }
     let not_text = |_| Error::other("it is not UTF-8: save it in that encoding");
     String::from_utf8(fs::read(path)?).map_err(not_text)
+}
+
+/// A pipe or a device, which could make a render wait for ever, is refused.
+pub fn regular_file(path: &Path) -> io::Result<Metadata> {
+    let metadata = path.metadata()?;
+    if metadata.is_file() { Ok(metadata) } else { Err(Error::other("it is not a regular file")) }
+}
+
+pub fn read_at(mut file: &File, at: u64, bytes: &mut [u8]) -> io::Result<()> {
+    file.seek(SeekFrom::Start(at))?;
+    file.read_exact(bytes)
+}
+
+pub fn write_at(mut file: &File, at: u64, bytes: &[u8]) -> io::Result<()> {
+    file.seek(SeekFrom::Start(at))?;
+    file.write_all(bytes)
 }
 
 /// Turns "there is no such file" into `None`.

@@ -4,13 +4,17 @@
 //! change in any release.
 
 mod children;
+pub mod codec;
+mod cursor;
 mod evaluate;
 mod file;
+mod file_table;
 mod folders;
 mod format;
 mod json;
 mod kind;
 mod launch;
+mod lines;
 pub mod options;
 mod panic;
 mod platform;
@@ -26,16 +30,19 @@ pub mod worker;
 mod zone;
 
 pub use children::{end_children, exit};
+pub use cursor::{LineCursor, ReadStop};
 pub use evaluate::{Instance, evaluate};
 pub use file::{
-    absolute_entries, expand_home, find_program, if_present, read_text, read_text_if_present,
-    read_versioned,
+    absolute_entries, expand_home, find_program, if_present, read_at, read_text,
+    read_text_if_present, read_versioned, regular_file, write_at,
 };
+pub use file_table::{FileTable, TableValue};
 pub use folders::Folders;
 pub use format::{Form, Format, first_wording, forms, forms_or_mark, plain_text, value_names};
 pub use json::{parse_json, parse_payload};
 pub use kind::{SegmentKind, schema_of};
 pub use launch::WORKER_ARGUMENT;
+pub use lines::{LineSplitter, MAX_LINE_BYTES};
 pub use panic::catch_panic;
 pub use platform::identity;
 pub use promised::context::{BranchReader, Mode, RenderSetup, sibling_context, take_stand_in};

@@ -16,13 +16,13 @@ pub struct Draft<'a> {
     pub saved: ThemeFile,
     pub has_saved: bool,
     /// Shown until the next key.
-    pub message: Option<Message>,
+    pub message: Option<StatusMessage>,
     on_disk: UserFile,
     past: Vec<ThemeFile>,
     undone: Vec<ThemeFile>,
 }
 
-pub enum Message {
+pub enum StatusMessage {
     Note(String),
     Error(String),
 }
@@ -36,7 +36,7 @@ impl<'a> Draft<'a> {
             layers: file.layers(),
             saved: file.clone(),
             has_saved: false,
-            message: is_refined.then(|| Message::Note(note.into())),
+            message: is_refined.then(|| StatusMessage::Note(note.into())),
             on_disk: file.on_disk()?,
             past: Vec::new(),
             undone: Vec::new(),
@@ -60,7 +60,7 @@ impl<'a> Draft<'a> {
                 self.undone.clear();
             }
             Err(error) => {
-                self.message = Some(Message::Error(format!("{error:#}")));
+                self.message = Some(StatusMessage::Error(format!("{error:#}")));
                 return false;
             }
         }
@@ -85,7 +85,7 @@ impl<'a> Draft<'a> {
     }
 
     pub fn note(&mut self, text: impl Into<String>) {
-        self.message = Some(Message::Note(text.into()));
+        self.message = Some(StatusMessage::Note(text.into()));
     }
 
     pub fn is_changed(&self) -> bool {

@@ -9,7 +9,7 @@ use crate::draft::Draft;
 use plimsoll_theme::reference::{OptionInfo, TableInfo, Takes};
 use plimsoll_theme::{Layers, ThemeFile, toml_value};
 
-pub struct Field {
+pub struct OptionField {
     pub info: OptionInfo,
     /// The value as it would be typed; `None` if it is unset.
     pub text: Option<String>,
@@ -21,19 +21,19 @@ pub struct Field {
 }
 
 /// The keys of `[layout]`.
-pub fn of_layout(draft: &Draft) -> Vec<Field> {
+pub fn of_layout(draft: &Draft) -> Vec<OptionField> {
     TableInfo::layout()
         .options
         .into_iter()
-        .map(|info| Field::new(info, &["layout"], draft))
+        .map(|info| OptionField::new(info, &["layout"], draft))
         .collect()
 }
 
 /// A segment's own options, and then the keys that every segment has.
-pub fn of_segment(name: &str, draft: &Draft) -> Vec<Field> {
+pub fn of_segment(name: &str, draft: &Draft) -> Vec<OptionField> {
     let Some(kind) = draft.kind(name) else { return Vec::new() };
     let common = TableInfo::common().options.into_iter().filter(|info| info.name != "type");
-    let field = |info| Field::new(info, &["segments", name], draft);
+    let field = |info| OptionField::new(info, &["segments", name], draft);
     let common = common.map(|info| field(for_kind(info, kind, &draft.layers)));
     TableInfo::of_segment(kind).options.into_iter().map(field).chain(common).collect()
 }
@@ -57,7 +57,7 @@ fn for_kind(mut info: OptionInfo, kind: &SegmentKind, layers: &Layers) -> Option
     info
 }
 
-impl Field {
+impl OptionField {
     fn new(info: OptionInfo, table: &[&str], draft: &Draft) -> Self {
         let keys = [table, &[&info.name]].concat();
         let is_own = draft.file.get(&keys).is_some();

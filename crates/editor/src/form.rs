@@ -8,25 +8,25 @@ use ratatui::style::Stylize;
 use ratatui::text::Line;
 
 use crate::draft::Draft;
-use crate::field::{self, Field};
+use crate::field::{self, OptionField};
 use crate::page::{Keys, Page, move_cursor};
 use crate::preview::Preview;
 use crate::widgets::{self, Menu, TextBox, text};
 use plimsoll_theme::ThemeFile;
 
 #[derive(Default)]
-pub struct Form {
+pub struct FieldList {
     cursor: usize,
     input: Option<TextBox>,
     menu: Menu,
 }
 
-impl Form {
+impl FieldList {
     pub fn is_typing(&self) -> bool {
         self.input.is_some()
     }
 
-    pub fn press(&mut self, key: KeyEvent, fields: &[Field], draft: &mut Draft) -> bool {
+    pub fn press(&mut self, key: KeyEvent, fields: &[OptionField], draft: &mut Draft) -> bool {
         let Some(field) = fields.get(self.cursor) else { return false };
         match (&mut self.input, key.code) {
             (Some(_), KeyCode::Esc) => self.input = None,
@@ -47,18 +47,18 @@ impl Form {
         true
     }
 
-    pub fn trial(&self, fields: &[Field], draft: &Draft) -> Option<Result<ThemeFile>> {
+    pub fn trial(&self, fields: &[OptionField], draft: &Draft) -> Option<Result<ThemeFile>> {
         let field = fields.get(self.cursor)?;
         Some(checked(draft, field, self.input.as_ref()?.value()))
     }
 
-    pub fn help(&self, fields: &[Field]) -> String {
-        fields.get(self.cursor).map(Field::help).unwrap_or_default()
+    pub fn help(&self, fields: &[OptionField]) -> String {
+        fields.get(self.cursor).map(OptionField::help).unwrap_or_default()
     }
 
-    pub fn draw(&mut self, frame: &mut Frame, area: Rect, fields: &[Field], has_focus: bool) {
+    pub fn draw(&mut self, frame: &mut Frame, area: Rect, fields: &[OptionField], has_focus: bool) {
         let names = widgets::widest(fields.iter().map(|field| field.info.name.as_str())) + 2;
-        let line = |field: &Field| {
+        let line = |field: &OptionField| {
             let name = text(format!("{:names$}", field.info.name));
             let value = match field.text.as_deref() {
                 None => text("–").dim(),
@@ -80,7 +80,7 @@ impl Form {
 pub const TYPING_KEYS: Keys = &[("Enter", "keep"), ("Esc", "cancel"), ("Ctrl-U", "clear")];
 
 /// The theme with that value, unless it adds a mistake. Mending one may bring the next to light.
-fn checked(draft: &Draft, field: &Field, typed: &str) -> Result<ThemeFile> {
+fn checked(draft: &Draft, field: &OptionField, typed: &str) -> Result<ThemeFile> {
     let changed = draft.with(|file| field.set(file, typed))?;
     let (before, after) = (draft.mistakes(&draft.file), draft.mistakes(&changed));
     match after.iter().find(|new| before.iter().all(|old| old.problem != new.problem)) {
@@ -91,7 +91,7 @@ fn checked(draft: &Draft, field: &Field, typed: &str) -> Result<ThemeFile> {
 
 /// The page for the keys of `[layout]`.
 #[derive(Default)]
-pub struct LayoutPage(Form);
+pub struct LayoutPage(FieldList);
 
 impl Page for LayoutPage {
     fn press(&mut self, key: KeyEvent, draft: &mut Draft) -> bool {

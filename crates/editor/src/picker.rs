@@ -36,7 +36,7 @@ struct Offer {
     copies: Option<&'static str>,
 }
 
-pub enum Outcome {
+pub enum PickerResult {
     Open,
     Cancelled,
     Added { is_copy: bool },
@@ -85,15 +85,15 @@ impl Picker {
         self.matches().get(self.cursor).copied()
     }
 
-    pub fn press(&mut self, key: KeyEvent, draft: &mut Draft, rows: Rows) -> Outcome {
+    pub fn press(&mut self, key: KeyEvent, draft: &mut Draft, rows: Rows) -> PickerResult {
         let is_copy = self.offer().is_some_and(|offer| offer.copies.is_some());
         match (&mut self.name, key.code) {
             (Some(_), KeyCode::Esc) => self.name = None,
-            (None, KeyCode::Esc) => return Outcome::Cancelled,
+            (None, KeyCode::Esc) => return PickerResult::Cancelled,
             (None, KeyCode::Enter) if is_copy => self.name = Some(TextBox::new("")),
             (_, KeyCode::Enter) => {
                 if self.added(draft, rows).is_some_and(|changed| draft.keep(changed)) {
-                    return Outcome::Added { is_copy };
+                    return PickerResult::Added { is_copy };
                 }
             }
             (Some(name), _) => name.press(key),
@@ -106,7 +106,7 @@ impl Picker {
                 self.cursor = 0;
             }
         }
-        Outcome::Open
+        PickerResult::Open
     }
 
     /// A copy is not shown yet, as it may lack the options that it needs.

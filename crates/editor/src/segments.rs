@@ -8,10 +8,10 @@ use ratatui::style::Stylize;
 use ratatui::text::Line;
 
 use crate::draft::Draft;
-use crate::field::{self, Field};
-use crate::form::{Form, TYPING_KEYS};
+use crate::field::{self, OptionField};
+use crate::form::{FieldList, TYPING_KEYS};
 use crate::page::{Keys, Page, move_cursor};
-use crate::picker::{ABOUT_FILL, Outcome, Picker};
+use crate::picker::{ABOUT_FILL, Picker, PickerResult};
 use crate::preview::Preview;
 use crate::rows::{FILL, Rows};
 use crate::widgets::{self, Menu, text};
@@ -32,7 +32,7 @@ enum Focus {
     /// The arrows carry the segment along.
     Moving,
     /// The name is that of the segment whose options these are.
-    Options(String, Form),
+    Options(String, FieldList),
     Adding(Picker),
 }
 
@@ -41,7 +41,7 @@ impl SegmentsPage {
         Rows::new(draft.layers.rows(), self.cursor)
     }
 
-    fn fields(&self, draft: &Draft) -> Vec<Field> {
+    fn fields(&self, draft: &Draft) -> Vec<OptionField> {
         field::of_segment(self.rows(draft).name(), draft)
     }
 
@@ -71,7 +71,7 @@ impl SegmentsPage {
 
     fn open_options(&mut self, draft: &Draft) {
         if !self.fields(draft).is_empty() {
-            self.focus = Focus::Options(self.rows(draft).name().to_owned(), Form::default());
+            self.focus = Focus::Options(self.rows(draft).name().to_owned(), FieldList::default());
         }
     }
 
@@ -140,9 +140,9 @@ impl Page for SegmentsPage {
                 _ => return form.press(key, &fields, draft),
             },
             Focus::Adding(picker) => match picker.press(key, draft, rows) {
-                Outcome::Open => {}
-                Outcome::Cancelled => self.focus = Focus::List,
-                Outcome::Added { is_copy } => {
+                PickerResult::Open => {}
+                PickerResult::Cancelled => self.focus = Focus::List,
+                PickerResult::Added { is_copy } => {
                     (self.focus, self.cursor) = (Focus::List, self.cursor + 1);
                     if is_copy {
                         self.open_options(draft);
@@ -176,7 +176,7 @@ impl Page for SegmentsPage {
         let (form, has_focus) = match &mut self.focus {
             Focus::Adding(picker) => return picker.draw(frame, right, draft),
             Focus::Options(_, form) => (form, true),
-            Focus::List | Focus::Moving => (&mut Form::default(), false),
+            Focus::List | Focus::Moving => (&mut FieldList::default(), false),
         };
         let inner = widgets::pane(frame, right, rows.name(), has_focus);
         form.draw(frame, inner, &fields, has_focus);

@@ -6,7 +6,7 @@ use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Clear, Padding, Paragraph, Wrap};
 
-use crate::draft::{Draft, Message};
+use crate::draft::{Draft, StatusMessage};
 use crate::editor::{Editor, Question};
 use crate::page::Keys;
 use crate::preview::Preview;
@@ -116,8 +116,8 @@ fn alert(editor: &Editor, refusal: Option<String>) -> Option<Span<'static>> {
         Some(format!("{}: {}{more}", first.place(), first.problem))
     };
     let error = match &editor.draft.message {
-        Some(Message::Note(note)) => return Some(text(note).green()),
-        Some(Message::Error(error)) => error.clone(),
+        Some(StatusMessage::Note(note)) => return Some(text(note).green()),
+        Some(StatusMessage::Error(error)) => error.clone(),
         None => refusal.or_else(mistake)?,
     };
     Some(text(format!("✗ {error}")).red().bold())

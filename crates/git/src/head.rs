@@ -7,9 +7,9 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use git2::Oid;
 use plimsoll_api::{Result, Store};
 
-use crate::engine::{Inputs, News, SystemFolders, config_files, has_redirecting_variables};
+use crate::engine::{DirtyFlag, Inputs, SystemFolders, config_files, has_redirecting_variables};
 use crate::location::Location;
-use crate::references::{References, Target};
+use crate::references::{ReferenceTarget, References};
 use crate::saved::Key;
 use crate::{Operation, operation};
 
@@ -51,9 +51,9 @@ impl Head {
         cache: &Store,
         deadline: Instant,
     ) -> Result<Self> {
-        let news = News::default();
+        let dirty = DirtyFlag::default();
         let mut saved: SavedHead = key.load(cache, "head");
-        if !saved.inputs.are_current(&news) {
+        if !saved.inputs.are_current(&dirty) {
             let mut inputs = Inputs::default();
             let names = ["HEAD", "config", "reftable/tables.list"].iter().chain(Operation::SIGNS);
             let own_files = names.map(|name| location.git_dir.join(name));
@@ -74,7 +74,7 @@ impl Head {
             };
             saved = SavedHead { inputs, branch, worktree };
         }
-        if news.is_any() {
+        if dirty.is_set() {
             let _ = key.save(cache, "head", &saved);
         }
         Ok(Self {
@@ -89,8 +89,8 @@ impl Head {
             Position::Branch(name.strip_prefix("refs/heads/").unwrap_or(&name).into())
         };
         let position = match references.find("HEAD")?.context("the repository has no HEAD")? {
-            Target::Symbolic(name) => branch(name),
-            Target::Commit(commit) => match operation::rebased_branch(&location.git_dir) {
+            ReferenceTarget::Symbolic(name) => branch(name),
+            ReferenceTarget::Commit(commit) => match operation::rebased_branch(&location.git_dir) {
                 Some(name) => branch(name),
                 None => detached(references, commit)?,
             },

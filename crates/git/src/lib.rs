@@ -7,6 +7,7 @@ mod counts;
 mod engine;
 mod head;
 mod location;
+mod open;
 mod operation;
 mod platform;
 mod program;
@@ -18,11 +19,11 @@ mod sweep;
 #[cfg_attr(not(target_os = "linux"), path = "watcher/absent.rs")]
 mod watcher;
 
-pub use counts::Counts;
+pub use counts::{Counts, Status};
 pub use head::{Head, Position};
 pub use location::NoStatus;
 pub use operation::Operation;
 #[doc(hidden)]
 pub use saved::is_snapshot;
-pub use status::{Status, Tree, Watch, branch, register};
+pub use status::{Tree, Watch, branch, register};
 pub use watcher::stop_watchers;

@@ -6,7 +6,7 @@ use std::path::Path;
 use plimsoll_core::read_text;
 
 use crate::location::MAX_NOTE_BYTES;
-use crate::references::{References, Target, parse_id};
+use crate::references::{ReferenceTarget, References, parse_id};
 
 /// An unfinished operation.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -75,10 +75,10 @@ fn note(git_dir: &Path, name: &str) -> Option<String> {
 fn commits_in_sequence(git_dir: &Path, references: References) -> Option<usize> {
     let start = parse_id(note(git_dir, "sequencer/head")?.trim()).ok()?;
     let mut head = references.find("HEAD").ok()??;
-    if let Target::Symbolic(branch) = &head {
+    if let ReferenceTarget::Symbolic(branch) = &head {
         head = references.find(branch).ok()??;
     }
-    let Target::Commit(head) = head else { return None };
+    let ReferenceTarget::Commit(head) = head else { return None };
     references.count_only_in(head, start).ok()
 }
 

@@ -17,13 +17,13 @@ pub enum References<'a> {
 }
 
 /// What a reference holds.
-pub enum Target {
+pub enum ReferenceTarget {
     Symbolic(String),
     Commit(Oid),
 }
 
 impl References<'_> {
-    pub fn find(self, name: &str) -> Result<Option<Target>> {
+    pub fn find(self, name: &str) -> Result<Option<ReferenceTarget>> {
         match self {
             Self::Libgit2(repository) => {
                 let reference = match repository.find_reference(name) {
@@ -31,17 +31,19 @@ impl References<'_> {
                     found => found?,
                 };
                 Ok(match reference.symbolic_target_bytes() {
-                    Some(name) => Some(Target::Symbolic(String::from_utf8_lossy(name).into())),
-                    None => reference.target().map(Target::Commit),
+                    Some(name) => {
+                        Some(ReferenceTarget::Symbolic(String::from_utf8_lossy(name).into()))
+                    }
+                    None => reference.target().map(ReferenceTarget::Commit),
                 })
             }
             Self::Git(git) => {
                 anyhow::ensure!(!name.starts_with('-'), "`{name}` is not a reference");
                 if let Some(other) = git.ask(&["symbolic-ref", "-q", name])? {
-                    return Ok(Some(Target::Symbolic(other)));
+                    return Ok(Some(ReferenceTarget::Symbolic(other)));
                 }
                 let id = git.ask(&["rev-parse", "-q", "--verify", name])?;
-                id.map(|id| parse_id(&id).map(Target::Commit)).transpose()
+                id.map(|id| parse_id(&id).map(ReferenceTarget::Commit)).transpose()
             }
         }
     }

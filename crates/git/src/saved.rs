@@ -3,21 +3,18 @@
 use std::env;
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, BufReader, Read};
 use std::path::PathBuf;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::{Result, Store};
+use plimsoll_core::codec;
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::Counts;
-use crate::engine::{Snapshot, Stamp, is_git_variable};
+use crate::engine::{Snapshot, is_git_variable};
 use crate::location::Location;
-use crate::platform;
 
 pub const SNAPSHOT: &str = "snapshot";
-const BUFFER_BYTES: u64 = 32 << 10;
 
 /// Begins the name of each of a working tree's files in the cache.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -35,7 +32,7 @@ impl Key {
             env::vars_os().filter(|(name, _)| name.to_str().is_some_and(matters)).collect();
         variables.sort();
         let mut hasher = DefaultHasher::new();
-        (build(), location, variables).hash(&mut hasher);
+        (*codec::BUILD, location, variables).hash(&mut hasher);
         Self(format!("{}{:016x}", Self::PREFIX, hasher.finish()))
     }
 
@@ -52,16 +49,13 @@ impl Key {
     pub fn load<T: BorshDeserialize + Default>(&self, cache: &Store, kind: &str) -> T {
         let load = || {
             let file = File::open(cache.path(&self.file(kind)).ok()?).ok()?;
-            decode(&file, file.metadata().ok()?.len())
+            codec::decode(&file, file.metadata().ok()?.len())
         };
         load().unwrap_or_default()
     }
 
     pub fn save(&self, cache: &Store, kind: &str, value: &impl BorshSerialize) -> Result<()> {
-        let mut bytes = Vec::with_capacity(borsh::object_length(value)? + size_of::<u64>());
-        borsh::to_writer(&mut bytes, value)?;
-        bytes.extend(xxh3_64(&bytes).to_le_bytes());
-        cache.write(&self.file(kind), &bytes)
+        cache.write(&self.file(kind), &codec::encode(value)?)
     }
 
     /// The last answer, for a render that cannot wait for a new one.
@@ -77,31 +71,7 @@ impl Key {
     }
 }
 
-/// Streamed, since fresh memory for a large file costs more than reading it.
-fn decode<T: BorshDeserialize>(mut file: impl Read, length: u64) -> Option<T> {
-    let length = length.checked_sub(size_of::<u64>() as u64)?;
-    let body = Digesting((&mut file).take(length), Xxh3Default::new());
-    let mut body = BufReader::with_capacity(length.min(BUFFER_BYTES) as usize, body);
-    let value = borsh::from_reader(&mut body).ok()?;
-    let checksum = body.into_inner().1.digest();
-    (borsh::from_reader::<_, u64>(&mut file).ok()? == checksum).then_some(value)
-}
-
-/// Whether these bytes would be taken for a snapshot.
+/// Whether these bytes would be taken for a snapshot, given the right checksum.
 pub fn is_snapshot(bytes: &[u8]) -> bool {
-    decode::<Snapshot>(bytes, bytes.len() as u64).is_some()
-}
-
-/// Keeps a checksum of what is read.
-struct Digesting<R>(R, Xxh3Default);
-
-impl<R: Read> Read for Digesting<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|&count| self.1.update(&buffer[..count]))
-    }
-}
-
-/// Changes when the binary does.
-pub fn build() -> Option<Stamp> {
-    env::current_exe().and_then(|binary| platform::stat(&binary)).ok().map(|it| Stamp::of(&it))
+    borsh::from_slice::<Snapshot>(bytes).is_ok()
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::location::{Location, NoStatus};
 use crate::saved::Key;
 use crate::sweep::{Sweep, SweepJob};
-use crate::{Counts, Head, Position, watcher};
+use crate::{Counts, Head, Position, Status, watcher};
 
 /// From this many files and folders on, a sweep takes several milliseconds.
 const SLOW_SIZE: usize = 3000;
@@ -30,29 +30,6 @@ pub enum Watch {
     Always,
     /// In none.
     Never,
-}
-
-/// What can be said of a working tree by the deadline.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Status {
-    /// The answer as of this render.
-    Current(Counts),
-    /// It is still being worked out.
-    Late,
-    /// It cannot be worked out, for this reason.
-    Unknown(String),
-    /// Git itself would give none, for this reason.
-    NoStatus(String),
-}
-
-impl From<Result<Counts>> for Status {
-    fn from(result: Result<Counts>) -> Self {
-        match result {
-            Ok(counts) => Self::Current(counts),
-            Err(error) if error.is::<NoStatus>() => Self::NoStatus(error.to_string()),
-            Err(error) => Self::Unknown(format!("{error:#}")),
-        }
-    }
 }
 
 /// The working tree that a session is in.
@@ -108,7 +85,7 @@ impl Tree {
                 watcher::start(cx, sweep);
             }
         };
-        if let Some(swept) = sweep.glance(deadline, &cache) {
+        if let Some(swept) = sweep.quick(deadline, &cache) {
             start_watcher(swept.size);
             return Status::Current(swept.counts);
         }

@@ -10,7 +10,7 @@ use plimsoll_api::{Job, Result, Store};
 use serde::{Deserialize, Serialize};
 
 use crate::Counts;
-use crate::engine::{self, Refresh, Snapshot, Source, Suspects};
+use crate::engine::{self, ChangeSource, RefreshPass, Snapshot, Suspects};
 use crate::location::Location;
 use crate::saved::{Key, SNAPSHOT};
 
@@ -18,8 +18,8 @@ use crate::saved::{Key, SNAPSHOT};
 pub const TIME_LIMIT: Duration = Duration::from_secs(300);
 
 /// Up to this size of snapshot, about 1,000 paths, a thread would be much of a sweep's cost.
-const GLANCE_BYTES: u64 = 80_000;
-const GLANCE_TIME: Duration = Duration::from_millis(10);
+const QUICK_BYTES: u64 = 80_000;
+const QUICK_TIME: Duration = Duration::from_millis(10);
 
 /// A sweep of one working tree.
 #[derive(Clone, Serialize, Deserialize)]
@@ -41,13 +41,13 @@ impl From<&Snapshot> for Swept {
 }
 
 /// The right to refresh a tree, which one process has at a time.
-pub struct Turn {
+pub struct RefreshLock {
     /// Its timestamp is when the last refresh that finished began.
     lock: Option<File>,
     began: SystemTime,
 }
 
-impl Turn {
+impl RefreshLock {
     fn is_done_since(&self, time: SystemTime) -> bool {
         let Some(Ok(lock)) = self.lock.as_ref().map(File::metadata) else { return false };
         lock.len() > 0 && lock.modified().is_ok_and(|began| (time..self.began).contains(&began))
@@ -61,7 +61,7 @@ impl Turn {
     }
 }
 
-impl Drop for Turn {
+impl Drop for RefreshLock {
     fn drop(&mut self) {
         // Closing is not enough while a child that another thread forked shares the file.
         let _ = self.lock.as_ref().map(File::unlock);
@@ -70,10 +70,10 @@ impl Drop for Turn {
 
 impl Sweep {
     /// Sweeps a small tree on this thread, unless that takes more than metadata or a moment.
-    pub fn glance(&self, deadline: Instant, cache: &Store) -> Option<Swept> {
+    pub fn quick(&self, deadline: Instant, cache: &Store) -> Option<Swept> {
         let saved = cache.path(&self.key.file(SNAPSHOT)).ok()?.metadata().ok()?;
-        let refresh = Refresh::glance(self, deadline.min(Instant::now() + GLANCE_TIME));
-        let snapshot = (saved.len() <= GLANCE_BYTES).then(|| self.snapshot(&refresh, cache))?;
+        let refresh = RefreshPass::quick(self, deadline.min(Instant::now() + QUICK_TIME));
+        let snapshot = (saved.len() <= QUICK_BYTES).then(|| self.snapshot(&refresh, cache))?;
         snapshot.as_ref().ok().map(Swept::from)
     }
 
@@ -91,15 +91,15 @@ impl Sweep {
         let (sender, receiver) = mpsc::channel();
         let (sweep, cache) = (self.clone(), cache.clone());
         let run = move || {
-            let turn = sweep.wait_for_turn(&cache);
-            if time.is_some_and(|time| turn.is_done_since(time)) {
+            let lock = sweep.wait_for_lock(&cache);
+            if time.is_some_and(|time| lock.is_done_since(time)) {
                 return;
             }
-            let refresh = Refresh::new(&sweep, deadline, sweep.key.scratch(&cache));
+            let refresh = RefreshPass::new(&sweep, deadline, sweep.key.scratch(&cache));
             // The answer goes before the snapshot is freed.
             let _ = match sweep.snapshot(&refresh, &cache) {
                 Ok(snapshot) => {
-                    turn.finish();
+                    lock.finish();
                     sender.send(Ok(Swept::from(&snapshot)))
                 }
                 Err(error) => sender.send(Err(error)),
@@ -109,25 +109,25 @@ impl Sweep {
         Ok(receiver)
     }
 
-    /// With no cache to keep a lock in, it is every refresh's turn.
-    pub fn wait_for_turn(&self, cache: &Store) -> Turn {
+    /// With no cache to keep a lock in, every refresh goes ahead.
+    pub fn wait_for_lock(&self, cache: &Store) -> RefreshLock {
         let lock = cache.open(&self.key.file("turn")).ok().filter(|file| file.lock().is_ok());
-        Turn { lock, began: SystemTime::now() }
+        RefreshLock { lock, began: SystemTime::now() }
     }
 
-    fn snapshot(&self, refresh: &Refresh, cache: &Store) -> Result<Snapshot> {
+    fn snapshot(&self, refresh: &RefreshPass, cache: &Store) -> Result<Snapshot> {
         let snapshot =
             self.key.load::<Snapshot>(cache, SNAPSHOT).refreshed(&self.location, refresh)?;
         // The answer is right whether or not the disk takes it.
         let _ = self.key.save_counts(cache, snapshot.counts());
-        if refresh.news.is_any() {
+        if refresh.dirty.is_set() {
             let _ = self.key.save(cache, SNAPSHOT, &snapshot);
         }
         Ok(snapshot)
     }
 }
 
-impl Source for Sweep {
+impl ChangeSource for Sweep {
     fn suspects(&self) -> Option<&Suspects> {
         None
     }

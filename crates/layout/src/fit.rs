@@ -12,7 +12,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::shape::{FILL_GAP, Joins};
-use crate::text::{form_width, least_width, squeeze};
+use crate::text::{best_form, form_width, least_width};
 
 /// A visible segment.
 #[derive(Clone, Debug, Default)]
@@ -221,10 +221,7 @@ impl Fitter<'_> {
             }
         }
 
-        let ellipsis = self.joins.glyphs.ellipsis();
-        let form =
-            (0..forms.len()).min_by_key(|&form| least_width(&forms[form], ellipsis).max(room))?;
-        let shown = squeeze(&forms[form], room, ellipsis);
+        let (form, shown) = best_form(forms, room, self.joins.glyphs.ellipsis())?;
         self.slots[index].width = Some(form_width(&shown));
         Some((Placement::Shown { form, cut: shown != forms[form] }, shown))
     }
@@ -300,9 +297,12 @@ impl Fitter<'_> {
             let mut padded = 0;
             let cell = |(index, mut before, _): (usize, Joint, usize)| {
                 let slot = &self.slots[index];
-                if let (Joint::Gap(gap), 1..) = (&mut before, slot.zone) {
+                if let Joint::Gap(gap) = &mut before
+                    && slot.zone > 0
+                {
                     let share = slack * slot.zone / slot.fills;
-                    *gap += share.saturating_sub(std::mem::replace(&mut padded, share));
+                    *gap += share.saturating_sub(padded);
+                    padded = share;
                 }
                 let form = std::mem::take(&mut forms[index]);
                 Cell { form, block: slot.item.block, before, is_right: slot.zone > 0 }

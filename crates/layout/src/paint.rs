@@ -25,7 +25,7 @@ pub struct Painter {
 pub fn paint(fitted: &Fitted, joins: &Joins, depth: Depth) -> Vec<Form> {
     let mut inks = Inks::new(depth);
     let line = |cells: &Vec<Cell>| {
-        let mut line = Line { spans: Form::new(), joins, inks: &mut inks, open: None };
+        let mut line = PaintedLine { spans: Form::new(), joins, inks: &mut inks, open: None };
         cells.iter().for_each(|cell| line.push(cell));
         line.close();
         line.spans
@@ -33,25 +33,25 @@ pub fn paint(fitted: &Fitted, joins: &Joins, depth: Depth) -> Vec<Form> {
     fitted.lines.iter().map(line).collect()
 }
 
-struct Line<'a> {
+struct PaintedLine<'a> {
     spans: Form,
     joins: &'a Joins,
     inks: &'a mut Inks,
-    open: Option<Block>,
+    open: Option<PaintedBlock>,
 }
 
 #[derive(Clone, Copy)]
-struct Block {
+struct PaintedBlock {
     background: Color,
     /// With a foreground of its own, all of a block's text takes it.
     style: Style,
     is_right: bool,
 }
 
-impl Line<'_> {
+impl PaintedLine<'_> {
     fn push(&mut self, cell: &Cell) {
         let background = self.inks.reduce(cell.block.background.unwrap_or(DEFAULT_BLOCK));
-        let block = Block { background, style: cell.block, is_right: cell.is_right };
+        let block = PaintedBlock { background, style: cell.block, is_right: cell.is_right };
         match (cell.before, self.joins.shape) {
             (Joint::Attached, _) => self.text(&Span::text(" ")),
             (Joint::Separated, Shape::Plain) => self.text(&self.joins.separator),
@@ -62,7 +62,7 @@ impl Line<'_> {
         cell.form.iter().for_each(|span| self.text(span));
     }
 
-    fn open_after(&mut self, gap: usize, block: Block) {
+    fn open_after(&mut self, gap: usize, block: PaintedBlock) {
         self.close();
         self.text(&Span::text(" ".repeat(gap)));
         match self.joins.shape {
@@ -75,7 +75,7 @@ impl Line<'_> {
         self.pad();
     }
 
-    fn arrow_to(&mut self, next: Block) {
+    fn arrow_to(&mut self, next: PaintedBlock) {
         self.pad();
         let previous = self.open.map_or(DEFAULT_BLOCK, |block| block.background);
         if previous == next.background {
@@ -129,7 +129,7 @@ impl Line<'_> {
     }
 
     /// The shape chose the background, so the painter answers for the contrast.
-    fn on_block(&mut self, own: Style, block: Block) -> Style {
+    fn on_block(&mut self, own: Style, block: PaintedBlock) -> Style {
         let mut style = own.under(block.style);
         let background = own.background.map_or(block.background, |own| self.inks.reduce(own));
         let mut text = style.foreground.unwrap_or(Color::Indexed(252));

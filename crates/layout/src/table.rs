@@ -5,7 +5,7 @@ use plimsoll_core::Form;
 
 use crate::fit::{Cell, Fitted, Item, Overflow, Placement, Room, Row, fit};
 use crate::shape::Joins;
-use crate::text::{form_width, least_width, squeeze};
+use crate::text::{best_form, form_width};
 
 /// Fits each row onto one line. The rows must differ only in the forms of their items.
 ///
@@ -31,8 +31,8 @@ pub fn fit_table(rows: &[Row], width: Option<usize>, joins: &Joins) -> Fitted {
         });
         let cell = |(forms, measure): (&[Form], &Cell)| {
             let room = form_width(&measure.form);
-            let form = padded(best(forms, room, joins), room, measure.is_right);
-            Cell { form, ..*measure }
+            let (_, form) = best_form(forms, room, joins.glyphs.ellipsis()).unwrap_or_default();
+            Cell { form: padded(form, room, measure.is_right), ..*measure }
         };
         shown.zip(lines.iter().flatten()).map(cell).collect()
     };
@@ -42,12 +42,6 @@ pub fn fit_table(rows: &[Row], width: Option<usize>, joins: &Joins) -> Fitted {
 /// An item's forms from that level on. One with fewer keeps its narrowest.
 fn forms_from(item: &Item, level: usize) -> &[Form] {
     &item.forms[level.min(item.forms.len().saturating_sub(1))..]
-}
-
-fn best(forms: &[Form], room: usize, joins: &Joins) -> Form {
-    let ellipsis = joins.glyphs.ellipsis();
-    let form = forms.iter().min_by_key(|form| least_width(form, ellipsis).max(room));
-    form.map(|form| squeeze(form, room, ellipsis)).unwrap_or_default()
 }
 
 /// After a `fill`, cells are aligned to the right.

@@ -43,14 +43,22 @@ pub(crate) fn least_width(form: &[Span], ellipsis: &str) -> usize {
     form.iter().map(least).sum()
 }
 
+/// The first of the forms that can be made to fit, or else the narrowest: its index, and itself at
+/// most `room` wide.
+pub(crate) fn best_form(forms: &[Form], room: usize, ellipsis: &str) -> Option<(usize, Form)> {
+    let excess = |index: &usize| least_width(&forms[*index], ellipsis).saturating_sub(room);
+    let index = (0..forms.len()).min_by_key(excess)?;
+    Some((index, squeeze(&forms[index], room, ellipsis)))
+}
+
 /// Makes a form at most `room` wide: first by shortening its names, then by cutting its end.
-pub(crate) fn squeeze(form: &[Span], room: usize, ellipsis: &str) -> Form {
+fn squeeze(form: &[Span], room: usize, ellipsis: &str) -> Form {
     let floor =
         if least_width(form, ellipsis) <= room { SHORTEST_NAME } else { width(ellipsis) + 1 };
     let mut excess = form_width(form).saturating_sub(room);
     let mut shortened = form.to_vec();
     for span in shortened.iter_mut().rev() {
-        let (Some(cut), true) = (span.cut(), excess > 0) else { continue };
+        let Some(cut) = span.cut() else { continue };
         let before = width(span.as_str());
         let target = before.saturating_sub(excess).max(floor);
         if target < before {

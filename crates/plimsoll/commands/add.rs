@@ -4,11 +4,11 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 
 use super::Call;
-use crate::added::{Crate, Rebuild, Source};
+use plimsoll_builder::{AddedCrate, CrateSource};
 
 /// Rebuild Plimsoll with a crate's segments in it, or with its newest code
 #[derive(clap::Args)]
-pub struct Args {
+pub struct AddArgs {
     /// A folder, a git URL, or a published crate's NAME or NAME@VERSION
     #[arg(required = true, value_name = "CRATE")]
     crates: Vec<String>,
@@ -22,21 +22,21 @@ pub struct Args {
     rev: Option<String>,
 }
 
-impl Args {
+impl AddArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         let wanted: Vec<_> =
             self.crates.iter().map(|text| self.locate(text)).collect::<Result<_>>()?;
-        let mut rebuild = Rebuild::prepare(call.app)?;
+        let mut rebuild = call.app.prepare_rebuild()?;
         let mut names = Vec::new();
         for (name, source) in wanted {
             let name = name.map_or_else(|| rebuild.package_name(&source), Ok)?;
             names.push(name.clone());
-            rebuild.list.put(Crate { name, source, segments: Vec::new() });
+            rebuild.list.put(AddedCrate { name, source, segments: Vec::new() });
         }
         let list = rebuild.finish()?;
 
         let theme = call.load_theme();
-        for Crate { name, segments, .. } in names.iter().filter_map(|name| list.get(name)) {
+        for AddedCrate { name, segments, .. } in names.iter().filter_map(|name| list.get(name)) {
             let given = if segments.is_empty() { "none".into() } else { segments.join(", ") };
             writeln!(call.out, "Added {name}. Its segments: {given}.")?;
             // This is still the old binary, to which a new segment in the theme is a mistake.
@@ -51,9 +51,9 @@ impl Args {
     }
 
     /// Where a crate is, and its name if the arguments give it.
-    fn locate(&self, text: &str) -> Result<(Option<String>, Source)> {
+    fn locate(&self, text: &str) -> Result<(Option<String>, CrateSource)> {
         if text.contains("://") || text.starts_with("git@") {
-            let source = Source::Git { git: text.into(), rev: self.rev.clone() };
+            let source = CrateSource::Git { git: text.into(), rev: self.rev.clone() };
             return Ok((self.package.clone(), source));
         }
         let is_for_git = self.package.is_some() || self.rev.is_some();
@@ -63,10 +63,10 @@ impl Args {
         let (name, version) = text.split_once('@').unwrap_or((text, "*"));
         let is_name = name.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
         if is_name && !name.is_empty() && !Path::new(text).is_dir() {
-            return Ok((Some(name.into()), Source::Registry { version: version.into() }));
+            return Ok((Some(name.into()), CrateSource::Registry { version: version.into() }));
         }
         let path = Path::new(text).canonicalize().with_context(|| format!("cannot use {text}"))?;
         ensure!(path.join("Cargo.toml").is_file(), "{text} is not a folder with a Cargo.toml");
-        Ok((None, Source::Folder { path }))
+        Ok((None, CrateSource::Folder { path }))
     }
 }

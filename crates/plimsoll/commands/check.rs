@@ -6,9 +6,9 @@ use super::Call;
 
 /// Report every mistake in the theme, with its place and the likely fix
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct CheckArgs {}
 
-impl Args {
+impl CheckArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         let theme = call.load_theme();
         for diagnostic in &theme.diagnostics {

@@ -11,15 +11,15 @@ use plimsoll_theme::{Theme, ThemeSource};
 use super::Call;
 use crate::App;
 use crate::render::Render;
-use crate::render::report::{Outcome, Report};
-use crate::render::screen::Terminal;
+use crate::render::report::{Outcome, SegmentReport};
+use crate::render::screen::TerminalSize;
 use crate::render::session::Session;
 
 /// Edit the theme in the terminal, with a live preview
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct ConfigureArgs {}
 
-impl Args {
+impl ConfigureArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         ensure!(
             io::stdin().is_terminal() && io::stdout().is_terminal(),
@@ -50,7 +50,7 @@ impl Pipeline for App {
         let render = Render::new(theme, Session::sample(self));
         Box::new(move |columns| {
             let drawing =
-                render.draw(&Terminal::with_columns(columns).default_screen(&render.theme));
+                render.draw(&TerminalSize::with_columns(columns).default_screen(&render.theme));
             let names = render.theme.segments().map(|placed| placed.name.clone());
             let fates = render.reports.iter().zip(drawing.placements).map(fate);
             SampleLine { lines: drawing.lines, fates: names.zip(fates).collect() }
@@ -58,7 +58,7 @@ impl Pipeline for App {
     }
 }
 
-fn fate((report, placement): (&Report, Placement)) -> Result<String, String> {
+fn fate((report, placement): (&SegmentReport, Placement)) -> Result<String, String> {
     let reason = match (&report.outcome, placement) {
         (_, Placement::Shown { form, .. }) => return Ok(plain_text(&report.forms[form])),
         (Outcome::Rendered, _) if report.forms.is_empty() => "empty in the sample",

@@ -13,13 +13,13 @@ use plimsoll_theme::Placed;
 use super::{Call, current_project, table};
 use crate::render::Render;
 use crate::render::last::{self, LastRender};
-use crate::render::report::{Outcome, Report};
-use crate::render::screen::Terminal;
+use crate::render::report::{Outcome, SegmentReport};
+use crate::render::screen::TerminalSize;
 use crate::render::session::Session;
 
 /// Show each segment's text and time, and why it was hidden, shortened or dropped
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ExplainArgs {
     /// Explain this saved payload instead of the last one from this folder's sessions
     #[arg(long, value_name = "FILE", value_parser = super::path_argument())]
     payload: Option<PathBuf>,
@@ -29,12 +29,12 @@ pub struct Args {
     columns: Option<u16>,
 }
 
-impl Args {
+impl ExplainArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         let app = call.app;
         let (mut terminal, session, source) = match &self.payload {
             Some(path) => {
-                (Terminal::from_env(), Session::from_file(path)?, call.installed_theme_source())
+                (TerminalSize::from_env(), Session::from_file(path)?, call.installed_theme_source())
             }
             None => {
                 let last = last::recall(&app.folders.profile_cache(), &current_project()?.dir)
@@ -89,7 +89,7 @@ fn heading(last: &LastRender) -> String {
     format!("{elsewhere}Session {name} in {}, last drawn {age} ago.", folder.display())
 }
 
-fn fate(placed: &Placed, report: &Report, placement: Placement) -> String {
+fn fate(placed: &Placed, report: &SegmentReport, placement: Placement) -> String {
     let reason = match &report.outcome {
         Outcome::Rendered => report.note.clone(),
         Outcome::ConditionUnmet => Some("its `when` does not hold".into()),

@@ -6,14 +6,14 @@ use plimsoll_editor::terminal_columns;
 
 use super::{Call, themed_project};
 use crate::render::Render;
-use crate::render::screen::Terminal;
+use crate::render::screen::TerminalSize;
 use crate::render::session::Session;
 
 const WIDTHS: [u16; 4] = [140, 100, 80, 40];
 
 /// Draw a sample session at several widths
 #[derive(clap::Args, Default)]
-pub struct Args {
+pub struct PreviewArgs {
     /// Draw only for a terminal this wide
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     columns: Option<u16>,
@@ -23,7 +23,7 @@ pub struct Args {
     payload: Option<PathBuf>,
 }
 
-impl Args {
+impl PreviewArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         let session = match &self.payload {
             Some(path) => Session::from_file(path)?,
@@ -33,7 +33,7 @@ impl Args {
         let theme = call.app.load_theme(call.installed_theme_source(), project.as_deref());
         let render = Render::new(theme, session);
         let draw = |columns| {
-            render.draw(&Terminal::with_columns(columns).default_screen(&render.theme)).text()
+            render.draw(&TerminalSize::with_columns(columns).default_screen(&render.theme)).text()
         };
 
         if let Some(columns) = self.columns {
@@ -52,7 +52,7 @@ impl Args {
 /// What a person sees who runs `plimsoll` by hand.
 pub fn welcome(call: &mut Call) -> Result<ExitCode> {
     writeln!(call.out, "Plimsoll is a status line for Claude Code. It will look like this:\n")?;
-    Args::default().run(call)?;
+    PreviewArgs::default().run(call)?;
     writeln!(
         call.out,
         "\nTo use it, run `plimsoll install`. For the rest, see `plimsoll --help`."

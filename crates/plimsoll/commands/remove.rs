@@ -3,19 +3,18 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 
 use super::Call;
-use crate::added::Rebuild;
 
 /// Rebuild Plimsoll without a crate that you added
 #[derive(clap::Args)]
-pub struct Args {
+pub struct RemoveArgs {
     /// The crate's name
     #[arg(required = true, value_name = "CRATE")]
     names: Vec<String>,
 }
 
-impl Args {
+impl RemoveArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
-        let mut rebuild = Rebuild::prepare(call.app)?;
+        let mut rebuild = call.app.prepare_rebuild()?;
         let list = &mut rebuild.list;
         if let Some(name) = self.names.iter().find(|name| list.get(name).is_none()) {
             let added: Vec<_> = list.crates.iter().map(|added| added.name.as_str()).collect();

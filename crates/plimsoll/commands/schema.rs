@@ -8,9 +8,9 @@ use crate::presets;
 
 /// Print the JSON Schema of a theme file, for editors
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct SchemaArgs {}
 
-impl Args {
+impl SchemaArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         writeln!(call.out, "{:#}", schema::theme(&call.app.registry, presets::ALL))?;
         Ok(ExitCode::SUCCESS)

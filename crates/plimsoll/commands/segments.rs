@@ -14,7 +14,7 @@ use crate::render::session::Session;
 
 /// List the segments, with their options, their values and an example
 #[derive(clap::Args)]
-pub struct Args {
+pub struct SegmentsArgs {
     /// Only these segments
     #[arg(value_name = "NAME")]
     names: Vec<String>,
@@ -24,7 +24,7 @@ pub struct Args {
     markdown: bool,
 }
 
-impl Args {
+impl SegmentsArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         let registry = &call.app.registry;
         if let Some(name) = self.names.iter().find(|name| registry.kind(name).is_none()) {

@@ -9,7 +9,7 @@ use plimsoll_core::Folders;
 
 /// Which settings file to change.
 #[derive(clap::Args)]
-pub struct Target {
+pub struct SettingsTarget {
     /// Change this folder's shared .claude/settings.json instead of your own settings
     #[arg(long, conflicts_with = "local")]
     project: bool,
@@ -19,7 +19,7 @@ pub struct Target {
     local: bool,
 }
 
-impl Target {
+impl SettingsTarget {
     pub fn scope(&self) -> Scope {
         match (self.project, self.local) {
             (true, _) => Scope::Project,

@@ -5,7 +5,7 @@ use anyhow::Result;
 use jiff::ToSpan;
 use jiff::civil::Date;
 use plimsoll_api::{Glyphs, units};
-use plimsoll_segments_spend::{LEDGER, Micros, Period, Spent, Tally};
+use plimsoll_ledger::{LEDGER, Micros, Period, Spent, Tally};
 use serde_json::{Value as Json, json};
 
 use super::{Call, table};
@@ -15,7 +15,7 @@ const BAR_CELLS: f64 = 30.0;
 
 /// Show what this profile's sessions have cost, by day, in US dollars
 #[derive(clap::Args)]
-pub struct Args {
+pub struct SpendArgs {
     /// How many days to list, ending with today [default: 14, or with --json all]
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     days: Option<u16>,
@@ -25,7 +25,7 @@ pub struct Args {
     json: bool,
 }
 
-impl Args {
+impl SpendArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         let cx = Session::replay(json!({})).into_context(Instant::now(), Glyphs::default());
         let (ledger, now) = (cx.state().path(LEDGER)?, cx.local(cx.now())?);

@@ -24,9 +24,9 @@ const TIME_LIMIT: Duration = Duration::from_secs(4);
 
 /// Draw the subagents that Claude Code sends on standard input; see `install --subagents`
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct SubagentsArgs {}
 
-impl Args {
+impl SubagentsArgs {
     /// A task that gets no line keeps Claude Code's own row, which is the answer to any trouble.
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         if io::stdin().is_terminal() {

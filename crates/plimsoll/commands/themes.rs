@@ -7,21 +7,21 @@ use plimsoll_theme::{PresetKind, ThemeSource};
 use super::Call;
 use crate::presets;
 use crate::render::Render;
-use crate::render::screen::Terminal;
+use crate::render::screen::TerminalSize;
 use crate::render::session::Session;
 
 /// Draw every preset
 #[derive(clap::Args)]
-pub struct Args {
+pub struct ThemesArgs {
     /// Draw for a terminal this wide
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
     columns: Option<u16>,
 }
 
-impl Args {
+impl ThemesArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         let terminal =
-            Terminal::with_columns(self.columns.or_else(terminal_columns).unwrap_or(120));
+            TerminalSize::with_columns(self.columns.or_else(terminal_columns).unwrap_or(120));
         let kinds = [
             (PresetKind::Colors, "COLOURS"),
             (PresetKind::Shape, "SHAPES"),

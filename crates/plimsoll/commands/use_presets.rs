@@ -8,7 +8,7 @@ use plimsoll_theme::{Layers, Preset, PresetKind, Problem, ThemeSource};
 use super::Call;
 use crate::presets;
 use crate::render::Render;
-use crate::render::screen::Terminal;
+use crate::render::screen::TerminalSize;
 use crate::render::session::Session;
 
 /// Switch the theme to these presets, and keep the rest of it
@@ -16,7 +16,7 @@ use crate::render::session::Session;
 /// Colours, shape and layout each change alone. `nerd` adds icons to any shape, and `default`
 /// takes every preset out.
 #[derive(clap::Args)]
-pub struct Args {
+pub struct UseArgs {
     /// Presets, as `plimsoll themes` shows them
     #[arg(value_name = "NAME", required_unless_present = "without")]
     names: Vec<String>,
@@ -26,7 +26,7 @@ pub struct Args {
     without: Vec<String>,
 }
 
-impl Args {
+impl UseArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         let (mut wanted, unwanted) = (find_all(&self.names)?, find_all(&self.without)?);
         wanted.sort_by_key(|preset| preset.kind != PresetKind::Base);
@@ -48,7 +48,7 @@ impl Args {
         writeln!(call.out, "{} uses {}:\n", file.path.display(), names.join(", "))?;
         let project = super::themed_project();
         let theme = call.app.load_theme(ThemeSource::File(file.path.clone()), project.as_deref());
-        let terminal = Terminal { columns: terminal_columns(), lines: None };
+        let terminal = TerminalSize { columns: terminal_columns(), lines: None };
         let render = Render::new(theme, Session::sample(call.app));
         let drawing = render.draw(&terminal.default_screen(&render.theme));
         write!(call.out, "{}", call.paint(&drawing.lines, &render.theme))?;

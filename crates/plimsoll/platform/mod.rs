@@ -1,6 +1,5 @@
 //! What differs between systems.
 
-pub mod start;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;

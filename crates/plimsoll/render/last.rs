@@ -9,7 +9,7 @@ use plimsoll_api::{Context, Store};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
-use super::screen::Terminal;
+use super::screen::TerminalSize;
 use super::session::Session;
 
 const PREFIX: &str = "last-payload-";
@@ -17,7 +17,7 @@ const PREFIX: &str = "last-payload-";
 /// A render that Claude Code asked for.
 pub struct LastRender {
     pub time: SystemTime,
-    pub terminal: Terminal,
+    pub terminal: TerminalSize,
     pub session: Session,
     /// Whether the session is in the folder that was asked about.
     pub is_here: bool,
@@ -25,7 +25,7 @@ pub struct LastRender {
 
 /// Writes in place, which costs a tenth of replacing the file. What a longer payload left at the
 /// end is never read.
-pub fn remember(cx: &Context, terminal: Terminal) -> Result<()> {
+pub fn remember(cx: &Context, terminal: TerminalSize) -> Result<()> {
     let payload = cx.payload();
     if payload.session_id.is_none() {
         return Ok(());
@@ -42,7 +42,7 @@ pub fn recall(cache: &Store, folder: &Path) -> Option<LastRender> {
     let read = |entry: std::fs::DirEntry| {
         let name = entry.file_name().into_string().ok().filter(|name| name.starts_with(PREFIX))?;
         let bytes = cache.read(&name)?;
-        let (time, terminal, json): (SystemTime, Terminal, Json) =
+        let (time, terminal, json): (SystemTime, TerminalSize, Json) =
             Deserialize::deserialize(&mut serde_json::Deserializer::from_slice(&bytes)).ok()?;
         let session = Session::replay(json);
         let depth = depth_around(folder, &session);

@@ -16,8 +16,8 @@ use plimsoll_theme::{Layout, Theme, ThemeSource};
 
 use super::last;
 use super::notice::Notice;
-use super::run::{Chore, THREAD_DELAY, Tasks};
-use super::screen::Terminal;
+use super::run::{Chore, THREAD_DELAY, Tasks, time_allowed};
+use super::screen::TerminalSize;
 use super::session::Session;
 use crate::App;
 
@@ -26,7 +26,7 @@ const THEME_IS_LATE: &str = "the theme could not be read in time";
 
 struct Live<'a> {
     app: &'a App,
-    terminal: Terminal,
+    terminal: TerminalSize,
     started: Instant,
     /// Taken by the first thread to have a theme.
     session: Mutex<Option<Session>>,
@@ -49,7 +49,7 @@ pub fn draw_and_exit(app: &App, theme: ThemeSource, session: Session) -> ! {
     let project = session.project_dir();
     let live = Live {
         app,
-        terminal: Terminal::from_env(),
+        terminal: TerminalSize::from_env(),
         started: Instant::now(),
         session: Some(session).into(),
         session_taken: Condvar::new(),
@@ -79,7 +79,7 @@ impl Live<'_> {
     fn watch(&self) -> &Plan {
         // By then the theme is nearly always there, and nobody has to wake this thread.
         thread::sleep(THREAD_DELAY);
-        let patience = super::time_allowed(&Layout::default()) * 4 / 5;
+        let patience = time_allowed(&Layout::default()) * 4 / 5;
         let session = self.session.lock().unwrap_or_else(PoisonError::into_inner);
         let waited = self.session_taken.wait_timeout_while(session, patience, |it| it.is_some());
         let is_theme_late = waited.unwrap_or_else(PoisonError::into_inner).1.timed_out();

@@ -9,15 +9,15 @@ pub mod run;
 pub mod screen;
 pub mod session;
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use plimsoll_api::Span;
-use plimsoll_core::Form;
+use plimsoll_core::{Form, plain_text};
 use plimsoll_layout::{Depth, Item, Joins, Painter, Placement, Room, Row, Shape};
-use plimsoll_theme::{Layout, Theme};
+use plimsoll_theme::Theme;
 
 use self::notice::Notice;
-use self::report::Report;
+use self::report::SegmentReport;
 use self::run::Tasks;
 use self::screen::Screen;
 use self::session::Session;
@@ -26,7 +26,7 @@ use self::session::Session;
 pub struct Render {
     pub theme: Theme,
     /// One for each of the theme's segments.
-    pub reports: Vec<Report>,
+    pub reports: Vec<SegmentReport>,
 }
 
 /// Lines that fit a screen.
@@ -52,7 +52,12 @@ impl Render {
     }
 }
 
-fn draw(theme: &Theme, reports: &[Report], notice: Option<&Notice>, screen: &Screen) -> Drawing {
+fn draw(
+    theme: &Theme,
+    reports: &[SegmentReport],
+    notice: Option<&Notice>,
+    screen: &Screen,
+) -> Drawing {
     let mut rows = rows(theme, reports);
     rows.extend(notice.map(|notice| notice.row(theme)));
 
@@ -68,12 +73,6 @@ fn draw(theme: &Theme, reports: &[Report], notice: Option<&Notice>, screen: &Scr
     Drawing { lines, placements: fitted.placements, painter: screen.painter }
 }
 
-/// `PLIMSOLL_DEADLINE_MS` overrules the theme, so that a busy machine cannot change a test's line.
-fn time_allowed(layout: &Layout) -> Duration {
-    let forced = std::env::var("PLIMSOLL_DEADLINE_MS").ok().and_then(|text| text.parse().ok());
-    Duration::from_millis(forced.unwrap_or(layout.deadline_ms).get().into())
-}
-
 impl Drawing {
     /// The lines with their escapes, each ending in a newline.
     pub fn text(&self) -> String {
@@ -82,7 +81,7 @@ impl Drawing {
 }
 
 /// The theme's rows, with what their segments reported.
-pub fn rows(theme: &Theme, reports: &[Report]) -> Vec<Row> {
+pub fn rows(theme: &Theme, reports: &[SegmentReport]) -> Vec<Row> {
     let mut reports = reports.iter();
     let row = |row: &plimsoll_theme::ThemeRow| {
         let items = row.segments.iter().zip(&mut reports).enumerate();
@@ -102,9 +101,9 @@ pub fn rows(theme: &Theme, reports: &[Report]) -> Vec<Row> {
 /// Where an item is as unknown as the one that it is bound to, one mark says so for both.
 fn without_repeated_marks(mut items: Vec<Item>) -> Vec<Item> {
     for index in 1..items.len() {
-        let neighbours_end = items[index - 1].forms.last().and_then(|form| form.last());
-        let is_repeat = |form: &Form| matches!(&form[..], [mark] if Some(mark.as_str()) == neighbours_end.map(Span::as_str));
-        if items[index].is_bound && items[index].forms.iter().all(is_repeat) {
+        let neighbours_mark = items[index - 1].forms.last().and_then(|form| form.last());
+        let Some(mark) = neighbours_mark.map(Span::as_str) else { continue };
+        if items[index].is_bound && items[index].forms.iter().all(|form| plain_text(form) == mark) {
             items[index].forms.clear();
         }
     }

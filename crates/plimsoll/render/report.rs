@@ -8,7 +8,7 @@ use plimsoll_theme::Placed;
 
 /// How one segment's run went.
 #[derive(Clone)]
-pub struct Report {
+pub struct SegmentReport {
     pub outcome: Outcome,
     /// Widest first. With none, it is hidden.
     pub forms: Vec<Form>,
@@ -26,7 +26,7 @@ pub enum Outcome {
     Late,
 }
 
-impl Report {
+impl SegmentReport {
     /// Runs the segment.
     pub fn run(placed: &Placed, cx: &Context) -> Self {
         let started = Instant::now();

@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 
 use plimsoll_api::Context;
 use plimsoll_core::{catch_panic, sibling_context};
-use plimsoll_theme::{Placed, Theme};
+use plimsoll_theme::{Layout, Placed, Theme};
 use rayon::ThreadPoolBuilder;
 
-use super::report::Report;
+use super::report::SegmentReport;
 use super::session::Session;
 
 /// Segments are told of a deadline this much earlier, so that one which waits until the last
@@ -38,21 +38,27 @@ pub struct Tasks {
     /// Those that may block come last.
     queue: Vec<Task>,
     taken: AtomicUsize,
-    progress: Mutex<Progress>,
+    progress: Mutex<TaskProgress>,
     all_done: Condvar,
     queued_at: Instant,
     deadline: Instant,
 }
 
-struct Progress {
-    reports: Vec<Option<Report>>,
+struct TaskProgress {
+    reports: Vec<Option<SegmentReport>>,
     unfinished: usize,
+}
+
+/// `PLIMSOLL_DEADLINE_MS` overrules the theme, so that a busy machine cannot change a test's line.
+pub fn time_allowed(layout: &Layout) -> Duration {
+    let forced = std::env::var("PLIMSOLL_DEADLINE_MS").ok().and_then(|text| text.parse().ok());
+    Duration::from_millis(forced.unwrap_or(layout.deadline_ms).get().into())
 }
 
 impl Tasks {
     /// Queues the theme's segments and the chores, for a render that began at `started`.
     pub fn new(theme: &Theme, session: Session, chores: Vec<Chore>, started: Instant) -> Arc<Self> {
-        let allowed = super::time_allowed(&theme.layout);
+        let allowed = time_allowed(&theme.layout);
         let deadline = started + allowed;
         let told = deadline - GRACE.min(allowed / 4);
         let cx = session.into_context(told, theme.layout.glyphs);
@@ -64,7 +70,8 @@ impl Tasks {
         let mut queue: Vec<_> = quick.into_iter().map(Task::Segment).collect();
         queue.extend(chores.into_iter().map(Task::Chore));
         queue.extend(slow.into_iter().map(Task::Segment));
-        let progress = Progress { reports: vec![None; segments.len()], unfinished: queue.len() };
+        let progress =
+            TaskProgress { reports: vec![None; segments.len()], unfinished: queue.len() };
         Arc::new(Self {
             cx,
             segments,
@@ -121,11 +128,14 @@ impl Tasks {
     }
 
     /// One for each of the theme's segments. Those that have not finished are late.
-    pub fn take_reports(&self) -> Vec<Report> {
+    pub fn take_reports(&self) -> Vec<SegmentReport> {
         let mut progress = self.progress();
-        let report = |(finished, (placed, cx)): (&mut Option<Report>, &(Arc<Placed>, Context))| {
-            finished.take().unwrap_or_else(|| Report::late(placed, cx, self.queued_at.elapsed()))
-        };
+        let report =
+            |(finished, (placed, cx)): (&mut Option<SegmentReport>, &(Arc<Placed>, Context))| {
+                finished
+                    .take()
+                    .unwrap_or_else(|| SegmentReport::late(placed, cx, self.queued_at.elapsed()))
+            };
         progress.reports.iter_mut().zip(&self.segments).map(report).collect()
     }
 
@@ -139,7 +149,7 @@ impl Tasks {
             }
             Some(&Task::Segment(index)) => {
                 let (placed, cx) = &self.segments[index];
-                Some((index, Report::run(placed, cx)))
+                Some((index, SegmentReport::run(placed, cx)))
             }
         };
         let mut progress = self.progress();
@@ -180,7 +190,7 @@ impl Tasks {
         !waited.unwrap_or_else(PoisonError::into_inner).1.timed_out()
     }
 
-    fn progress(&self) -> MutexGuard<'_, Progress> {
+    fn progress(&self) -> MutexGuard<'_, TaskProgress> {
         self.progress.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

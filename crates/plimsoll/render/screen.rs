@@ -12,7 +12,7 @@ const HOST_ROWS: usize = 5;
 
 /// The size of the whole terminal, as the host reports it. The terminal itself is never probed.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
-pub struct Terminal {
+pub struct TerminalSize {
     pub columns: Option<u16>,
     pub lines: Option<u16>,
 }
@@ -25,7 +25,7 @@ pub struct Screen {
     pub painter: Painter,
 }
 
-impl Terminal {
+impl TerminalSize {
     pub fn from_env() -> Self {
         let size = |name| variable(name)?.trim().parse().ok().filter(|&size| size > 0);
         Self { columns: size("COLUMNS"), lines: size("LINES") }

@@ -7,7 +7,7 @@ use toml::de::DeTable;
 
 use crate::diagnostic::{Diagnostic, Excerpt};
 use crate::keys::ROWS;
-use crate::mistakes::{At, Mistakes};
+use crate::mistakes::{KeyPath, Mistakes};
 use crate::{Preset, PresetKind, Problem};
 
 /// One parsed file.
@@ -31,7 +31,7 @@ pub struct Layers {
 }
 
 /// A row as a file gives it.
-pub(crate) type RowNames<'a> = Vec<(At, &'a str)>;
+pub(crate) type RowNames<'a> = Vec<(KeyPath, &'a str)>;
 
 impl Layer {
     fn get(&self, keys: &[&str]) -> Option<&Json> {
@@ -121,20 +121,24 @@ impl Layers {
         self.all.iter().filter(is_file).map(|layer| layer.name.clone()).collect()
     }
 
-    pub(crate) fn is_projects(&self, at: &At) -> bool {
+    pub(crate) fn is_projects(&self, at: &KeyPath) -> bool {
         self.all[at.layer].is_projects
     }
 
     /// What each file gives for a top-level key, in order.
-    pub(crate) fn values<'a>(&'a self, key: &'a str) -> impl Iterator<Item = (At, &'a Json)> {
+    pub(crate) fn values<'a>(&'a self, key: &'a str) -> impl Iterator<Item = (KeyPath, &'a Json)> {
         let value = move |&layer: &usize| {
-            self.all[layer].root.get(key).map(|value| (At::root(layer).value(key), value))
+            self.all[layer].root.get(key).map(|value| (KeyPath::root(layer).value(key), value))
         };
         self.order.iter().filter_map(value)
     }
 
     /// The entries of each file's table of that name, in order.
-    pub(crate) fn entries<'a>(&'a self, key: &'a str, mistakes: &mut Mistakes) -> Vec<Entry<'a>> {
+    pub(crate) fn entries<'a>(
+        &'a self,
+        key: &'a str,
+        mistakes: &mut Mistakes,
+    ) -> Vec<TableEntry<'a>> {
         self.values(key).flat_map(|(at, table)| entries(&at, table, mistakes)).collect()
     }
 
@@ -164,27 +168,35 @@ impl Layers {
 
 /// A key of some file's table, with its value.
 #[derive(Clone)]
-pub(crate) struct Entry<'a> {
-    pub table: At,
+pub(crate) struct TableEntry<'a> {
+    pub table: KeyPath,
     pub key: &'a str,
     pub value: &'a Json,
 }
 
-impl Entry<'_> {
-    pub(crate) fn at(&self) -> At {
+impl TableEntry<'_> {
+    pub(crate) fn at(&self) -> KeyPath {
         self.table.value(self.key)
     }
 }
 
 /// The entries of what should be a table.
-pub(crate) fn entries<'a>(at: &At, table: &'a Json, mistakes: &mut Mistakes) -> Vec<Entry<'a>> {
+pub(crate) fn entries<'a>(
+    at: &KeyPath,
+    table: &'a Json,
+    mistakes: &mut Mistakes,
+) -> Vec<TableEntry<'a>> {
     let table = mistakes.check(|| at.clone(), table.as_object().ok_or("expected a table"));
-    let entry = |(key, value): (&'a String, _)| Entry { table: at.clone(), key, value };
+    let entry = |(key, value): (&'a String, _)| TableEntry { table: at.clone(), key, value };
     table.into_iter().flatten().map(entry).collect()
 }
 
 /// The strings of what should be one string or a list of them.
-pub(crate) fn strings<'a>(at: &At, value: &'a Json, mistakes: &mut Mistakes) -> Vec<(At, &'a str)> {
+pub(crate) fn strings<'a>(
+    at: &KeyPath,
+    value: &'a Json,
+    mistakes: &mut Mistakes,
+) -> Vec<(KeyPath, &'a str)> {
     let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
     let string = |(index, item): (usize, &'a Json)| {
         let at = at.value(index);
@@ -199,7 +211,11 @@ pub(crate) fn text(value: &Json) -> Result<&str, Problem> {
 }
 
 /// The rows of a value of `rows`, but for empty ones. A list of names alone is one row.
-pub(crate) fn rows<'a>(at: &At, value: &'a Json, mistakes: &mut Mistakes) -> Vec<RowNames<'a>> {
+pub(crate) fn rows<'a>(
+    at: &KeyPath,
+    value: &'a Json,
+    mistakes: &mut Mistakes,
+) -> Vec<RowNames<'a>> {
     let mut rows = match value {
         Json::Array(list) if list.iter().any(Json::is_array) => {
             let row = |(index, row)| strings(&at.value(index), row, mistakes);

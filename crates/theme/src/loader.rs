@@ -9,7 +9,7 @@ use serde_json::{Map, Value as Json};
 use crate::diagnostic::{Diagnostic, Excerpt};
 use crate::keys::TOP_LEVEL;
 use crate::layers::{Layer, Layers, strings};
-use crate::mistakes::{At, Mistakes};
+use crate::mistakes::{KeyPath, Mistakes};
 use crate::{Preset, Problem, project};
 
 /// Where in a project its theme is.
@@ -71,7 +71,7 @@ pub fn load(sources: &Sources, mistakes: &mut Mistakes) -> Layers {
         ThemeSource::Default => {}
         ThemeSource::Named(name) => loader.named(name, None, None),
         ThemeSource::File(path) => loader.file_if_present(path),
-        ThemeSource::Text(path, text) => loader.text(Origin::File(path), text.clone().into()),
+        ThemeSource::Text(path, text) => loader.text(LayerOrigin::File(path), text.clone().into()),
     }
     if let Some(project) = sources.project {
         loader.project = Some(project);
@@ -81,7 +81,7 @@ pub fn load(sources: &Sources, mistakes: &mut Mistakes) -> Layers {
     loader.layers
 }
 
-enum Origin<'a> {
+enum LayerOrigin<'a> {
     File(&'a Path),
     Preset(&'static Preset),
 }
@@ -100,10 +100,10 @@ struct Loader<'a> {
 
 impl Loader<'_> {
     /// Loads a preset or a file that `from` names, or else the user did.
-    fn named(&mut self, name: &str, folder: Option<&Path>, from: Option<At>) {
+    fn named(&mut self, name: &str, folder: Option<&Path>, from: Option<KeyPath>) {
         let presets = self.sources.presets;
         if let Some(preset) = Preset::find(presets, name) {
-            return self.text(Origin::Preset(preset), preset.text.into());
+            return self.text(LayerOrigin::Preset(preset), preset.text.into());
         }
         let path = folder.unwrap_or(Path::new("")).join(expand_home(name, self.sources.home));
         let outcome = if name.contains(['/', '\\', '.']) || path.is_file() {
@@ -144,14 +144,14 @@ impl Loader<'_> {
             let cycle = names.collect::<Vec<_>>().join(" -> ");
             return Err(format!("`extends` is a cycle: {cycle}").into());
         }
-        self.text(Origin::File(path), text.into());
+        self.text(LayerOrigin::File(path), text.into());
         Ok(())
     }
 
-    fn text(&mut self, origin: Origin, text: Cow<'static, str>) {
+    fn text(&mut self, origin: LayerOrigin, text: Cow<'static, str>) {
         let (name, file, preset) = match origin {
-            Origin::File(path) => (path, Some(path), None),
-            Origin::Preset(preset) => (Path::new(preset.name), None, Some(preset)),
+            LayerOrigin::File(path) => (path, Some(path), None),
+            LayerOrigin::Preset(preset) => (Path::new(preset.name), None, Some(preset)),
         };
         let root: Map<String, Json> = match toml::from_str(&text) {
             Ok(root) => root,
@@ -172,7 +172,7 @@ impl Loader<'_> {
             return self.unreadable(name, None, limit.into());
         }
         let index = self.layers.all.len();
-        let at = At::root(index);
+        let at = KeyPath::root(index);
         self.check_top_level(&at, &root);
         let extends = root.get("extends").cloned();
         self.layers.all.push(Layer {
@@ -206,7 +206,7 @@ impl Loader<'_> {
         self.layers.order.push(index);
     }
 
-    fn check_top_level(&mut self, at: &At, root: &Map<String, Json>) {
+    fn check_top_level(&mut self, at: &KeyPath, root: &Map<String, Json>) {
         for key in root.keys().filter(|key| !TOP_LEVEL.contains(&key.as_str())) {
             self.mistakes
                 .add(at.value(key).key(), Problem::unknown("key", key, TOP_LEVEL.iter().copied()));

@@ -9,13 +9,13 @@ use crate::Problem;
 /// A key, by the layer that it is in and the keys and list indices that lead to it. Positions are
 /// looked up only for mistakes, so a correct theme pays nothing for them.
 #[derive(Clone, Debug)]
-pub(crate) struct At {
+pub(crate) struct KeyPath {
     pub layer: usize,
     path: Vec<String>,
     is_key: bool,
 }
 
-impl At {
+impl KeyPath {
     pub fn root(layer: usize) -> Self {
         Self { layer, path: Vec::new(), is_key: false }
     }
@@ -48,7 +48,7 @@ impl At {
 
 /// A mistake whose position is not looked up yet.
 pub(crate) struct Mistake {
-    pub at: At,
+    pub at: KeyPath,
     pub problem: Problem,
     pub missing_segment: Option<String>,
 }
@@ -61,7 +61,7 @@ impl Mistakes {
     /// Past this many, a file is not a theme with slips in it, and the rest would only cost time.
     const MOST: usize = 200;
 
-    pub fn add(&mut self, at: At, problem: impl Into<Problem>) {
+    pub fn add(&mut self, at: KeyPath, problem: impl Into<Problem>) {
         self.push(Mistake { at, problem: problem.into(), missing_segment: None });
     }
 
@@ -74,7 +74,7 @@ impl Mistakes {
     /// Keeps the value, or the reason that there is none.
     pub fn check<T>(
         &mut self,
-        at: impl FnOnce() -> At,
+        at: impl FnOnce() -> KeyPath,
         result: Result<T, impl Into<Problem>>,
     ) -> Option<T> {
         result.map_err(|problem| self.add(at(), problem)).ok()

@@ -8,8 +8,8 @@ use plimsoll_core::{
 use schemars::Schema;
 
 use crate::keys::{FILL, TOP_LEVEL};
-use crate::layers::{Entry, Layers, entries, strings};
-use crate::mistakes::{At, Mistake, Mistakes};
+use crate::layers::{Layers, TableEntry, entries, strings};
+use crate::mistakes::{KeyPath, Mistake, Mistakes};
 use crate::styles::{Look, Palette, Styles};
 use crate::{Common, Problem, When, mismatch, project};
 
@@ -58,9 +58,9 @@ impl Placed {
 struct Definition<'a> {
     name: &'a str,
     /// The last table of that name.
-    at: At,
+    at: KeyPath,
     kind: Option<&'a SegmentKind>,
-    entries: Vec<Entry<'a>>,
+    entries: Vec<TableEntry<'a>>,
     /// Whether the user's own files name it, and whether they gave it options.
     is_users: bool,
     has_users_options: bool,
@@ -75,10 +75,10 @@ impl Definition<'_> {
             && self.kind.is_some_and(|it| it.project_may == ProjectMay::SetNothing)
     }
 
-    fn may_project_set(&self, entry: &Entry) -> bool {
+    fn may_project_set(&self, entry: &TableEntry) -> bool {
         if entry.key == "when" {
             // Conditions merge, so a project could add a test to the user's variable.
-            let looks_outside = |entry: &Entry| {
+            let looks_outside = |entry: &TableEntry| {
                 entry.key == "when" && ["env", "file"].iter().any(|k| entry.value.get(k).is_some())
             };
             return !self.is_privileged() && !self.entries.iter().chain([entry]).any(looks_outside);
@@ -128,7 +128,7 @@ impl<'a> Catalog<'a> {
         catalog
     }
 
-    fn define(&mut self, table: &Entry<'a>, mistakes: &mut Mistakes) {
+    fn define(&mut self, table: &TableEntry<'a>, mistakes: &mut Mistakes) {
         let (name, at) = (table.key, table.at());
         let entries = entries(&at, table.value, mistakes);
         let earlier = self.definitions.iter().position(|definition| definition.name == name);
@@ -202,11 +202,11 @@ impl<'a> Catalog<'a> {
     }
 
     /// The names that the files define.
-    pub fn defined(&self) -> impl Iterator<Item = (&'a str, &At)> {
+    pub fn defined(&self) -> impl Iterator<Item = (&'a str, &KeyPath)> {
         self.definitions.iter().map(|definition| (definition.name, &definition.at))
     }
 
-    pub fn unknown(&self, at: At, name: &str) -> Mistake {
+    pub fn unknown(&self, at: KeyPath, name: &str) -> Mistake {
         let built_in = self.registry.kinds().iter().map(|kind| kind.name);
         let defined = self.definitions.iter().filter(|d| d.kind.is_some()).map(|d| d.name);
         let problem = Problem::slip("segment", name, built_in.chain(defined).chain([FILL]));
@@ -214,7 +214,7 @@ impl<'a> Catalog<'a> {
     }
 
     /// Builds a segment that the catalog knows, and that `used_at` asks for.
-    pub fn build(&self, name: &str, used_at: &At, mistakes: &mut Mistakes) -> Option<Placed> {
+    pub fn build(&self, name: &str, used_at: &KeyPath, mistakes: &mut Mistakes) -> Option<Placed> {
         let definition = self.definition(name);
         let kind = *definition.map_or(self.registry.kind(name), |definition| definition.kind)?;
         let entries = definition.iter().flat_map(|definition| &definition.entries);
@@ -273,11 +273,11 @@ impl<'a> Catalog<'a> {
     fn formats(
         &self,
         kind: &SegmentKind,
-        entry: &Entry,
+        entry: &TableEntry,
         mistakes: &mut Mistakes,
     ) -> Option<Vec<Format>> {
         let texts = strings(&entry.at(), entry.value, mistakes);
-        let parse = |(at, text): (At, &str)| mistakes.check(|| at, self.format(kind, text));
+        let parse = |(at, text): (KeyPath, &str)| mistakes.check(|| at, self.format(kind, text));
         let formats: Vec<_> = texts.into_iter().map(parse).collect();
         formats.into_iter().collect::<Option<Vec<_>>>().filter(|formats| !formats.is_empty())
     }
@@ -292,13 +292,13 @@ impl<'a> Catalog<'a> {
     }
 }
 
-pub(crate) fn settings<'a>(entries: &[&Entry<'a>]) -> Vec<Setting<'a>> {
+pub(crate) fn settings<'a>(entries: &[&TableEntry<'a>]) -> Vec<Setting<'a>> {
     entries.iter().map(|entry| (entry.key, entry.value)).collect()
 }
 
 /// Words what was wrong with the options; `also_known` are keys that another struct reads.
 pub(crate) fn report(
-    entries: &[&Entry],
+    entries: &[&TableEntry],
     errors: Vec<OptionError>,
     schema: fn() -> Schema,
     also_known: &[&str],

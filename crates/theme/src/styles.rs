@@ -4,7 +4,7 @@ use plimsoll_api::{Color, Role, Span, Style};
 use serde_json::Value as Json;
 
 use crate::Problem;
-use crate::layers::{Entry, Layers, entries, text};
+use crate::layers::{Layers, TableEntry, entries, text};
 use crate::mistakes::Mistakes;
 
 const COLOR_NAMES: [&str; 8] =
@@ -116,7 +116,7 @@ struct Rule<'a> {
     segment: Option<&'a str>,
     slot: &'a str,
     style: Style,
-    entry: Entry<'a>,
+    entry: TableEntry<'a>,
 }
 
 impl<'a> Styles<'a> {
@@ -140,7 +140,7 @@ impl<'a> Styles<'a> {
         &mut self,
         segment: Option<&'a str>,
         slot: &'a str,
-        entry: Entry<'a>,
+        entry: TableEntry<'a>,
         palette: &Palette,
         mistakes: &mut Mistakes,
     ) {
@@ -156,7 +156,7 @@ impl<'a> Styles<'a> {
     }
 
     /// The segments that have styles of their own, with the key that names each.
-    pub fn segments(&self) -> impl Iterator<Item = (&str, &Entry<'a>)> {
+    pub fn segments(&self) -> impl Iterator<Item = (&str, &TableEntry<'a>)> {
         self.0.iter().filter_map(|rule| Some((rule.segment?, &rule.entry)))
     }
 

@@ -8,7 +8,7 @@ use plimsoll_layout::{Joins, Shape};
 
 use crate::keys::{FILL, ROWS, SUBAGENT_ROW};
 use crate::layers::{self, Layers, RowNames, strings};
-use crate::mistakes::{At, Mistakes};
+use crate::mistakes::{KeyPath, Mistakes};
 use crate::segments::{Catalog, Placed, report, settings};
 use crate::styles::{Palette, Styles};
 use crate::{Diagnostic, Layout, Sources, loader, project};
@@ -76,7 +76,7 @@ impl Theme {
             [ROWS, SUBAGENT_ROW].map(|key| read_rows(key, &layers, &catalog, mistakes));
         let mut names = if key == ROWS { line } else { subagent };
         if names.is_empty() {
-            names.push(default_row.iter().map(|&name| (At::root(0), name)).collect());
+            names.push(default_row.iter().map(|&name| (KeyPath::root(0), name)).collect());
         }
         let rows = names.iter().map(|row| build_row(row, &catalog, mistakes)).collect();
         // A segment that is defined but not placed is built only to find its mistakes.
@@ -141,7 +141,7 @@ fn read_rows<'a>(
             mistakes.add(at.key(), format!("`{key}` can hold at most {MAX_PLACED} names"));
             continue;
         }
-        let mut is_allowed = |(at, name): &(At, &str)| {
+        let mut is_allowed = |(at, name): &(KeyPath, &str)| {
             if *name != FILL && !catalog.knows(name) {
                 mistakes.push(catalog.unknown(at.clone(), name));
             } else if layers.is_projects(at)

@@ -1,22 +1,22 @@
 use plimsoll_api::prelude::*;
 
-use crate::transcript::{Activity, Agent, Summary};
+use plimsoll_claude::transcript::{Agent, Summary, activity};
 
 /// The subagents and teammates that are at work, in the foreground or the background, and for how long.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Agents {
+pub struct AgentsSegment {
     /// How many to list. The rest are counted.
     pub max: u8,
 }
 
-impl Default for Agents {
+impl Default for AgentsSegment {
     fn default() -> Self {
         Self { max: 3 }
     }
 }
 
-impl Segment for Agents {
+impl Segment for AgentsSegment {
     const NAME: &str = "agents";
     const PRIORITY: u8 = 32;
     const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["max"]);
@@ -31,7 +31,7 @@ impl Segment for Agents {
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(Activity::of(cx).output(|summary| self.show(cx, summary)))
+        Ok(activity(cx).output(|summary| self.show(cx, summary)))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
@@ -39,7 +39,7 @@ impl Segment for Agents {
     }
 }
 
-impl Agents {
+impl AgentsSegment {
     fn show(&self, cx: &Context, summary: &Summary) -> Option<Output> {
         let agents = summary.working_agents();
         let time = |agent: &Agent| {

@@ -1,22 +1,22 @@
 use plimsoll_api::prelude::*;
 
-use crate::transcript::{Activity, Summary};
+use plimsoll_claude::transcript::{Summary, activity};
 
 /// How often the conversation has been compacted. Hidden until it has been.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Compactions {
+pub struct CompactionsSegment {
     /// The count from which to warn, since each compaction loses detail.
     pub warn_at: u64,
 }
 
-impl Default for Compactions {
+impl Default for CompactionsSegment {
     fn default() -> Self {
         Self { warn_at: 3 }
     }
 }
 
-impl Segment for Compactions {
+impl Segment for CompactionsSegment {
     const NAME: &str = "compactions";
     const PRIORITY: u8 = 18;
     const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["warn_at"]);
@@ -30,7 +30,7 @@ impl Segment for Compactions {
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(Activity::of(cx).output(|summary| self.show(cx, summary)))
+        Ok(activity(cx).output(|summary| self.show(cx, summary)))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
@@ -38,7 +38,7 @@ impl Segment for Compactions {
     }
 }
 
-impl Compactions {
+impl CompactionsSegment {
     fn show(&self, cx: &Context, summary: &Summary) -> Option<Output> {
         let count = Some(summary.compactions).filter(|&count| count > 0)?;
         let role = if count >= self.warn_at { Role::Warn } else { Role::Text };

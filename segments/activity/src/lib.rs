@@ -6,20 +6,18 @@ mod mode;
 mod todos;
 mod tokens;
 mod tools;
-mod transcript;
 
 use plimsoll_api::Registry;
-#[doc(hidden)]
-pub use transcript::summarize;
+use plimsoll_claude::transcript;
 
 /// Adds this crate's segments.
 pub fn register(registry: &mut Registry) {
     registry
-        .segment::<tools::Tools>()
-        .segment::<agents::Agents>()
-        .segment::<todos::Todos>()
-        .segment::<tokens::Tokens>()
-        .segment::<compactions::Compactions>()
-        .segment::<mode::Mode>()
-        .job::<transcript::CatchUp>();
+        .segment::<tools::ToolsSegment>()
+        .segment::<agents::AgentsSegment>()
+        .segment::<todos::TodosSegment>()
+        .segment::<tokens::TokensSegment>()
+        .segment::<compactions::CompactionsSegment>()
+        .segment::<mode::ModeSegment>()
+        .job::<transcript::ReadTranscript>();
 }

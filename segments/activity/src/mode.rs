@@ -1,12 +1,12 @@
 use plimsoll_api::prelude::*;
 
-use crate::transcript::{Activity, Summary};
+use plimsoll_claude::transcript::{Summary, activity};
 
 /// The permission mode, as Claude Code last wrote it to the transcript.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Mode {}
+pub struct ModeSegment {}
 
-impl Segment for Mode {
+impl Segment for ModeSegment {
     const NAME: &str = "mode";
     const PRIORITY: u8 = 22;
     const STAND_IN: Option<&str> = Some("mode");
@@ -18,7 +18,7 @@ impl Segment for Mode {
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(Activity::of(cx).output(show))
+        Ok(activity(cx).output(show))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {

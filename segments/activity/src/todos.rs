@@ -1,23 +1,23 @@
 use plimsoll_api::prelude::*;
 use plimsoll_claude::session::task_files;
 
-use crate::transcript::{Activity, Progress, Summary, Todo};
+use plimsoll_claude::transcript::{Summary, Todo, TodoProgress, activity};
 
 /// Claude's task list: how much is done, and what it is working on.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Todos {
+pub struct TodosSegment {
     /// Width of the bar, in cells.
     pub bar_width: u8,
 }
 
-impl Default for Todos {
+impl Default for TodosSegment {
     fn default() -> Self {
         Self { bar_width: 5 }
     }
 }
 
-impl Segment for Todos {
+impl Segment for TodosSegment {
     const NAME: &str = "todos";
     const PRIORITY: u8 = 34;
     const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["bar_width"]);
@@ -35,9 +35,9 @@ impl Segment for Todos {
         let files = task_files(cx)?;
         if files.is_empty() {
             // The list of the older `TodoWrite` tool is only in the transcript.
-            return Ok(Activity::of(cx).output(|summary| self.show(cx, &summary.todos)));
+            return Ok(activity(cx).output(|summary| self.show(cx, &summary.todos)));
         }
-        let (mut progress, mut is_whole) = (Progress::default(), true);
+        let (mut progress, mut is_whole) = (TodoProgress::default(), true);
         for text in files {
             match serde_json::from_str::<Todo>(&text.unwrap_or_default()) {
                 Ok(task) => progress.add(&task),
@@ -52,9 +52,9 @@ impl Segment for Todos {
     }
 }
 
-impl Todos {
-    fn show(&self, cx: &Context, progress: &Progress) -> Option<Output> {
-        let Progress { done, total, current } = progress;
+impl TodosSegment {
+    fn show(&self, cx: &Context, progress: &TodoProgress) -> Option<Output> {
+        let TodoProgress { done, total, current } = progress;
         let role = if done == total { Role::Ok } else { Role::Accent };
         (*total > 0).then(|| {
             let percent = *done as f64 * 100.0 / *total as f64;

@@ -1,12 +1,12 @@
 use plimsoll_api::prelude::*;
 
-use crate::transcript::{Activity, Summary};
+use plimsoll_claude::transcript::{Summary, activity};
 
 /// The tokens of all the session's responses, its subagents' included.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Tokens {}
+pub struct TokensSegment {}
 
-impl Segment for Tokens {
+impl Segment for TokensSegment {
     const NAME: &str = "tokens";
     const PRIORITY: u8 = 20;
     const STAND_IN: Option<&str> = Some("tokens");
@@ -23,7 +23,7 @@ impl Segment for Tokens {
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(Activity::of(cx).output(|summary| show(cx, summary)))
+        Ok(activity(cx).output(|summary| show(cx, summary)))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {

@@ -2,17 +2,17 @@ use std::cmp::Reverse;
 
 use plimsoll_api::prelude::*;
 
-use crate::transcript::{Activity, Call, Summary};
+use plimsoll_claude::transcript::{Summary, ToolCall, activity};
 
 /// The tools that the main conversation is running now, and those that it has used most.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Tools {
+pub struct ToolsSegment {
     /// How many of the most used tools to list.
     pub top: u8,
 }
 
-impl Default for Tools {
+impl Default for ToolsSegment {
     fn default() -> Self {
         Self { top: 3 }
     }
@@ -21,7 +21,7 @@ impl Default for Tools {
 /// A quicker tool is over before its time could be read.
 const SHOW_TIME_FROM_SECONDS: u64 = 3;
 
-impl Segment for Tools {
+impl Segment for ToolsSegment {
     const NAME: &str = "tools";
     const PRIORITY: u8 = 28;
     const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["top"]);
@@ -37,7 +37,7 @@ impl Segment for Tools {
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(Activity::of(cx).output(|summary| self.show(cx, summary)))
+        Ok(activity(cx).output(|summary| self.show(cx, summary)))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
@@ -45,7 +45,7 @@ impl Segment for Tools {
     }
 }
 
-impl Tools {
+impl ToolsSegment {
     fn show(&self, cx: &Context, summary: &Summary) -> Option<Output> {
         if summary.calls == 0 {
             return None;
@@ -71,7 +71,7 @@ impl Tools {
     }
 }
 
-fn running(cx: &Context, calls: &[Call]) -> Value {
+fn running(cx: &Context, calls: &[ToolCall]) -> Value {
     let Some((first, others)) = calls.split_first() else { return Value::default() };
     let name = Value::from(named(cx, first));
     let subject = Value::from(Span::text(&first.subject));
@@ -83,7 +83,7 @@ fn running(cx: &Context, calls: &[Call]) -> Value {
         .or(Value::join([name, time, more], " "))
 }
 
-fn named(cx: &Context, call: &Call) -> [Span; 2] {
+fn named(cx: &Context, call: &ToolCall) -> [Span; 2] {
     [Span::accent(cx.glyphs().pick("▸ ", "> ")), Span::accent(short_name(&call.tool))]
 }
 

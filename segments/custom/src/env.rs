@@ -3,14 +3,14 @@ use plimsoll_api::prelude::*;
 /// An environment variable, as Claude Code has it.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Env {
+pub struct EnvSegment {
     /// The variable's name, such as `AWS_PROFILE`.
     pub variable: String,
     /// What to show while it is unset or empty. Without this, the segment is hidden.
     pub default: Option<String>,
 }
 
-impl Env {
+impl EnvSegment {
     fn value(&self, cx: &Context) -> Option<String> {
         cx.env(&self.variable).or_else(|| self.default.clone())
     }
@@ -20,7 +20,7 @@ fn output(value: String) -> Output {
     Output::new().set("value", Span::accent(value).with_cut(Cut::Middle))
 }
 
-impl Segment for Env {
+impl Segment for EnvSegment {
     const NAME: &str = "env";
     const PRIORITY: u8 = 40;
     const MAY_BLOCK: bool = false;
@@ -52,7 +52,7 @@ mod tests {
 
     #[test]
     fn an_unset_or_empty_variable_gives_the_default_or_nothing() {
-        let stage = |default: Option<&str>| Env {
+        let stage = |default: Option<&str>| EnvSegment {
             variable: "STAGE".into(),
             default: default.map(str::to_owned),
         };

@@ -10,7 +10,7 @@ const TEN_YEARS: f64 = 315_360_000.0;
 /// Any value that Claude Code sends, even one that Plimsoll has never heard of.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Field {
+pub struct FieldSegment {
     /// Its dotted path, such as `prompt_cache.misses`. A number picks an item of a list.
     pub path: String,
     /// How to write it. A countdown is to a time in seconds since the Unix epoch.
@@ -42,7 +42,7 @@ pub enum Unit {
     Countdown,
 }
 
-impl Field {
+impl FieldSegment {
     fn scale(&self) -> f64 {
         self.scale.unwrap_or(match self.unit {
             Unit::Duration if self.path.ends_with("_ms") => 0.001,
@@ -117,7 +117,7 @@ fn without_noise(number: f64) -> f64 {
     format!("{number:.11e}").parse().unwrap_or(number)
 }
 
-impl Segment for Field {
+impl Segment for FieldSegment {
     const NAME: &str = "field";
     const PRIORITY: u8 = 40;
     const PROJECT_MAY: ProjectMay = ProjectMay::Define;
@@ -148,8 +148,8 @@ mod tests {
 
     use super::*;
 
-    fn field(path: &str, unit: Unit) -> Field {
-        Field { path: path.into(), unit, ..Field::default() }
+    fn field(path: &str, unit: Unit) -> FieldSegment {
+        FieldSegment { path: path.into(), unit, ..FieldSegment::default() }
     }
 
     fn sent(path: &str, value: Json) -> Harness {
@@ -173,10 +173,10 @@ mod tests {
         ] {
             assert_eq!(sent(path, value).forms(&field(path, unit)), [shown]);
         }
-        let scaled = Field { scale: Some(0.1), ..field("x", Unit::Text) };
+        let scaled = FieldSegment { scale: Some(0.1), ..field("x", Unit::Text) };
         assert_eq!(sent("x", json!(3)).forms(&scaled), ["0.3"]);
         let currency = Currency { symbol: "€".into(), rate: 0.5 };
-        let euros = Field { currency, ..field("x", Unit::Money) };
+        let euros = FieldSegment { currency, ..field("x", Unit::Money) };
         assert_eq!(sent("x", json!(25.2)).forms(&euros), ["€12.60", "€13"]);
     }
 
@@ -200,17 +200,17 @@ mod tests {
 
     #[test]
     fn thresholds_rise_or_fall() {
-        let roles = |field: Field, levels: [u64; 3]| {
+        let roles = |field: FieldSegment, levels: [u64; 3]| {
             levels.map(|level| sent("x", json!(level)).role(&field, "value").unwrap())
         };
-        let at = |warn_at, critical_at, unit| Field {
+        let at = |warn_at, critical_at, unit| FieldSegment {
             warn_at: Some(warn_at),
             critical_at: Some(critical_at),
             ..field("x", unit)
         };
         let expected = [Role::Text, Role::Warn, Role::Critical];
         assert_eq!(roles(at(2.0, 5.0, Unit::Text), [1, 2, 5]), expected);
-        let falling = Field { lower_is_worse: true, ..at(50.0, 20.0, Unit::Percent) };
+        let falling = FieldSegment { lower_is_worse: true, ..at(50.0, 20.0, Unit::Percent) };
         assert_eq!(roles(falling, [51, 50, 20]), expected);
         assert_eq!(roles(at(60.0, 10.0, Unit::Countdown), [NOW + 61, NOW + 60, NOW + 9]), expected);
     }

@@ -12,8 +12,8 @@ use plimsoll_api::Registry;
 /// Adds this crate's segments.
 pub fn register(registry: &mut Registry) {
     registry
-        .segment::<text::Text>()
-        .segment::<env::Env>()
-        .segment::<field::Field>()
-        .segment::<command::Command>();
+        .segment::<text::TextSegment>()
+        .segment::<env::EnvSegment>()
+        .segment::<field::FieldSegment>()
+        .segment::<command::CommandSegment>();
 }

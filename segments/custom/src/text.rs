@@ -3,20 +3,20 @@ use plimsoll_api::prelude::*;
 /// Fixed text, which can be a link.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Text {
+pub struct TextSegment {
     /// What to show.
     pub text: String,
     /// An `http`, `https` or `file` address that it links to.
     pub link: Option<String>,
 }
 
-impl Text {
+impl TextSegment {
     fn span(&self, text: &str) -> Span {
         Span::text(text).with_link(self.link.as_deref().unwrap_or_default())
     }
 }
 
-impl Segment for Text {
+impl Segment for TextSegment {
     const NAME: &str = "text";
     const PRIORITY: u8 = 30;
     const PROJECT_MAY: ProjectMay = ProjectMay::Define;
@@ -52,7 +52,7 @@ mod tests {
 
     #[test]
     fn a_link_is_kept_or_refused() {
-        let to = |link: &str| Text { text: "docs".into(), link: Some(link.into()) };
+        let to = |link: &str| TextSegment { text: "docs".into(), link: Some(link.into()) };
         assert_eq!(Harness::new().forms(&to("https://example.com")), ["docs"]);
         let link = Harness::new().link(&to("https://example.com"), "text");
         assert_eq!(link.unwrap(), "https://example.com");

@@ -4,9 +4,9 @@ use plimsoll_git::{Head, NoStatus, Position, Tree};
 /// The git branch, and any rebase, merge, cherry-pick, revert or bisect that is under way.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Branch {}
+pub struct BranchSegment {}
 
-impl Segment for Branch {
+impl Segment for BranchSegment {
     const NAME: &str = "branch";
     const PRIORITY: u8 = 65;
     const STAND_IN: Option<&str> = Some("git");
@@ -67,9 +67,11 @@ mod tests {
 
     #[test]
     fn outside_a_repository_it_is_hidden() {
-        assert!(Harness::new().forms(&Branch {}).is_empty());
+        assert!(Harness::new().forms(&BranchSegment {}).is_empty());
         for dir in ["/no/such/folder", "."] {
-            assert!(Harness::new().payload(json!({"cwd": dir})).forms(&Branch {}).is_empty());
+            assert!(
+                Harness::new().payload(json!({"cwd": dir})).forms(&BranchSegment {}).is_empty()
+            );
         }
     }
 }

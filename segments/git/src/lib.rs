@@ -7,6 +7,6 @@ use plimsoll_api::Registry;
 
 /// Adds this crate's segments.
 pub fn register(registry: &mut Registry) {
-    registry.segment::<branch::Branch>().segment::<status::GitStatus>();
+    registry.segment::<branch::BranchSegment>().segment::<status::GitStatusSegment>();
     plimsoll_git::register(registry);
 }

@@ -4,13 +4,13 @@ use plimsoll_git::{Counts, Status, Tree, Watch};
 /// What `git status` would say, counted: staged, changed, untracked, conflicted, ahead and behind.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct GitStatus {
+pub struct GitStatusSegment {
     /// When to keep a background process that hears of changes, on Linux: `auto` for large
     /// repositories, `always` or `never`.
     pub watch: Watch,
 }
 
-impl Segment for GitStatus {
+impl Segment for GitStatusSegment {
     const NAME: &str = "git_status";
     const PRIORITY: u8 = 62;
     const ATTACH: bool = true;
@@ -104,10 +104,10 @@ mod tests {
     struct Shown(#[serde(skip)] Option<Output>, ());
 
     impl Segment for Shown {
-        const NAME: &str = GitStatus::NAME;
-        const FORMAT: &[&str] = GitStatus::FORMAT;
-        const VALUES: &[(&str, &str)] = GitStatus::VALUES;
-        const STAND_IN: Option<&str> = GitStatus::STAND_IN;
+        const NAME: &str = GitStatusSegment::NAME;
+        const FORMAT: &[&str] = GitStatusSegment::FORMAT;
+        const VALUES: &[(&str, &str)] = GitStatusSegment::VALUES;
+        const STAND_IN: Option<&str> = GitStatusSegment::STAND_IN;
 
         fn render(&self, _: &Context) -> Result<Option<Output>> {
             Ok(self.0.clone())

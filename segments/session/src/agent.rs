@@ -2,9 +2,9 @@ use plimsoll_api::prelude::*;
 
 /// The agent that the session runs as, with `--agent` or the `agent` setting.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Agent {}
+pub struct AgentSegment {}
 
-impl Segment for Agent {
+impl Segment for AgentSegment {
     const NAME: &str = "agent";
     const PRIORITY: u8 = 45;
     const MAY_BLOCK: bool = false;
@@ -27,7 +27,7 @@ mod tests {
     #[test]
     fn is_hidden_in_an_ordinary_session() {
         let harness = Harness::new().payload(json!({"agent": {"name": "Plan"}}));
-        assert_eq!(harness.forms(&Agent {}), ["@Plan"]);
-        assert!(Harness::new().forms(&Agent {}).is_empty());
+        assert_eq!(harness.forms(&AgentSegment {}), ["@Plan"]);
+        assert!(Harness::new().forms(&AgentSegment {}).is_empty());
     }
 }

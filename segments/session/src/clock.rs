@@ -6,12 +6,12 @@ use plimsoll_api::prelude::*;
 /// The local time.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Clock {
+pub struct ClockSegment {
     /// How to write it, as for `strftime`: `"%a %-I:%M%P"` gives `Fri 2:30pm`.
     pub time_format: TimeFormat,
 }
 
-impl Segment for Clock {
+impl Segment for ClockSegment {
     const NAME: &str = "clock";
     const PRIORITY: u8 = 10;
     const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["time_format"]);
@@ -33,7 +33,7 @@ impl Segment for Clock {
     }
 }
 
-impl Clock {
+impl ClockSegment {
     fn show(&self, time: &ZonedDateTime) -> Result<Option<Output>> {
         Ok(Some(Output::new().set("time", self.time_format.write(time)?)))
     }
@@ -64,13 +64,13 @@ mod tests {
 
     use super::*;
 
-    fn clock(format: &str) -> Clock {
-        Clock { time_format: TimeFormat(format.into()) }
+    fn clock(format: &str) -> ClockSegment {
+        ClockSegment { time_format: TimeFormat(format.into()) }
     }
 
     #[test]
     fn follows_tz_however_it_is_given() {
-        let time = |zone| Harness::new().env("TZ", zone).forms(&Clock::default()).remove(0);
+        let time = |zone| Harness::new().env("TZ", zone).forms(&ClockSegment::default()).remove(0);
         let zones =
             ["UTC", "Asia/Kolkata", ":America/New_York", "NZST-12NZDT,M9.5.0,M4.1.0/3", "Atlantis"];
         assert_eq!(zones.map(time), ["12:00", "17:30", "07:00", "01:00", "12:00"]);

@@ -4,7 +4,7 @@ use plimsoll_api::prelude::*;
 /// How full the context window is, by Claude Code's own percentage.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct ContextBar {
+pub struct ContextBarSegment {
     /// Width of the bar, in cells.
     pub bar_width: u8,
     /// The percentage from which to warn.
@@ -13,13 +13,13 @@ pub struct ContextBar {
     pub critical_at: f64,
 }
 
-impl Default for ContextBar {
+impl Default for ContextBarSegment {
     fn default() -> Self {
         Self { bar_width: 10, warn_at: 50.0, critical_at: 80.0 }
     }
 }
 
-impl Segment for ContextBar {
+impl Segment for ContextBarSegment {
     const NAME: &str = "context";
     const PRIORITY: u8 = 90;
     const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["bar_width", "warn_at", "critical_at"]);
@@ -97,15 +97,15 @@ mod tests {
     }
 
     fn forms(percent: Json, tokens: u64) -> Vec<String> {
-        harness(percent, tokens).forms(&ContextBar::default())
+        harness(percent, tokens).forms(&ContextBarSegment::default())
     }
 
     #[test]
     fn the_hosts_percentage_is_the_authority() {
         let expected = ["ctx ━━━━━━──── 63% 250k", "ctx ━━━━━━──── 63%", "ctx 63%"];
         assert_eq!(forms(json!(63), 250_000), expected);
-        let rest =
-            harness(json!(63), 250_000).format(&ContextBar::default(), &["$remaining $over_200k"]);
+        let rest = harness(json!(63), 250_000)
+            .format(&ContextBarSegment::default(), &["$remaining $over_200k"]);
         assert_eq!(rest, ["37% >200k"]);
     }
 
@@ -119,15 +119,19 @@ mod tests {
         assert_eq!(forms(json!(0), 0), ["ctx –"]);
         assert_eq!(forms(json!(1_776_950_400), 41_000), ["ctx – 41k", "ctx –"]);
         assert_eq!(forms(json!(null), 900_000), ["ctx – 900k", "ctx –"]);
-        assert_eq!(Harness::new().forms(&ContextBar::default()), ["ctx –"]);
+        assert_eq!(Harness::new().forms(&ContextBarSegment::default()), ["ctx –"]);
         let no_usage = json!({"context_window": {"used_percentage": 0, "current_usage": null}});
-        assert_eq!(Harness::new().payload(no_usage).forms(&ContextBar::default()), ["ctx –"]);
+        assert_eq!(
+            Harness::new().payload(no_usage).forms(&ContextBarSegment::default()),
+            ["ctx –"]
+        );
     }
 
     #[test]
     fn levels_follow_the_number_that_is_shown() {
-        let roles = [49.4, 49.5, 79.0, 80.0]
-            .map(|percent| harness(json!(percent), 1).role(&ContextBar::default(), "percent"));
+        let roles = [49.4, 49.5, 79.0, 80.0].map(|percent| {
+            harness(json!(percent), 1).role(&ContextBarSegment::default(), "percent")
+        });
         assert_eq!(roles, [Role::Ok, Role::Warn, Role::Warn, Role::Critical].map(Some));
     }
 }

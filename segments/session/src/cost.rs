@@ -10,7 +10,7 @@ const GUESSED: &str = "Claude Code does not know a model's price, and has used a
 /// Claude Code's estimate of what the session has cost.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Cost {
+pub struct CostSegment {
     #[serde(flatten)]
     pub currency: Currency,
     /// The amount, in your currency, from which to warn.
@@ -19,7 +19,7 @@ pub struct Cost {
     pub critical_at: Option<f64>,
 }
 
-impl Segment for Cost {
+impl Segment for CostSegment {
     const NAME: &str = "cost";
     const PRIORITY: u8 = 50;
     const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["warn_at", "critical_at"]);
@@ -62,18 +62,18 @@ mod tests {
 
     #[test]
     fn shows_cents_and_invents_nothing() {
-        assert_eq!(costing(0.34899919999999995).forms(&Cost::default()), ["$0.35"]);
-        assert_eq!(costing(12.6).forms(&Cost::default()), ["$12.60", "$13"]);
-        assert!(costing(-1.0).forms(&Cost::default()).is_empty());
-        assert!(Harness::new().forms(&Cost::default()).is_empty());
+        assert_eq!(costing(0.34899919999999995).forms(&CostSegment::default()), ["$0.35"]);
+        assert_eq!(costing(12.6).forms(&CostSegment::default()), ["$12.60", "$13"]);
+        assert!(costing(-1.0).forms(&CostSegment::default()).is_empty());
+        assert!(Harness::new().forms(&CostSegment::default()).is_empty());
     }
 
     #[test]
     fn nothing_after_replies_is_unknown() {
-        assert_eq!(costing(0.0).forms(&Cost::default()), ["$0.00"]);
+        assert_eq!(costing(0.0).forms(&CostSegment::default()), ["$0.00"]);
         let window = json!({"total_input_tokens": 150_000});
         let payload = json!({"cost": {"total_cost_usd": 0}, "context_window": window});
-        assert!(Harness::new().payload(payload).forms(&Cost::default()).is_empty());
+        assert!(Harness::new().payload(payload).forms(&CostSegment::default()).is_empty());
     }
 
     #[test]
@@ -82,7 +82,7 @@ mod tests {
         let after = |session: &str, model: &str, api_ms: u64| {
             let cost = json!({"total_cost_usd": 0.61, "total_api_duration_ms": api_ms});
             let payload = json!({"session_id": session, "model": {"id": model}, "cost": cost});
-            world.clone().payload(payload).forms(&Cost::default()).remove(0)
+            world.clone().payload(payload).forms(&CostSegment::default()).remove(0)
         };
         for known in ["claude-opus-5-6", "opus[1m]", "eu.anthropic.claude-3-5-haiku-20241022-v1:0"]
         {
@@ -96,7 +96,7 @@ mod tests {
     #[test]
     fn thresholds_are_in_the_users_currency() {
         let currency = Currency { symbol: "€".into(), rate: 0.5 };
-        let euros = Cost { currency, warn_at: Some(2.0), critical_at: None };
+        let euros = CostSegment { currency, warn_at: Some(2.0), critical_at: None };
         assert_eq!(costing(3.0).forms(&euros), ["€1.50"]);
         assert_eq!(costing(3.0).role(&euros, "amount"), Some(Role::Text));
         assert_eq!(costing(4.0).role(&euros, "amount"), Some(Role::Warn));

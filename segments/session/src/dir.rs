@@ -5,12 +5,12 @@ use plimsoll_api::prelude::*;
 /// The project and the path within it.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Dir {
+pub struct DirSegment {
     /// Whether to make the path a link to the folder.
     pub link: bool,
 }
 
-impl Segment for Dir {
+impl Segment for DirSegment {
     const NAME: &str = "dir";
     const PRIORITY: u8 = 70;
     const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["link"]);
@@ -98,7 +98,7 @@ mod tests {
     }
 
     fn forms(project: &str, dir: &str) -> Vec<String> {
-        harness(project, dir).forms(&Dir::default())
+        harness(project, dir).forms(&DirSegment::default())
     }
 
     #[test]
@@ -117,12 +117,12 @@ mod tests {
         assert_eq!(forms("/home/dev/app", "/home/devon"), ["/home/devon", "/…/devon", "devon"]);
         assert_eq!(forms("/", "/"), ["/"]);
         assert_eq!(forms("/", "/etc"), ["/etc", "etc"]);
-        assert!(Harness::new().forms(&Dir::default()).is_empty());
+        assert!(Harness::new().forms(&DirSegment::default()).is_empty());
     }
 
     #[test]
     fn the_link_names_the_folder() {
-        let link = harness("/a", "/a/c# 100%").link(&Dir { link: true }, "path");
+        let link = harness("/a", "/a/c# 100%").link(&DirSegment { link: true }, "path");
         assert_eq!(link.unwrap(), "file:///a/c%23%20100%25");
     }
 }

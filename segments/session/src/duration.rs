@@ -4,9 +4,9 @@ use plimsoll_api::prelude::*;
 
 /// How long the session has run, and how much of that it waited for the API.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Elapsed {}
+pub struct ElapsedSegment {}
 
-impl Segment for Elapsed {
+impl Segment for ElapsedSegment {
     const NAME: &str = "duration";
     const PRIORITY: u8 = 20;
     const MAY_BLOCK: bool = false;
@@ -36,7 +36,7 @@ mod tests {
     fn shows_wall_time_and_then_api_time() {
         let forms = |wall: i64, api: i64| {
             let cost = json!({"total_duration_ms": wall, "total_api_duration_ms": api});
-            Harness::new().payload(json!({"cost": cost})).forms(&Elapsed {})
+            Harness::new().payload(json!({"cost": cost})).forms(&ElapsedSegment {})
         };
         assert_eq!(forms(2_520_000, 540_000), ["42m api 9m", "42m"]);
         assert_eq!(forms(6030, 38), ["6s"]);

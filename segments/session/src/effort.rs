@@ -2,9 +2,9 @@ use plimsoll_api::prelude::*;
 
 /// The effort level, with thinking when it is off and fast mode when it is on.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Effort {}
+pub struct EffortSegment {}
 
-impl Segment for Effort {
+impl Segment for EffortSegment {
     const NAME: &str = "effort";
     const PRIORITY: u8 = 35;
     const MAY_BLOCK: bool = false;
@@ -42,7 +42,7 @@ mod tests {
     fn modes_show_only_when_they_are_not_the_usual() {
         let forms = |level, thinking, fast| {
             let json = json!({"effort": {"level": level}, "thinking": {"enabled": thinking}, "fast_mode": fast});
-            Harness::new().payload(json).forms(&Effort {})
+            Harness::new().payload(json).forms(&EffortSegment {})
         };
         assert_eq!(forms(Some("medium"), true, false), ["medium", "med"]);
         assert_eq!(forms(Some("ludicrous"), true, true), ["ludicrous fast"]);

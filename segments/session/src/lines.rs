@@ -2,9 +2,9 @@ use plimsoll_api::prelude::*;
 
 /// The lines that the session's edits added and removed, once there are any. This is not the git diff.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Lines {}
+pub struct LinesSegment {}
 
-impl Segment for Lines {
+impl Segment for LinesSegment {
     const NAME: &str = "lines";
     const PRIORITY: u8 = 25;
     const MAY_BLOCK: bool = false;
@@ -37,7 +37,7 @@ mod tests {
     fn is_hidden_until_something_changed() {
         let forms = |added: Option<u64>, removed: u64| {
             let cost = json!({"total_lines_added": added, "total_lines_removed": removed});
-            Harness::new().payload(json!({"cost": cost})).forms(&Lines {})
+            Harness::new().payload(json!({"cost": cost})).forms(&LinesSegment {})
         };
         assert_eq!(forms(Some(156), 0), ["+156 -0"]);
         assert_eq!(forms(Some(12_345), 23), ["+12345 -23", "+12k -23"]);

@@ -221,7 +221,7 @@ fn keep_last<T>(items: &mut Vec<T>, count: usize) {
 mod tests {
     use plimsoll_api::testing::{Harness, NOW, json};
 
-    use crate::rate_limits::RateLimits;
+    use crate::rate_limits::RateLimitsSegment;
 
     /// A session that has had so many replies, the last of them so many seconds after `NOW`.
     fn shown(world: &Harness, session: &str, replies: u64, at: Option<u64>, used: f64) -> String {
@@ -232,7 +232,7 @@ mod tests {
             "prompt_cache": {"ttl": "5m", "expires_at": at.map(|at| NOW + at + 300)},
             "rate_limits": {"five_hour": {"used_percentage": used, "resets_at": NOW + 9000}},
         });
-        world.clone().payload(payload).format(&RateLimits::default(), &["$percent"]).concat()
+        world.clone().payload(payload).format(&RateLimitsSegment::default(), &["$percent"]).concat()
     }
 
     #[test]

@@ -6,12 +6,12 @@ use plimsoll_api::prelude::*;
 /// The model in use.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Model {
+pub struct ModelSegment {
     /// Your own names for models, by id or display name: `{ "Opus 5.6" = "Big" }`.
     pub aliases: BTreeMap<String, String>,
 }
 
-impl Segment for Model {
+impl Segment for ModelSegment {
     const NAME: &str = "model";
     const PRIORITY: u8 = 80;
     const PROJECT_MAY: ProjectMay = ProjectMay::Set(&[]);
@@ -55,7 +55,7 @@ mod tests {
     #[test]
     fn shows_any_model_as_it_came() {
         let forms =
-            |model| Harness::new().payload(json!({"model": model})).forms(&Model::default());
+            |model| Harness::new().payload(json!({"model": model})).forms(&ModelSegment::default());
         assert_eq!(forms(json!({"display_name": "Opus 5.6"})), ["Opus 5.6", "Opus"]);
         assert_eq!(
             forms(json!({"display_name": "Claude 3.5 Haiku"})),
@@ -71,7 +71,7 @@ mod tests {
     fn an_alias_goes_by_id_or_name() {
         let payload = json!({"model": {"id": "claude-opus-5-6", "display_name": "Opus 5.6"}});
         for key in ["claude-opus-5-6", "Opus 5.6"] {
-            let model = Model { aliases: [(key.into(), "Big one".into())].into() };
+            let model = ModelSegment { aliases: [(key.into(), "Big one".into())].into() };
             assert_eq!(Harness::new().payload(payload.clone()).forms(&model), ["Big one"]);
         }
     }

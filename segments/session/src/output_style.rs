@@ -2,9 +2,9 @@ use plimsoll_api::prelude::*;
 
 /// The output style, unless it is the default.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct OutputStyle {}
+pub struct OutputStyleSegment {}
 
-impl Segment for OutputStyle {
+impl Segment for OutputStyleSegment {
     const NAME: &str = "output_style";
     const PRIORITY: u8 = 15;
     const MAY_BLOCK: bool = false;
@@ -27,7 +27,9 @@ mod tests {
     #[test]
     fn the_default_is_not_worth_showing() {
         let forms = |name| {
-            Harness::new().payload(json!({"output_style": {"name": name}})).forms(&OutputStyle {})
+            Harness::new()
+                .payload(json!({"output_style": {"name": name}}))
+                .forms(&OutputStyleSegment {})
         };
         assert_eq!(forms(Some("Explanatory")), ["Explanatory"]);
         assert!(forms(Some("default")).is_empty());

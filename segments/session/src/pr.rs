@@ -2,9 +2,9 @@ use plimsoll_api::prelude::*;
 
 /// The branch's open pull or merge request, as a link.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct PullRequest {}
+pub struct PullRequestSegment {}
 
-impl Segment for PullRequest {
+impl Segment for PullRequestSegment {
     const NAME: &str = "pr";
     const PRIORITY: u8 = 45;
     const MAY_BLOCK: bool = false;
@@ -49,7 +49,7 @@ mod tests {
             let pr = json!({"number": 42, "url": url, "kind": kind, "review_state": state});
             Harness::new().payload(json!({"pr": pr}))
         };
-        let pr = &PullRequest {};
+        let pr = &PullRequestSegment {};
         assert_eq!(harness(None, "approved").forms(pr), ["#42 approved", "#42 ✓", "#42"]);
         assert_eq!(
             harness(Some("mr"), "changes_requested").forms(pr),

@@ -2,9 +2,9 @@ use plimsoll_api::prelude::*;
 
 /// Which `CLAUDE_CONFIG_DIR` the session uses, unless it is the usual `~/.claude`.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Profile {}
+pub struct ProfileSegment {}
 
-impl Segment for Profile {
+impl Segment for ProfileSegment {
     const NAME: &str = "profile";
     const PRIORITY: u8 = 55;
     const MAY_BLOCK: bool = false;
@@ -40,12 +40,15 @@ mod tests {
     fn is_named_after_what_sets_its_folder_apart() {
         let harness = Harness::new();
         let forms = |dir| {
-            harness.clone().env("CLAUDE_CONFIG_DIR", harness.home().join(dir)).forms(&Profile {})
+            harness
+                .clone()
+                .env("CLAUDE_CONFIG_DIR", harness.home().join(dir))
+                .forms(&ProfileSegment {})
         };
         for dir in [".claude-work", "work/.claude", "profiles/work/"] {
             assert_eq!(forms(dir), ["work"]);
         }
         assert!(forms(".claude/").is_empty());
-        assert!(harness.forms(&Profile {}).is_empty());
+        assert!(harness.forms(&ProfileSegment {}).is_empty());
     }
 }

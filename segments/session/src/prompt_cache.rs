@@ -6,7 +6,7 @@ use crate::memory::Memory;
 /// How well the prompt cache works, and how long until it goes cold.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct PromptCache {
+pub struct PromptCacheSegment {
     /// The hit ratio, in percent, below which to warn. The first request never hits, and is let off.
     pub warn_below: f64,
     /// Warn when the cache goes cold within this many seconds.
@@ -15,13 +15,13 @@ pub struct PromptCache {
     pub miss_seconds: u64,
 }
 
-impl Default for PromptCache {
+impl Default for PromptCacheSegment {
     fn default() -> Self {
         Self { warn_below: 50.0, warn_seconds: 60, miss_seconds: 120 }
     }
 }
 
-impl Segment for PromptCache {
+impl Segment for PromptCacheSegment {
     const NAME: &str = "prompt_cache";
     const PRIORITY: u8 = 30;
     const PROJECT_MAY: ProjectMay =
@@ -51,7 +51,7 @@ impl Segment for PromptCache {
 /// The longest lifetime is an hour; a day leaves room for longer ones and still catches nonsense.
 const MAX_TTL_SECONDS: u64 = 86_400;
 
-impl PromptCache {
+impl PromptCacheSegment {
     fn output(&self, cx: &Context, has_switched_model: bool) -> Option<Output> {
         let cache = &cx.payload().prompt_cache;
         if cache.caching_observed == Some(false) {
@@ -113,13 +113,13 @@ mod tests {
 
     #[test]
     fn counts_down_and_goes_cold_by_the_clock() {
-        let forms = |now| at(now).forms(&PromptCache::default());
+        let forms = |now| at(now).forms(&PromptCacheSegment::default());
         assert_eq!(
             forms(NOW),
             ["cache 96% 4m miss: tools changed", "cache 96% 4m miss", "cache 96% 4m", "cache 96%"]
         );
         assert_eq!(forms(NOW + 260), ["cache 96% 39s", "cache 96%"]);
-        assert_eq!(at(NOW + 260).role(&PromptCache::default(), "expires"), Some(Role::Warn));
+        assert_eq!(at(NOW + 260).role(&PromptCacheSegment::default(), "expires"), Some(Role::Warn));
         assert_eq!(forms(NOW + 299), ["cache cold rewrites 68k", "cache cold 68k", "cache cold"]);
     }
 
@@ -129,7 +129,11 @@ mod tests {
         let state = |model: &str, expires_in: u64| {
             let cache = json!({"warm": true, "hit_ratio": 0.9, "expires_at": NOW + expires_in});
             let payload = json!({"session_id": "a", "model": {"id": model}, "prompt_cache": cache});
-            world.clone().payload(payload).format(&PromptCache::default(), &["$state"]).remove(0)
+            world
+                .clone()
+                .payload(payload)
+                .format(&PromptCacheSegment::default(), &["$state"])
+                .remove(0)
         };
         let states = [("opus", 200), ("haiku", 200), ("opus", 200), ("haiku", 300)];
         assert_eq!(states.map(|(model, left)| state(model, left)), ["90%", "cold", "90%", "90%"]);
@@ -139,7 +143,7 @@ mod tests {
     fn is_hidden_until_there_is_a_cache() {
         for cache in [json!(null), json!({"caching_observed": false, "warm": false})] {
             let harness = Harness::new().payload(json!({"prompt_cache": cache}));
-            assert!(harness.forms(&PromptCache::default()).is_empty());
+            assert!(harness.forms(&PromptCacheSegment::default()).is_empty());
         }
     }
 }

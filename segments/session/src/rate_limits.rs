@@ -11,7 +11,7 @@ use crate::memory::Memory;
 /// How much of each usage limit is gone, when it resets, and whether it will run out before then.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct RateLimits {
+pub struct RateLimitsSegment {
     /// Which limits to show, by name or label, such as `["five_hour", "7d", "spend"]`. Empty means all.
     pub windows: Vec<String>,
     /// The percentage from which to warn.
@@ -27,7 +27,7 @@ pub struct RateLimits {
     pub time_format: TimeFormat,
 }
 
-impl Default for RateLimits {
+impl Default for RateLimitsSegment {
     fn default() -> Self {
         Self {
             windows: Vec::new(),
@@ -40,7 +40,7 @@ impl Default for RateLimits {
     }
 }
 
-impl Segment for RateLimits {
+impl Segment for RateLimitsSegment {
     const NAME: &str = "rate_limits";
     const PRIORITY: u8 = 60;
     const PROJECT_MAY: ProjectMay =
@@ -86,7 +86,7 @@ struct Limit {
     pace: Option<Span>,
 }
 
-impl RateLimits {
+impl RateLimitsSegment {
     fn output(&self, cx: &Context, memory: &Memory) -> Option<Output> {
         let limits = self.limits(cx, memory);
         let fullest = limits.iter().max_by(|a, b| a.used.total_cmp(&b.used))?;
@@ -230,7 +230,7 @@ mod tests {
     use super::*;
 
     fn forms(limits: Json) -> Vec<String> {
-        Harness::new().payload(json!({"rate_limits": limits})).forms(&RateLimits::default())
+        Harness::new().payload(json!({"rate_limits": limits})).forms(&RateLimitsSegment::default())
     }
 
     #[test]
@@ -272,7 +272,8 @@ mod tests {
             Harness::new().payload(json!({"rate_limits": {"spend_limit": window}}))
         };
         let pace = |period, pace| {
-            harness(period).format(&RateLimits { pace, ..RateLimits::default() }, &["$pace"])
+            harness(period)
+                .format(&RateLimitsSegment { pace, ..RateLimitsSegment::default() }, &["$pace"])
         };
         assert_eq!(pace(Some("monthly"), true), ["full in 14d12h"]);
         assert!(pace(Some("monthly"), false).is_empty());
@@ -287,7 +288,10 @@ mod tests {
             let harness =
                 Harness::new().env("TZ", "JST-9").payload(json!({"rate_limits": {"any": window}}));
             harness
-                .format(&RateLimits { clock: true, ..RateLimits::default() }, &["$reset"])
+                .format(
+                    &RateLimitsSegment { clock: true, ..RateLimitsSegment::default() },
+                    &["$reset"],
+                )
                 .remove(0)
         };
         assert_eq!([2, 4, 167].map(reset), ["23:00", "Sat 01:00", "Jan 22"]);
@@ -297,7 +301,8 @@ mod tests {
     fn a_window_can_be_chosen_by_its_label() {
         let limits =
             json!({"five_hour": {"used_percentage": 1}, "seven_day": {"used_percentage": 2}});
-        let segment = RateLimits { windows: vec!["7d".into()], ..RateLimits::default() };
+        let segment =
+            RateLimitsSegment { windows: vec!["7d".into()], ..RateLimitsSegment::default() };
         assert_eq!(
             Harness::new().payload(json!({"rate_limits": limits})).forms(&segment),
             ["7d 2%"]

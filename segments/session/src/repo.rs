@@ -2,9 +2,9 @@ use plimsoll_api::prelude::*;
 
 /// The repository behind `origin`, as a link.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Repo {}
+pub struct RepoSegment {}
 
-impl Segment for Repo {
+impl Segment for RepoSegment {
     const NAME: &str = "repo";
     const PRIORITY: u8 = 30;
     const MAY_BLOCK: bool = false;
@@ -47,11 +47,14 @@ mod tests {
     fn links_only_when_the_whole_address_is_known() {
         let harness = |repo| Harness::new().payload(json!({"workspace": {"repo": repo}}));
         let whole = harness(json!({"host": "example.com", "owner": "acme/sea", "name": "app"}));
-        assert_eq!(whole.forms(&Repo {}), ["acme/sea/app", "app"]);
-        assert_eq!(whole.link(&Repo {}, "name").unwrap(), "https://example.com/acme/sea/app");
+        assert_eq!(whole.forms(&RepoSegment {}), ["acme/sea/app", "app"]);
+        assert_eq!(
+            whole.link(&RepoSegment {}, "name").unwrap(),
+            "https://example.com/acme/sea/app"
+        );
         let bare = harness(json!({"name": "app"}));
-        assert_eq!(bare.forms(&Repo {}), ["app"]);
-        assert_eq!(bare.link(&Repo {}, "name"), None);
-        assert!(Harness::new().forms(&Repo {}).is_empty());
+        assert_eq!(bare.forms(&RepoSegment {}), ["app"]);
+        assert_eq!(bare.link(&RepoSegment {}, "name"), None);
+        assert!(Harness::new().forms(&RepoSegment {}).is_empty());
     }
 }

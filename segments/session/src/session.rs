@@ -2,9 +2,9 @@ use plimsoll_api::prelude::*;
 
 /// The session's name, or else the start of its id.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Session {}
+pub struct SessionSegment {}
 
-impl Segment for Session {
+impl Segment for SessionSegment {
     const NAME: &str = "session";
     const PRIORITY: u8 = 25;
     const MAY_BLOCK: bool = false;
@@ -39,10 +39,10 @@ mod tests {
     fn the_id_stands_in_for_a_name() {
         let forms = |name| {
             let payload = json!({"session_id": "7f3a9c2e-5b1d", "session_name": name});
-            Harness::new().payload(payload).forms(&Session {})
+            Harness::new().payload(payload).forms(&SessionSegment {})
         };
         assert_eq!(forms(Some("Fix the\ntides")), ["Fix the tides"]);
         assert_eq!(forms(None), ["7f3a9c2e"]);
-        assert!(Harness::new().forms(&Session {}).is_empty());
+        assert!(Harness::new().forms(&SessionSegment {}).is_empty());
     }
 }

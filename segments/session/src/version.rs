@@ -2,9 +2,9 @@ use plimsoll_api::prelude::*;
 
 /// Claude Code's version.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Version {}
+pub struct VersionSegment {}
 
-impl Segment for Version {
+impl Segment for VersionSegment {
     const NAME: &str = "version";
     const PRIORITY: u8 = 10;
     const MAY_BLOCK: bool = false;
@@ -27,7 +27,7 @@ mod tests {
     #[test]
     fn shows_the_version_as_it_came() {
         let harness = Harness::new().payload(json!({"version": "2.1.358"}));
-        assert_eq!(harness.forms(&Version {}), ["v2.1.358"]);
-        assert!(Harness::new().forms(&Version {}).is_empty());
+        assert_eq!(harness.forms(&VersionSegment {}), ["v2.1.358"]);
+        assert!(Harness::new().forms(&VersionSegment {}).is_empty());
     }
 }

@@ -2,9 +2,9 @@ use plimsoll_api::prelude::*;
 
 /// The editor's vim mode. While a theme shows it, `plimsoll install` hides Claude Code's own indicator.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Vim {}
+pub struct VimSegment {}
 
-impl Segment for Vim {
+impl Segment for VimSegment {
     const NAME: &str = "vim";
     const PRIORITY: u8 = 75;
     const MAY_BLOCK: bool = false;
@@ -39,9 +39,10 @@ mod tests {
     #[test]
     fn each_mode_has_its_initials_and_role() {
         let harness = |mode| Harness::new().payload(json!({"vim": {"mode": mode}}));
-        assert_eq!(harness("VISUAL LINE").forms(&Vim {}), ["VISUAL LINE", "VL"]);
-        let roles = ["INSERT", "NORMAL", "VISUAL"].map(|mode| harness(mode).role(&Vim {}, "mode"));
+        assert_eq!(harness("VISUAL LINE").forms(&VimSegment {}), ["VISUAL LINE", "VL"]);
+        let roles =
+            ["INSERT", "NORMAL", "VISUAL"].map(|mode| harness(mode).role(&VimSegment {}, "mode"));
         assert_eq!(roles, [Role::Ok, Role::Accent, Role::Warn].map(Some));
-        assert!(Harness::new().forms(&Vim {}).is_empty());
+        assert!(Harness::new().forms(&VimSegment {}).is_empty());
     }
 }

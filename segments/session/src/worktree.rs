@@ -2,9 +2,9 @@ use plimsoll_api::prelude::*;
 
 /// The linked worktree that the session is in.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Worktree {}
+pub struct WorktreeSegment {}
 
-impl Segment for Worktree {
+impl Segment for WorktreeSegment {
     const NAME: &str = "worktree";
     const PRIORITY: u8 = 40;
     const MAY_BLOCK: bool = false;
@@ -37,7 +37,7 @@ mod tests {
 
     #[test]
     fn shows_a_worktree_whoever_made_it() {
-        let forms = |payload| Harness::new().payload(payload).forms(&Worktree {});
+        let forms = |payload| Harness::new().payload(payload).forms(&WorktreeSegment {});
         let made = json!({"worktree": {"name": "tides", "original_branch": "main"}});
         assert_eq!(forms(made), ["wt tides from main", "wt tides"]);
         assert_eq!(forms(json!({"workspace": {"git_worktree": "tides"}})), ["wt tides"]);

@@ -4,9 +4,9 @@ use crate::task;
 
 /// In `subagent_row`: what the subagent is doing.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Description {}
+pub struct TaskDescriptionSegment {}
 
-impl Segment for Description {
+impl Segment for TaskDescriptionSegment {
     const NAME: &str = "task_description";
     const PRIORITY: u8 = 80;
     const MAY_BLOCK: bool = false;
@@ -33,7 +33,8 @@ mod tests {
     #[test]
     fn a_progress_note_comes_first() {
         let forms = |label| {
-            task::harness(json!({"description": "Survey", "label": label})).forms(&Description {})
+            task::harness(json!({"description": "Survey", "label": label}))
+                .forms(&TaskDescriptionSegment {})
         };
         assert_eq!(forms("Reading\nmain.rs"), ["Reading main.rs"]);
         assert_eq!(forms(""), ["Survey"]);

@@ -6,9 +6,9 @@ use crate::task;
 
 /// In `subagent_row`: how long the subagent has run. Claude Code does not say when one ended, so then it is a dash.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Elapsed {}
+pub struct TaskElapsedSegment {}
 
-impl Segment for Elapsed {
+impl Segment for TaskElapsedSegment {
     const NAME: &str = "task_elapsed";
     const PRIORITY: u8 = 50;
     const MAY_BLOCK: bool = false;
@@ -41,7 +41,8 @@ mod tests {
     #[test]
     fn counts_only_while_it_runs() {
         let forms = |status, start: u64| {
-            task::harness(json!({"status": status, "startTime": start})).forms(&Elapsed {})
+            task::harness(json!({"status": status, "startTime": start}))
+                .forms(&TaskElapsedSegment {})
         };
         assert_eq!(forms("running", (NOW - 42) * 1000), ["42s"]);
         assert_eq!(forms("completed", (NOW - 42) * 1000), ["–"]);

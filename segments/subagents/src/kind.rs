@@ -4,9 +4,9 @@ use crate::task;
 
 /// In `subagent_row`: which kind of subagent it is.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Type {}
+pub struct TaskTypeSegment {}
 
-impl Segment for Type {
+impl Segment for TaskTypeSegment {
     const NAME: &str = "task_type";
     const PRIORITY: u8 = 60;
     const MAY_BLOCK: bool = false;
@@ -33,7 +33,7 @@ mod tests {
     fn shows_the_most_particular_name_that_the_client_gives() {
         let forms = |name: Option<&str>, agent_type: Option<&str>| {
             let task = json!({"name": name, "agentType": agent_type, "type": "local_agent"});
-            task::harness(task).forms(&Type {})
+            task::harness(task).forms(&TaskTypeSegment {})
         };
         assert_eq!(forms(Some("scout"), Some("Explore")), ["scout"]);
         assert_eq!(forms(None, Some("Explore")), ["Explore"]);

@@ -29,11 +29,11 @@ pub const DEFAULT_ROW: &[&str] = &[
 /// Adds this crate's segments.
 pub fn register(registry: &mut Registry) {
     registry
-        .segment::<status::Status>()
-        .segment::<kind::Type>()
-        .segment::<description::Description>()
-        .segment::<model::Model>()
-        .segment::<tokens::Tokens>()
-        .segment::<trend::Trend>()
-        .segment::<elapsed::Elapsed>();
+        .segment::<status::TaskStatusSegment>()
+        .segment::<kind::TaskTypeSegment>()
+        .segment::<description::TaskDescriptionSegment>()
+        .segment::<model::TaskModelSegment>()
+        .segment::<tokens::TaskTokensSegment>()
+        .segment::<trend::TaskTrendSegment>()
+        .segment::<elapsed::TaskElapsedSegment>();
 }

@@ -5,9 +5,9 @@ use crate::task;
 
 /// In `subagent_row`: the subagent's model and effort.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Model {}
+pub struct TaskModelSegment {}
 
-impl Segment for Model {
+impl Segment for TaskModelSegment {
     const NAME: &str = "task_model";
     const PRIORITY: u8 = 40;
     const MAY_BLOCK: bool = false;
@@ -44,7 +44,7 @@ mod tests {
 
     #[test]
     fn names_a_model_by_its_id() {
-        let name = |id| task::harness(json!({"model": id})).forms(&Model {}).remove(0);
+        let name = |id| task::harness(json!({"model": id})).forms(&TaskModelSegment {}).remove(0);
         assert_eq!(name("claude-opus-5-6[1m]"), "Opus 5.6");
         assert_eq!(name("claude-3-5-haiku-20241022"), "Haiku 3.5");
         assert_eq!(name("us.anthropic.claude-sonnet-4-20250514-v1:0"), "Sonnet 4");
@@ -54,7 +54,8 @@ mod tests {
     #[test]
     fn effort_is_a_level_or_a_budget() {
         let forms = |effort| {
-            task::harness(json!({"model": "claude-opus-5-6", "effort": effort})).forms(&Model {})
+            task::harness(json!({"model": "claude-opus-5-6", "effort": effort}))
+                .forms(&TaskModelSegment {})
         };
         assert_eq!(forms(json!("low")), ["Opus 5.6 low", "Opus 5.6", "Opus"]);
         assert_eq!(forms(json!(32_000))[0], "Opus 5.6 32k");

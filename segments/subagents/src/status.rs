@@ -4,9 +4,9 @@ use crate::task;
 
 /// In `subagent_row`: whether the subagent is running or how it ended.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct Status {}
+pub struct TaskStatusSegment {}
 
-impl Segment for Status {
+impl Segment for TaskStatusSegment {
     const NAME: &str = "task_status";
     const PRIORITY: u8 = 90;
     const MAY_BLOCK: bool = false;
@@ -40,7 +40,9 @@ mod tests {
     #[test]
     fn an_unfamiliar_status_is_shown_as_it_came() {
         let shown = ["completed", "killed", "paused"].map(|status| {
-            task::harness(json!({"status": status})).format(&Status {}, &["$mark $word"]).remove(0)
+            task::harness(json!({"status": status}))
+                .format(&TaskStatusSegment {}, &["$mark $word"])
+                .remove(0)
         });
         assert_eq!(shown, ["✓ done", "■ stopped", "paused paused"]);
     }

@@ -5,20 +5,20 @@ use crate::task;
 /// In `subagent_row`: the subagent's tokens, against its context window.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Tokens {
+pub struct TaskTokensSegment {
     /// The percentage of the window from which to warn.
     pub warn_at: f64,
     /// The percentage from which it is critical.
     pub critical_at: f64,
 }
 
-impl Default for Tokens {
+impl Default for TaskTokensSegment {
     fn default() -> Self {
         Self { warn_at: 50.0, critical_at: 80.0 }
     }
 }
 
-impl Segment for Tokens {
+impl Segment for TaskTokensSegment {
     const NAME: &str = "task_tokens";
     const PRIORITY: u8 = 70;
     const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["warn_at", "critical_at"]);
@@ -65,7 +65,7 @@ mod tests {
         let harness = |tokens: i64, window: Option<u64>| {
             task::harness(json!({"tokenCount": tokens, "contextWindowSize": window}))
         };
-        let segment = &Tokens::default();
+        let segment = &TaskTokensSegment::default();
         assert_eq!(harness(170_000, Some(200_000)).forms(segment), ["170k/200k", "170k"]);
         assert_eq!(harness(170_000, Some(200_000)).role(segment, "tokens"), Some(Role::Critical));
         assert_eq!(harness(170_000, None).forms(segment), ["170k"]);

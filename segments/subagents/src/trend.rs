@@ -3,18 +3,18 @@ use plimsoll_api::prelude::*;
 /// In `subagent_row`: a sparkline of how fast the subagent's tokens grow. Flat means that it is waiting.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Trend {
+pub struct TaskTrendSegment {
     /// The most cells to take. Claude Code sends enough for 15.
     pub width: u8,
 }
 
-impl Default for Trend {
+impl Default for TaskTrendSegment {
     fn default() -> Self {
         Self { width: 8 }
     }
 }
 
-impl Segment for Trend {
+impl Segment for TaskTrendSegment {
     const NAME: &str = "task_trend";
     const PRIORITY: u8 = 20;
     const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["width"]);
@@ -50,7 +50,7 @@ mod tests {
     #[test]
     fn only_no_growth_is_flat() {
         let forms = |samples: &[u64], width| {
-            task::harness(json!({"tokenSamples": samples})).forms(&Trend { width })
+            task::harness(json!({"tokenSamples": samples})).forms(&TaskTrendSegment { width })
         };
         assert_eq!(forms(&[0, 700, 701, 701, 1001, 20], 8), ["█▂▁▄▁"]);
         assert_eq!(forms(&[0, 700, 701, 701], 2), ["█▁"]);

@@ -93,16 +93,15 @@ fn command(bytes: &[u8]) {
 }
 
 fn transcript(bytes: &[u8]) {
-    let summary = |size| format!("{:?}", plimsoll_segments_activity::summarize(bytes.chunks(size)));
+    let summary =
+        |size| format!("{:?}", plimsoll_claude::transcript::summarize(bytes.chunks(size)));
     assert_eq!(summary(1 + bytes.len() % 97), summary(usize::MAX));
 }
 
-/// With a right checksum it may be anything, but with a wrong one it is a miss.
+/// The checksum comes last, so any bytes are parsed before it can refuse them.
 fn snapshot(bytes: &[u8]) {
-    let checksum = xxhash_rust::xxh3::xxh3_64(bytes);
-    let decode = |sum: u64| plimsoll_git::is_snapshot(&[bytes, &sum.to_le_bytes()].concat());
-    decode(checksum);
-    assert!(!decode(!checksum));
+    let with_more = [bytes, &[0]].concat();
+    assert!(!(plimsoll_git::is_snapshot(bytes) && plimsoll_git::is_snapshot(&with_more)));
 }
 
 /// Lays the segments out in a room that `seed` picks.

@@ -9,7 +9,7 @@ use plimsoll_api::Result;
 use plimsoll_core::if_present;
 
 use super::index::Index;
-use super::settings::Settings;
+use super::settings::GitSettings;
 use crate::platform::path_of;
 use crate::program::{Git, output};
 
@@ -27,7 +27,7 @@ pub fn are_plain<'a>(
     paths: impl Iterator<Item = &'a [u8]>,
     index: &Index,
     repository: &Repository,
-    settings: &Settings,
+    settings: &GitSettings,
 ) -> Result<bool> {
     for file in &settings.attribute_files {
         if !is_plain(&read(path_of(file))?.unwrap_or_default()) {

@@ -15,12 +15,12 @@ const LIBGIT2_SECTIONS: &[&str] = &["core", "extensions", "branch", "remote"];
 /// Every setting, with the one that wins last.
 #[derive(Default)]
 pub struct Config {
-    pub entries: Vec<Setting>,
+    pub entries: Vec<ConfigEntry>,
     /// The files that git said it read.
     pub origins: Vec<PathBuf>,
 }
 
-pub struct Setting {
+pub struct ConfigEntry {
     pub key: Vec<u8>,
     /// `None` for a key with no `=`, which means true.
     pub value: Option<Vec<u8>>,
@@ -28,7 +28,7 @@ pub struct Setting {
     pub is_repositorys: bool,
 }
 
-impl Setting {
+impl ConfigEntry {
     /// The name, if its key is `SECTION.NAME.KEY`.
     pub fn name_in(&self, section: &str, key: &str) -> Option<&[u8]> {
         let rest = self.key.strip_prefix(section.as_bytes())?.strip_prefix(b".")?;
@@ -52,7 +52,7 @@ impl Config {
         let mut entries = Vec::new();
         config.entries(None)?.for_each(|entry| {
             let level = entry.level() as i32;
-            let setting = Setting {
+            let setting = ConfigEntry {
                 key: entry.name_bytes().to_vec(),
                 value: entry.has_value().then(|| entry.value_bytes().to_vec()),
                 is_repositorys: level >= git2::ConfigLevel::Local as i32,
@@ -78,7 +78,7 @@ impl Config {
         for record in fields.chunks_exact(fields_each) {
             let [scope @ .., origin, setting] = record else { continue };
             let is_users = matches!(scope, [b"system" | b"global" | b"command"]);
-            config.entries.push(Setting::parse(setting, !is_users));
+            config.entries.push(ConfigEntry::parse(setting, !is_users));
             config.origins.extend(origin.strip_prefix(b"file:").map(|it| path_of(it).to_owned()));
         }
         config.origins.dedup();

@@ -6,10 +6,11 @@ use anyhow::{Context as _, ensure};
 use git2::{Delta, DiffOptions, IndexEntry, IndexTime, Oid, Repository};
 use plimsoll_api::Result;
 
+use super::backends::Backends;
 use super::filters::Filter;
-use super::index::{Id, Index, LINK_MODE, State};
-use super::judges::Judges;
-use super::settings::{Settings, Untracked};
+use super::index::Index;
+use super::record::{LINK_MODE, ObjectId, PathState};
+use super::settings::{GitSettings, Untracked};
 use super::tree::{File, Files, Folder, Verdict};
 use super::{attributes, lfs};
 use crate::platform::{self, Found, path_of};
@@ -18,7 +19,7 @@ use crate::platform::{self, Found, path_of};
 const MANY: usize = 1000;
 const FILE_MODE: u32 = 0o100_644;
 
-struct Doubt {
+struct DoubtfulFile {
     path: Vec<u8>,
     file: File,
     /// The name of a filter that its verdict depends on.
@@ -26,14 +27,14 @@ struct Doubt {
 }
 
 /// Gives each doubtful file its verdict.
-pub fn settle(tree: &mut Folder, index: &Index, judges: &Judges) -> Result<()> {
-    let settings = judges.settings;
+pub fn settle(tree: &mut Folder, index: &Index, backends: &Backends) -> Result<()> {
+    let settings = backends.settings;
     let mut doubts = Vec::new();
     gather(tree, b"", &mut doubts);
-    let prefers_git = doubts.len() > MANY && judges.git().is_ok();
-    let repository = if prefers_git { None } else { for_libgit2(&doubts, index, judges).ok() };
+    let prefers_git = doubts.len() > MANY && backends.git().is_ok();
+    let repository = if prefers_git { None } else { for_libgit2(&doubts, index, backends).ok() };
     if !settings.filters.is_empty() {
-        find_filters(&mut doubts, repository.as_ref(), judges)?;
+        find_filters(&mut doubts, repository.as_ref(), backends)?;
     }
     doubts.iter_mut().for_each(|doubt| by_pointer(doubt, settings));
 
@@ -44,16 +45,16 @@ pub fn settle(tree: &mut Folder, index: &Index, judges: &Judges) -> Result<()> {
         left.retain(|it| it.file.verdict == Verdict::Changed && git_may_not_look(it, settings));
     }
     if !left.is_empty() {
-        by_git(&mut left, judges)?;
+        by_git(&mut left, backends)?;
     }
     file_verdicts(tree, &mut doubts.into_iter().map(|doubt| doubt.file), settings.untracked);
     Ok(())
 }
 
-fn gather(folder: &Folder, path: &[u8], doubts: &mut Vec<Doubt>) {
+fn gather(folder: &Folder, path: &[u8], doubts: &mut Vec<DoubtfulFile>) {
     if folder.files.has_doubts() {
         let doubtful = folder.files.unpack().into_iter().filter(is_doubtful);
-        doubts.extend(doubtful.map(|file| Doubt {
+        doubts.extend(doubtful.map(|file| DoubtfulFile {
             path: [path, &file.name].concat(),
             file,
             filter: None,
@@ -88,27 +89,27 @@ fn is_doubtful(file: &File) -> bool {
 }
 
 fn find_filters(
-    doubts: &mut [Doubt],
+    doubts: &mut [DoubtfulFile],
     repository: Option<&Repository>,
-    judges: &Judges,
+    backends: &Backends,
 ) -> Result<()> {
     let paths = doubts.iter().map(|doubt| &doubt.path[..]);
     let names = match repository {
         Some(repository) => {
             paths.map(|path| attributes::by_libgit2(repository, path, "filter")).collect()
         }
-        None => attributes::filters_by_git(&judges.git()?, paths),
+        None => attributes::filters_by_git(&backends.git()?, paths),
     }?;
     ensure!(names.len() == doubts.len(), "git did not give every file's attributes");
     for (doubt, name) in doubts.iter_mut().zip(names) {
-        let is_configured = |name: &Vec<u8>| judges.settings.filters.contains_key(name);
+        let is_configured = |name: &Vec<u8>| backends.settings.filters.contains_key(name);
         doubt.filter = name.filter(is_configured).filter(|_| doubt.file.record.mode != LINK_MODE);
     }
     Ok(())
 }
 
 /// Judges the file if it is under Git LFS.
-fn by_pointer(doubt: &mut Doubt, settings: &Settings) {
+fn by_pointer(doubt: &mut DoubtfulFile, settings: &GitSettings) {
     if doubt.filter.as_ref().is_none_or(|name| settings.filters[name] != Filter::Lfs) {
         return;
     }
@@ -117,7 +118,7 @@ fn by_pointer(doubt: &mut Doubt, settings: &Settings) {
     let Some(Ok(matches)) = file.is_file().then(|| lfs::matches(&file, record.id)) else { return };
     if matches {
         doubt.file.verdict = Verdict::MatchesPointer;
-    } else if record.state == State::Plain && !git_may_not_look(doubt, settings) {
+    } else if record.state == PathState::Plain && !git_may_not_look(doubt, settings) {
         doubt.file.verdict = Verdict::Changed;
     } else {
         // It has changed, and git needs no filter to say whether it would look.
@@ -127,7 +128,7 @@ fn by_pointer(doubt: &mut Doubt, settings: &Settings) {
 
 /// Whether git may take the file for unchanged by metadata that the engine tells apart. Most
 /// builds of it pass over fractions of a second.
-fn git_may_not_look(doubt: &Doubt, settings: &Settings) -> bool {
+fn git_may_not_look(doubt: &DoubtfulFile, settings: &GitSettings) -> bool {
     let found = platform::stat(&settings.root().join(path_of(&doubt.path)));
     let indexed = doubt.file.record.stamp;
     settings.compares_less
@@ -136,9 +137,9 @@ fn git_may_not_look(doubt: &Doubt, settings: &Settings) -> bool {
 
 /// Fails outside the ordinary case.
 fn by_libgit2(
-    doubts: &mut [&mut Doubt],
+    doubts: &mut [&mut DoubtfulFile],
     repository: &Repository,
-    settings: &Settings,
+    settings: &GitSettings,
 ) -> Result<()> {
     let mut options = DiffOptions::new();
     options.update_index(false).disable_pathspec_match(true);
@@ -160,18 +161,22 @@ fn by_libgit2(
     Ok(())
 }
 
-fn is_ordinary(doubt: &Doubt, repository: &Repository, settings: &Settings) -> Result<bool> {
+fn is_ordinary(
+    doubt: &DoubtfulFile,
+    repository: &Repository,
+    settings: &GitSettings,
+) -> Result<bool> {
     for conversion in ["filter", "working-tree-encoding", "ident"] {
         if attributes::by_libgit2(repository, &doubt.path, conversion)?.is_some() {
             return Ok(false);
         }
     }
     let record = &doubt.file.record;
-    Ok(record.state == State::Plain && (record.mode != LINK_MODE || settings.has_symlinks))
+    Ok(record.state == PathState::Plain && (record.mode != LINK_MODE || settings.has_symlinks))
 }
 
-fn by_git(doubts: &mut [&mut Doubt], judges: &Judges) -> Result<()> {
-    let report = judges.report()?;
+fn by_git(doubts: &mut [&mut DoubtfulFile], backends: &Backends) -> Result<()> {
+    let report = backends.report()?;
     for doubt in doubts {
         let is_changed = report.changed.contains(&doubt.path);
         let is_unfiltered = |name: &Vec<u8>| {
@@ -191,15 +196,15 @@ fn by_git(doubts: &mut [&mut Doubt], judges: &Judges) -> Result<()> {
 /// The repository with an index in memory of only these files and the attributes files, since the
 /// real one takes nearly as long to load as a sweep. With no metadata in it, every file is read.
 /// It is an error if libgit2 might read their attributes otherwise than git.
-fn for_libgit2(doubts: &[Doubt], index: &Index, judges: &Judges) -> Result<Repository> {
-    let repository = judges.open()?;
+fn for_libgit2(doubts: &[DoubtfulFile], index: &Index, backends: &Backends) -> Result<Repository> {
+    let repository = backends.open()?;
     let paths = doubts.iter().map(|doubt| &doubt.path[..]);
     ensure!(
-        attributes::are_plain(paths, index, &repository, judges.settings)?,
+        attributes::are_plain(paths, index, &repository, backends.settings)?,
         "only git can tell"
     );
     let mut small = git2::Index::new_ext(repository.object_format())?;
-    let mut add = |path: &[u8], id: &Id, mode| -> Result<()> {
+    let mut add = |path: &[u8], id: &ObjectId, mode| -> Result<()> {
         let never = IndexTime::new(0, 0);
         let entry = IndexEntry {
             path: path.to_vec(),

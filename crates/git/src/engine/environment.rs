@@ -3,7 +3,6 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::platform::canonical;
 use crate::program::find_git;
 
 /// Variables that change git's answer, and that libgit2 reads as git does.
@@ -83,7 +82,9 @@ impl SystemFolders {
         let mut folders = vec![PathBuf::from("/etc")];
         folders.extend(git2::Config::find_system().ok().and_then(|it| Some(it.parent()?.into())));
         let git = find_git();
-        for git in [git.as_deref().and_then(|link| canonical(link).ok()), git].iter().flatten() {
+        for git in
+            [git.as_deref().and_then(|link| dunce::canonicalize(link).ok()), git].iter().flatten()
+        {
             let prefix = git.ancestors().nth(2).unwrap_or(git);
             if prefix != Path::new("/usr") && prefix != Path::new("/") {
                 folders.push(prefix.join("etc"));

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use super::config::{Config, Setting};
+use super::config::{Config, ConfigEntry};
 
 /// Filters by name.
 pub type Filters = BTreeMap<Vec<u8>, Filter>;
@@ -20,7 +20,7 @@ pub enum Filter {
 }
 
 pub fn configured(config: &Config) -> Filters {
-    let mut commands: BTreeMap<&[u8], Vec<&Setting>> = BTreeMap::new();
+    let mut commands: BTreeMap<&[u8], Vec<&ConfigEntry>> = BTreeMap::new();
     for setting in &config.entries {
         let name = setting.name_in("filter", "clean").or(setting.name_in("filter", "process"));
         if let Some(name) = name {
@@ -28,7 +28,7 @@ pub fn configured(config: &Config) -> Filters {
         }
     }
     let has_lfs_extensions = config.has_section("lfs.extension.");
-    let classify = |commands: &[&Setting]| {
+    let classify = |commands: &[&ConfigEntry]| {
         let lfs_count = commands.iter().filter(|command| runs_lfs(command)).count();
         if lfs_count == commands.len() && !has_lfs_extensions {
             Filter::Lfs
@@ -41,7 +41,7 @@ pub fn configured(config: &Config) -> Filters {
     commands.into_iter().map(|(name, commands)| (name.to_vec(), classify(&commands))).collect()
 }
 
-fn runs_lfs(command: &Setting) -> bool {
+fn runs_lfs(command: &ConfigEntry) -> bool {
     let command = String::from_utf8_lossy(command.value.as_deref().unwrap_or_default());
     (command.contains("git-lfs") || command.starts_with("git lfs "))
         && !command.contains(['|', ';', '&'])

@@ -4,10 +4,10 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use git2::Oid;
 use plimsoll_api::Result;
 
+use super::backends::Backends;
 use super::inputs::Inputs;
-use super::judges::Judges;
 use crate::location::Location;
-use crate::references::{References, Target};
+use crate::references::{ReferenceTarget, References};
 
 /// Git's own limit on symbolic references to symbolic references.
 const MAX_SYMBOLIC_DEPTH: usize = 5;
@@ -31,10 +31,11 @@ pub struct History {
 }
 
 impl History {
-    pub fn read(judges: &Judges) -> Result<Self> {
+    pub fn read(backends: &Backends) -> Result<Self> {
         let by_libgit2 =
-            || Self::read_by(References::Libgit2(judges.repository()?), judges.location);
-        by_libgit2().or_else(|_| Self::read_by(References::Git(&judges.git()?), judges.location))
+            || Self::read_by(References::Libgit2(backends.repository()?), backends.location);
+        by_libgit2()
+            .or_else(|_| Self::read_by(References::Git(&backends.git()?), backends.location))
     }
 
     fn read_by(references: References, location: &Location) -> Result<Self> {
@@ -92,8 +93,8 @@ pub fn resolve(
         before_reading(&name);
         match references.find(&name)? {
             None => return Ok((name, None)),
-            Some(Target::Commit(id)) => return Ok((name, Some(id))),
-            Some(Target::Symbolic(next)) => name = next,
+            Some(ReferenceTarget::Commit(id)) => return Ok((name, Some(id))),
+            Some(ReferenceTarget::Symbolic(next)) => name = next,
         }
     }
     anyhow::bail!("{name} is a symbolic reference that never ends")

@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 use gix_ignore::glob::pattern::Case;
 use gix_ignore::glob::{Pattern, wildmatch};
 
-use super::settings::Settings;
+use super::settings::GitSettings;
 use crate::platform::path_of;
 
 /// Git skips a larger ignore file.
@@ -18,7 +18,7 @@ const MAX_FILE_BYTES: u64 = 100 << 20;
 
 /// The rules in force in one folder. No file is read until a name has to be matched.
 pub struct Rules<'a> {
-    settings: &'a Settings,
+    settings: &'a GitSettings,
     above: Option<&'a Rules<'a>>,
     /// From the top of the working tree, with a `/` after each part.
     folder: Vec<u8>,
@@ -31,7 +31,7 @@ pub struct Rules<'a> {
 impl<'a> Rules<'a> {
     /// For the folder of that name, or with nothing above, for the top of the working tree.
     pub fn new(
-        settings: &'a Settings,
+        settings: &'a GitSettings,
         above: Option<&'a Self>,
         name: &[u8],
         has_file: bool,

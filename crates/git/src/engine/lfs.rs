@@ -9,16 +9,17 @@ use git2::{ObjectType, Oid};
 use plimsoll_api::Result;
 use sha2::{Digest, Sha256};
 
-use super::index::Id;
+use super::record::ObjectId;
 
 const VERSION_LINE: &str = "version https://git-lfs.github.com/spec/v1\n";
 const MAX_POINTER_BYTES: usize = 1024;
 const BUFFER_BYTES: usize = 256 << 10;
 
 /// Whether the filter would turn this file into the blob with that id.
-pub fn matches(file: &Path, blob: Id) -> Result<bool> {
+pub fn matches(file: &Path, blob: ObjectId) -> Result<bool> {
     let is_the_blob = |bytes: &[u8]| -> Result<bool> {
-        Ok(Id::from(Oid::hash_object_ext(ObjectType::Blob, bytes, blob.format())?) == blob)
+        Ok(Oid::hash_object_ext(ObjectType::Blob, bytes, blob.format())?.as_bytes()
+            == blob.as_bytes())
     };
     let mut content = BufReader::with_capacity(BUFFER_BYTES, File::open(file)?);
     // The filter passes on an empty file, and a pointer whose content was never fetched.

@@ -5,8 +5,8 @@ use std::io;
 use std::path::Path;
 
 use super::ignore::Rules;
-use super::index::{SUBMODULE_MODE, State};
-use super::settings::{Settings, Untracked};
+use super::record::{PathState, SUBMODULE_MODE};
+use super::settings::{GitSettings, Untracked};
 use super::tree::{Folder, Listing};
 use crate::location::Location;
 use crate::platform::{self, Found, Kind};
@@ -16,7 +16,7 @@ pub fn relist(
     folder: &mut Folder,
     path: Found<&Path>,
     rules: &Rules,
-    settings: &Settings,
+    settings: &GitSettings,
 ) -> io::Result<()> {
     let untracked = folder.folders.extract_if(.., |folder| !folder.is_tracked);
     let mut known: HashMap<_, _> = untracked.map(|it| (it.name.clone(), it)).collect();
@@ -55,7 +55,7 @@ pub fn relist(
 
     // Git takes the rules of a skipped ignore file from the index.
     let ignore_file = files.get(&b".gitignore"[..]).filter(|_| !folder.ignore_file.is_present);
-    is_unusual |= ignore_file.is_some_and(|record| record.state == State::Skipped);
+    is_unusual |= ignore_file.is_some_and(|record| record.state == PathState::Skipped);
     // Two spellings may be one name.
     is_unusual |= settings.precomposes_unicode && names.iter().any(|(name, _)| !name.is_ascii());
     if settings.ignores_case {

@@ -6,46 +6,46 @@ use std::time::Instant;
 
 use plimsoll_api::Result;
 
-use super::source::Source;
-use super::stamp::News;
+use super::source::ChangeSource;
+use super::stamp::DirtyFlag;
 
-const MAX_GLANCE_PATH_BYTES: usize = 500;
+const MAX_QUICK_PATH_BYTES: usize = 500;
 
 /// One refresh of a working tree and its submodules.
-pub struct Refresh<'a> {
-    pub(super) source: &'a dyn Source,
+pub struct RefreshPass<'a> {
+    pub(super) source: &'a dyn ChangeSource,
     /// When `git` is ended, if it has to be asked.
     pub(super) deadline: Instant,
     /// A folder to make for the temporary files of the user's filters.
     pub(super) scratch: Option<PathBuf>,
-    pub news: News,
-    is_glance: bool,
+    pub dirty: DirtyFlag,
+    is_quick: bool,
 }
 
-impl<'a> Refresh<'a> {
+impl<'a> RefreshPass<'a> {
     /// One that does whatever it takes.
-    pub fn new(source: &'a dyn Source, deadline: Instant, scratch: Option<PathBuf>) -> Self {
-        Self { source, deadline, scratch, news: News::default(), is_glance: false }
+    pub fn new(source: &'a dyn ChangeSource, deadline: Instant, scratch: Option<PathBuf>) -> Self {
+        Self { source, deadline, scratch, dirty: DirtyFlag::default(), is_quick: false }
     }
 
     /// One that fails rather than pass the deadline or look at more than metadata.
-    pub fn glance(source: &'a dyn Source, deadline: Instant) -> Self {
-        Self { is_glance: true, ..Self::new(source, deadline, None) }
+    pub fn quick(source: &'a dyn ChangeSource, deadline: Instant) -> Self {
+        Self { is_quick: true, ..Self::new(source, deadline, None) }
     }
 
     pub(super) fn check_is_full(&self) -> Result<()> {
-        anyhow::ensure!(!self.is_glance, "a glance is not enough");
+        anyhow::ensure!(!self.is_quick, "a quick pass is not enough");
         Ok(())
     }
 
-    /// A glance runs on a stack of ordinary size.
+    /// A quick pass runs on a stack of ordinary size.
     pub(super) fn check_depth(&self, folder: &Path) -> io::Result<()> {
-        let is_deep = self.is_glance && folder.as_os_str().len() > MAX_GLANCE_PATH_BYTES;
-        if is_deep { Err(io::Error::other("too deep for a glance")) } else { Ok(()) }
+        let is_deep = self.is_quick && folder.as_os_str().len() > MAX_QUICK_PATH_BYTES;
+        if is_deep { Err(io::Error::other("too deep for a quick pass")) } else { Ok(()) }
     }
 
     pub(super) fn check_time(&self) -> io::Result<()> {
-        let is_late = self.is_glance && Instant::now() > self.deadline;
+        let is_late = self.is_quick && Instant::now() > self.deadline;
         if is_late { Err(ErrorKind::TimedOut.into()) } else { Ok(()) }
     }
 }

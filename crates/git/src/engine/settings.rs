@@ -12,18 +12,19 @@ use super::config::{self, Config};
 use super::environment::{self, SystemFolders};
 use super::filters::{self, Filters};
 use super::inputs::Inputs;
-use super::refresh::Refresh;
-use super::stamp::News;
+use super::refresh::RefreshPass;
+use super::stamp::DirtyFlag;
 use super::understood::{is_plain_path, is_understood, is_unrelated};
-use crate::location::{Location, NoStatus, Opened};
-use crate::platform::{self, bytes_of, canonical, path_of};
+use crate::location::{Location, NoStatus};
+use crate::open::Opened;
+use crate::platform::{self, bytes_of, path_of};
 use crate::program::Git;
 
 /// Git's own limit on includes within includes.
 const MAX_INCLUDE_DEPTH: usize = 10;
 
 #[derive(Default, BorshSerialize, BorshDeserialize)]
-pub struct Settings {
+pub struct GitSettings {
     inputs: Inputs,
     git_dir: Vec<u8>,
     root: Vec<u8>,
@@ -65,8 +66,8 @@ pub enum Untracked {
     All,
 }
 
-impl Settings {
-    pub fn read(location: &Location, refresh: &Refresh) -> Result<Self> {
+impl GitSettings {
+    pub fn read(location: &Location, refresh: &RefreshPass) -> Result<Self> {
         refresh.check_is_full()?;
         let system = SystemFolders::find();
         let mut inputs = Inputs::default();
@@ -170,8 +171,8 @@ impl Settings {
         if self.is_sha256 { ObjectFormat::Sha256 } else { ObjectFormat::Sha1 }
     }
 
-    pub fn is_current(&mut self, location: &Location, news: &News) -> bool {
-        self.inputs.are_current(news) && path_of(&self.git_dir) == location.git_dir
+    pub fn is_current(&mut self, location: &Location, dirty: &DirtyFlag) -> bool {
+        self.inputs.are_current(dirty) && path_of(&self.git_dir) == location.git_dir
     }
 
     /// Makes the next refresh start afresh.
@@ -199,7 +200,7 @@ enum Libgit2Reading {
 /// Git's configuration: by libgit2 where that is sure to be the same, and otherwise by git.
 fn read_config(
     location: &Location,
-    refresh: &Refresh,
+    refresh: &RefreshPass,
     system: &SystemFolders,
 ) -> Result<(Config, Libgit2Reading)> {
     let by_git = || Config::by_git(&Git::new(location, &location.root, refresh.deadline)?);
@@ -238,7 +239,9 @@ fn working_tree(location: &Location, config: &Config) -> Result<PathBuf> {
     }
     ensure!(config.flag("core.bare") != Some(true), NoStatus("the repository is bare".into()));
     match config.path("core.worktree") {
-        Some(named) => canonical(&location.git_dir.join(named)).context("core.worktree is missing"),
+        Some(named) => {
+            dunce::canonicalize(location.git_dir.join(named)).context("core.worktree is missing")
+        }
         None => Ok(location.root.clone()),
     }
 }

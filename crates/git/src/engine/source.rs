@@ -5,7 +5,7 @@ use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
 /// A source of changed paths: the sweep or the watcher.
-pub trait Source: Sync {
+pub trait ChangeSource: Sync {
     /// What may have changed since the last refresh, or `None` if anything may have.
     fn suspects(&self) -> Option<&Suspects>;
 

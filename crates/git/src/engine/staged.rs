@@ -7,9 +7,9 @@ use git2::{ObjectType, Oid, Repository};
 use plimsoll_api::Result;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::backends::Backends;
 use super::history::History;
-use super::index::{Entry, Id, State, children};
-use super::judges::Judges;
+use super::record::{IndexedPath, ObjectId, PathState, children};
 
 /// Digests of a tree's id with a folder's entries, for each pair that was found equal. They spare
 /// reading nearly every tree after `git add` or a commit.
@@ -35,12 +35,12 @@ impl Differences {
 }
 
 pub fn compare(
-    judges: &Judges,
+    backends: &Backends,
     history: &History,
-    entries: &[Entry],
+    entries: &[IndexedPath],
     matches: &mut Matches,
 ) -> Result<Differences> {
-    let repository = judges.repository()?;
+    let repository = backends.repository()?;
     let tree = match &history.head {
         Some(head) => Some(repository.find_commit(Oid::from_bytes(head)?)?.tree_id()),
         None => None,
@@ -60,7 +60,7 @@ struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    fn folder(&mut self, tree: Option<Oid>, entries: &[Entry], depth: usize) -> Result<()> {
+    fn folder(&mut self, tree: Option<Oid>, entries: &[IndexedPath], depth: usize) -> Result<()> {
         let pair = tree.map(|tree| digest(tree, entries));
         if pair.is_some_and(|pair| self.matches.0.contains(&pair)) {
             return Ok(());
@@ -72,8 +72,10 @@ impl Comparison<'_> {
             let record = &entries[0].record;
             if name.ends_with(b"/") {
                 self.folder(old.map(|(id, _)| id), entries, depth + name.len())?;
-            } else if record.state != State::Conflicted {
-                let differs = |(id, mode)| Id::from(id) != record.id || mode != record.mode;
+            } else if record.state != PathState::Conflicted {
+                let differs = |(id, mode): (Oid, _)| {
+                    ObjectId::from_bytes(id.as_bytes()) != record.id || mode != record.mode
+                };
                 self.found.added += usize::from(old.is_none());
                 self.found.modified += usize::from(old.is_some_and(differs));
             }
@@ -102,9 +104,13 @@ impl Comparison<'_> {
     }
 }
 
-fn digest(tree: Oid, entries: &[Entry]) -> u64 {
-    entries.iter().fold(xxh3_64_with_seed(tree.as_bytes(), 0), |digest, Entry { path, record }| {
-        let kind = u64::from(record.mode) << 1 | u64::from(record.state == State::Conflicted);
-        xxh3_64_with_seed(record.id.as_bytes(), xxh3_64_with_seed(path, digest) ^ kind)
-    })
+fn digest(tree: Oid, entries: &[IndexedPath]) -> u64 {
+    entries.iter().fold(
+        xxh3_64_with_seed(tree.as_bytes(), 0),
+        |digest, IndexedPath { path, record }| {
+            let kind =
+                u64::from(record.mode) << 1 | u64::from(record.state == PathState::Conflicted);
+            xxh3_64_with_seed(record.id.as_bytes(), xxh3_64_with_seed(path, digest) ^ kind)
+        },
+    )
 }

@@ -15,9 +15,9 @@ const COARSE_TICK: Duration = Duration::from_millis(2100);
 
 /// A digest of metadata. The default equals that of no file, present or absent.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, BorshSerialize, BorshDeserialize)]
-pub struct Stamp(u64);
+pub struct StatDigest(u64);
 
-impl Stamp {
+impl StatDigest {
     pub fn of(found: &Found<Stat>) -> Self {
         match found {
             Found::Absent => Self(1),
@@ -51,12 +51,12 @@ impl Stamp {
 
     /// Takes in what was found, and says whether it may have changed since the last time. A file
     /// that could change again without a trace will seem changed the next time too.
-    pub fn update(&mut self, found: &Found<Stat>, news: &News) -> bool {
+    pub fn update(&mut self, found: &Found<Stat>, dirty: &DirtyFlag) -> bool {
         let now = Self::of(found);
         let has_changed = *self != now;
         if has_changed {
             *self = if is_recent(found) { Self::default() } else { now };
-            news.tell();
+            dirty.set();
         }
         has_changed
     }
@@ -74,16 +74,16 @@ pub fn is_recent(found: &Found<Stat>) -> bool {
 
 /// Whether a refresh has learned anything, so that the snapshot is worth saving.
 #[derive(Default)]
-pub struct News(AtomicBool);
+pub struct DirtyFlag(AtomicBool);
 
-impl News {
-    pub fn tell(&self) {
-        if !self.is_any() {
+impl DirtyFlag {
+    pub fn set(&self) {
+        if !self.is_set() {
             self.0.store(true, Relaxed);
         }
     }
 
-    pub fn is_any(&self) -> bool {
+    pub fn is_set(&self) -> bool {
         self.0.load(Relaxed)
     }
 }
@@ -117,9 +117,9 @@ mod tests {
             (written(Duration::from_secs(1), true), true),
             (written(Duration::from_secs(4), false), true),
         ] {
-            let mut stamp = Stamp::default();
-            assert!(stamp.update(&file, &News::default()));
-            assert_eq!(stamp.update(&file, &News::default()), !is_trusted);
+            let mut stamp = StatDigest::default();
+            assert!(stamp.update(&file, &DirtyFlag::default()));
+            assert_eq!(stamp.update(&file, &DirtyFlag::default()), !is_trusted);
         }
     }
 }

@@ -1,49 +1,45 @@
 //! Submodules, each with a snapshot of its own. Git is never let into one, or its filters would run.
 
-use std::collections::HashMap;
-
 use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::Result;
 use plimsoll_core::read_text;
 
+use super::RefreshPass;
+use super::backends::Backends;
 use super::config::Config;
 use super::history::resolve;
-use super::index::{Entry, Id, SUBMODULE_MODE, State};
-use super::judges::Judges;
-use super::settings::{Settings, Untracked};
-use super::{Refresh, Snapshot};
+use super::record::{IndexedPath, ObjectId, PathState, SUBMODULE_MODE};
+use super::settings::{GitSettings, Untracked};
 use crate::location::{Location, MAX_NOTE_BYTES};
 use crate::platform::{Dir, Found, path_of};
 use crate::references::References;
 
 #[derive(BorshSerialize, BorshDeserialize)]
 pub struct Submodule {
-    path: Vec<u8>,
-    commit: Id,
+    pub path: Vec<u8>,
+    commit: ObjectId,
     may_be_absent: bool,
     /// Whether what is inside it counts, and whether untracked files do.
     looks_inside: bool,
-    counts_untracked: bool,
+    pub counts_untracked: bool,
     /// Whether it is missing, or at another commit.
-    has_moved: bool,
-    snapshot: Option<Snapshot>,
+    pub has_moved: bool,
 }
 
-/// The submodules that git would look at, with what was known of them before.
-pub fn list(entries: &[Entry], known: Vec<Submodule>, judges: &Judges) -> Result<Vec<Submodule>> {
-    let settings = judges.settings;
-    let is_examined = |entry: &&Entry| {
+/// The submodules that git would look at.
+pub fn list(entries: &[IndexedPath], backends: &Backends) -> Result<Vec<Submodule>> {
+    let settings = backends.settings;
+    let is_examined = |entry: &&IndexedPath| {
         let state = entry.record.state;
         entry.record.mode == SUBMODULE_MODE
-            && (state == State::Plain || (state == State::Skipped && settings.is_sparse))
+            && (state == PathState::Plain || (state == PathState::Skipped && settings.is_sparse))
     };
     let examined: Vec<_> = entries.iter().filter(is_examined).collect();
     if examined.is_empty() {
         return Ok(Vec::new());
     }
-    let mut known: HashMap<_, _> = known.into_iter().map(|it| (it.path, it.snapshot)).collect();
-    let declared = declarations(entries, judges)?;
-    let submodule = |entry: &Entry| {
+    let declared = declarations(entries, backends)?;
+    let submodule = |entry: &IndexedPath| {
         let ignore = ignore_setting(&entry.path, &declared, settings);
         let general = settings.submodules_ignore.as_deref();
         let hides_untracked = ignore.is_none() && settings.untracked == Untracked::No;
@@ -51,32 +47,31 @@ pub fn list(entries: &[Entry], known: Vec<Submodule>, judges: &Judges) -> Result
         (level != b"all").then(|| Submodule {
             path: entry.path.clone(),
             commit: entry.record.id,
-            may_be_absent: entry.record.state == State::Skipped,
+            may_be_absent: entry.record.state == PathState::Skipped,
             looks_inside: level != b"dirty",
             counts_untracked: level != b"untracked" && !hides_untracked,
             has_moved: false,
-            snapshot: known.remove(&entry.path).flatten(),
         })
     };
     Ok(examined.into_iter().filter_map(submodule).collect())
 }
 
 /// `.gitmodules`, from the working tree, else the index, else `HEAD`.
-fn declarations(entries: &[Entry], judges: &Judges) -> Result<Config> {
+fn declarations(entries: &[IndexedPath], backends: &Backends) -> Result<Config> {
     const FILE: &str = ".gitmodules";
     let indexed = entries.iter().find(|entry| entry.path == FILE.as_bytes());
-    if indexed.is_some_and(|entry| entry.record.state == State::Conflicted) {
+    if indexed.is_some_and(|entry| entry.record.state == PathState::Conflicted) {
         return Ok(Config::default());
     }
-    let file = judges.settings.root().join(FILE);
+    let file = backends.settings.root().join(FILE);
     if file.exists() {
         let by_libgit2 = || {
             let text = read_text(&file, MAX_NOTE_BYTES)?;
             Config::by_libgit2(&git2::Config::create_from_str(&text)?)
         };
-        return by_libgit2().or_else(|_| Config::listed(&judges.git()?, &["--file", FILE]));
+        return by_libgit2().or_else(|_| Config::listed(&backends.git()?, &["--file", FILE]));
     }
-    let git = judges.git()?;
+    let git = backends.git()?;
     let stored = format!("{}:{FILE}", if indexed.is_some() { "" } else { "HEAD" });
     match git.ask(&["rev-parse", "-q", "--verify", &stored])? {
         Some(blob) => Config::listed(&git, &["--blob", &blob]),
@@ -87,7 +82,7 @@ fn declarations(entries: &[Entry], judges: &Judges) -> Result<Config> {
 fn ignore_setting<'a>(
     path: &[u8],
     declared: &'a Config,
-    settings: &'a Settings,
+    settings: &'a GitSettings,
 ) -> Option<&'a [u8]> {
     let (name, _) = declared.named("submodule", "path").filter(|(_, it)| *it == path).last()?;
     let configured = settings.submodule_ignores.iter().map(|(name, level)| (&name[..], &level[..]));
@@ -98,8 +93,13 @@ fn ignore_setting<'a>(
 }
 
 impl Submodule {
-    pub(super) fn refresh(&mut self, settings: &Settings, refresh: &Refresh) -> Result<()> {
-        let known = self.snapshot.take().unwrap_or_default();
+    /// If what is inside it counts, `refresh_inside` is to look there and return its `HEAD`.
+    pub fn refresh(
+        &mut self,
+        settings: &GitSettings,
+        refresh: &RefreshPass,
+        refresh_inside: impl FnOnce(&Location) -> Result<Option<Vec<u8>>>,
+    ) -> Result<()> {
         let mut dir = Dir::open(settings.root())?;
         for name in self.path.split(|&byte| byte == b'/') {
             dir = dir.then(|dir| dir.child(name))?;
@@ -111,10 +111,7 @@ impl Submodule {
         }
         let head = match Location::of_submodule(&root) {
             None => None,
-            Some(location) if self.looks_inside => {
-                let snapshot = known.refreshed_below(&location, refresh, Some(settings.root()))?;
-                self.snapshot.insert(snapshot).history.head.clone()
-            }
+            Some(location) if self.looks_inside => refresh_inside(&location)?,
             Some(location) => {
                 refresh.check_is_full()?;
                 let head = |references: References| Ok(resolve(references, "HEAD", |_| ())?.1);
@@ -123,14 +120,5 @@ impl Submodule {
         };
         self.has_moved = head.is_some_and(|head| head != self.commit.as_bytes());
         Ok(())
-    }
-
-    pub fn is_changed(&self, with_untracked: bool) -> bool {
-        let with_untracked = with_untracked && self.counts_untracked;
-        self.has_moved || self.snapshot().is_some_and(|inside| inside.is_dirty(with_untracked))
-    }
-
-    pub fn snapshot(&self) -> Option<&Snapshot> {
-        self.snapshot.as_ref()
     }
 }

@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use super::index::{Entry, Record, children};
+use super::record::{IndexRecord, IndexedPath, children};
 use super::settings::Untracked;
-use super::stamp::Stamp;
+use super::stamp::StatDigest;
 
 /// A folder that holds tracked files, or an untracked one that is not ignored.
 #[derive(Default, BorshSerialize, BorshDeserialize)]
@@ -14,7 +14,7 @@ pub struct Folder {
     pub name: Vec<u8>,
     pub is_tracked: bool,
     /// Of the folder itself, when it was listed.
-    pub stamp: Stamp,
+    pub stamp: StatDigest,
     pub ignore_file: RuleFile,
     pub attributes_file: RuleFile,
     pub files: Files,
@@ -29,7 +29,7 @@ pub struct Folder {
 #[derive(Default, BorshSerialize, BorshDeserialize)]
 pub struct RuleFile {
     pub is_present: bool,
-    pub stamp: Stamp,
+    pub stamp: StatDigest,
 }
 
 /// What a folder's own names came to.
@@ -54,9 +54,9 @@ pub struct Files {
 #[derive(BorshSerialize, BorshDeserialize)]
 pub struct File {
     pub name: Vec<u8>,
-    pub record: Record,
+    pub record: IndexRecord,
     /// Of the file that the verdict is about.
-    pub stamp: Stamp,
+    pub stamp: StatDigest,
     pub verdict: Verdict,
 }
 
@@ -130,7 +130,7 @@ impl Folder {
 
     /// Makes these its tracked paths, keeping every verdict that still holds. Its own path is
     /// `depth` bytes of each. Until the next walk, only the size and quietness of the totals hold.
-    pub fn track(&mut self, entries: &[Entry], depth: usize) {
+    pub fn track(&mut self, entries: &[IndexedPath], depth: usize) {
         let (mut files, mut folders) = (Vec::new(), Vec::new());
         for (name, entries) in children(entries, depth) {
             match name.strip_suffix(b"/") {
@@ -156,11 +156,11 @@ impl Folder {
         self.totals.paths = self.totals.paths.max(entries.len());
     }
 
-    fn track_files(&mut self, old: &[File], files: &[(&[u8], Record)]) {
+    fn track_files(&mut self, old: &[File], files: &[(&[u8], IndexRecord)]) {
         let old: HashMap<_, _> = old.iter().map(|it| (&it.name[..], it)).collect();
-        let file = |&(name, record): &(&[u8], Record)| {
+        let file = |&(name, record): &(&[u8], IndexRecord)| {
             let known = old.get(name).filter(|old| old.record == record);
-            let unjudged = (Stamp::default(), Verdict::Clean);
+            let unjudged = (StatDigest::default(), Verdict::Clean);
             let (stamp, verdict) = known.map_or(unjudged, |old| (old.stamp, old.verdict));
             File { name: name.to_vec(), record, stamp, verdict }
         };
@@ -174,7 +174,7 @@ impl Folder {
         let mut old: HashMap<_, _> = tracked.map(|it| (it.name.clone(), it)).collect();
         let folder = |name| old.remove(name).unwrap_or_else(|| Self::named(name));
         self.folders = folders.map(folder).collect();
-        (self.is_tracked, self.stamp) = (true, Stamp::default());
+        (self.is_tracked, self.stamp) = (true, StatDigest::default());
     }
 
     /// How many of the files that match their LFS pointers are among these paths. Its own path

@@ -5,7 +5,7 @@
 
 use std::path::Path;
 
-use super::config::{Config, Setting};
+use super::config::{Config, ConfigEntry};
 
 /// Keys that the engine reads, or whose effect is all in the files that it does read, or that have
 /// no bearing on a status. They are in lower case, as git compares them.
@@ -71,7 +71,7 @@ pub fn is_unrelated(file: &Path) -> bool {
         || read().is_ok_and(|config| config.entries.iter().all(|it| it.is_in(UNRELATED_SECTIONS)))
 }
 
-fn is_known(setting: &Setting) -> bool {
+fn is_known(setting: &ConfigEntry) -> bool {
     let key = String::from_utf8_lossy(&setting.key);
     let (section, name) = key.split_once('.').unwrap_or_default();
     match KNOWN.iter().find(|(known, _)| *known == section) {

@@ -7,13 +7,13 @@ use std::thread;
 
 use rayon::prelude::*;
 
-use super::Refresh;
+use super::RefreshPass;
 use super::ignore::Rules;
-use super::index::{LINK_MODE, Record, SUBMODULE_MODE, State};
 use super::listing::relist;
-use super::settings::Settings;
+use super::record::{IndexRecord, LINK_MODE, PathState, SUBMODULE_MODE};
+use super::settings::GitSettings;
 use super::source::Reach;
-use super::stamp::Stamp;
+use super::stamp::StatDigest;
 use super::tree::{File, Files, Folder, RuleFile, Verdict};
 use crate::platform::{Dir, Found, Kind, Stat, path_of};
 
@@ -26,14 +26,14 @@ pub const STACK_BYTES: usize = 32 << 20;
 
 /// Looks at every folder that the source suspects, leaving files that metadata cannot judge
 /// [`Verdict::Doubtful`].
-pub fn walk(tree: &mut Folder, settings: &Settings, refresh: &Refresh) -> io::Result<()> {
+pub fn walk(tree: &mut Folder, settings: &GitSettings, refresh: &RefreshPass) -> io::Result<()> {
     let root = settings.root();
     let look = refresh.source.suspects().is_none_or(|suspects| suspects.covers(root));
-    let is_new = tree.attributes_file.stamp == Stamp::default();
+    let is_new = tree.attributes_file.stamp == StatDigest::default();
     let pool = if look || is_new { pool_for(tree.totals.paths) } else { None };
     let walk = Walk { settings, refresh, is_parallel: pool.is_some() };
-    let orders = Orders { look, ..Orders::default() };
-    let mut run = || walk.folder(tree, root, None, orders);
+    let pending = Pending { look, ..Pending::default() };
+    let mut run = || walk.folder(tree, root, None, pending);
     match pool {
         Some(pool) => pool.install(run),
         None => run(),
@@ -41,21 +41,27 @@ pub fn walk(tree: &mut Folder, settings: &Settings, refresh: &Refresh) -> io::Re
 }
 
 fn pool_for(paths: usize) -> Option<rayon::ThreadPool> {
-    let wanted = Some(paths / PATHS_PER_THREAD).filter(|&wanted| wanted > 1)?;
+    let wanted = paths / PATHS_PER_THREAD;
+    if wanted < 2 {
+        return None;
+    }
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    let threads = Some(wanted.min(cores).min(MAX_THREADS)).filter(|&threads| threads > 1)?;
+    let threads = wanted.min(cores).min(MAX_THREADS);
+    if threads < 2 {
+        return None;
+    }
     rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build().ok()
 }
 
 struct Walk<'a> {
-    settings: &'a Settings,
-    refresh: &'a Refresh<'a>,
+    settings: &'a GitSettings,
+    refresh: &'a RefreshPass<'a>,
     is_parallel: bool,
 }
 
 /// What must be done in a folder and all below it.
 #[derive(Clone, Copy, Default)]
-struct Orders {
+struct Pending {
     look: bool,
     /// An ignore file has changed.
     relist: bool,
@@ -71,8 +77,8 @@ struct Parent<'a> {
 
 /// Of any of a folder's files.
 #[derive(Default)]
-struct Seen {
-    has_news: bool,
+struct FileScan {
+    has_changed: bool,
     has_other_links: bool,
 }
 
@@ -82,21 +88,21 @@ impl Walk<'_> {
         folder: &mut Folder,
         path: &Path,
         parent: Option<Parent>,
-        mut orders: Orders,
+        mut pending: Pending,
     ) -> io::Result<()> {
         let source = self.refresh.source;
         let reach = source.suspects().and_then(|suspects| suspects.reach(path));
-        orders.look |= reach == Some(Reach::Tree);
-        if !orders.look && reach.is_none() && folder.totals.is_quiet {
+        pending.look |= reach == Some(Reach::Tree);
+        if !pending.look && reach.is_none() && folder.totals.is_quiet {
             return Ok(());
         }
         self.refresh.check_time()?;
         self.refresh.check_depth(path)?;
-        let is_due = orders.look || reach == Some(Reach::Folder) || !folder.is_quiet;
+        let is_due = pending.look || reach == Some(Reach::Folder) || !folder.is_quiet;
         if is_due {
             let may_exist = parent.is_none_or(|parent| matches!(parent.dir, Found::Present(_)));
             folder.is_quiet = !may_exist || source.follow(path);
-            orders.look |= !folder.is_quiet;
+            pending.look |= !folder.is_quiet;
         }
         let dir = match parent {
             Some(parent) => parent.dir.then(|dir| dir.child(&folder.name))?,
@@ -105,27 +111,27 @@ impl Walk<'_> {
 
         let mut has_new_names = false;
         if is_due {
-            has_new_names = folder.stamp.update(&dir.then(Dir::stat_self)?, &self.refresh.news)
+            has_new_names = folder.stamp.update(&dir.then(Dir::stat_self)?, &self.refresh.dirty)
                 || !self.settings.keeps_folder_times;
             let changed = |file, name| self.has_changed(file, name, &dir, has_new_names);
-            orders.relist |= changed(&mut folder.ignore_file, b".gitignore")?;
-            orders.rejudge |= changed(&mut folder.attributes_file, b".gitattributes")?;
-            orders.look |= orders.relist || orders.rejudge;
+            pending.relist |= changed(&mut folder.ignore_file, b".gitignore")?;
+            pending.rejudge |= changed(&mut folder.attributes_file, b".gitattributes")?;
+            pending.look |= pending.relist || pending.rejudge;
         }
         let above = parent.map(|parent| parent.rules);
         let rules = Rules::new(self.settings, above, &folder.name, folder.ignore_file.is_present);
         if is_due {
-            if has_new_names || orders.relist || folder.listing.has_dot_git {
+            if has_new_names || pending.relist || folder.listing.has_dot_git {
                 let before = folder.listing.untracked;
                 relist(folder, dir.then(|_| Ok(Found::Present(path)))?, &rules, self.settings)?;
                 if folder.listing.untracked != before {
-                    self.refresh.news.tell();
+                    self.refresh.dirty.set();
                 }
             }
             let mut files = folder.files.unpack();
-            let Seen { has_news, has_other_links } =
-                self.files(&mut files, &dir, orders.rejudge)?;
-            if has_news {
+            let FileScan { has_changed, has_other_links } =
+                self.files(&mut files, &dir, pending.rejudge)?;
+            if has_changed {
                 folder.files = Files::pack(&files);
             }
             // A write through a link elsewhere, or inside a `.git`, is never reported.
@@ -134,7 +140,7 @@ impl Walk<'_> {
 
         let parent = Some(Parent { dir: &dir, rules: &rules });
         let visit =
-            |it: &mut Folder| self.folder(it, &path.join(path_of(&it.name)), parent, orders);
+            |it: &mut Folder| self.folder(it, &path.join(path_of(&it.name)), parent, pending);
         if self.is_parallel {
             folder.folders.par_iter_mut().try_for_each(visit)?;
         } else {
@@ -157,10 +163,10 @@ impl Walk<'_> {
         let found = dir.then(|dir| dir.stat(name))?;
         // Git does not follow a link here.
         file.is_present = found.present().is_some_and(|stat| stat.kind == Kind::File);
-        Ok(file.stamp.update(&found, &self.refresh.news))
+        Ok(file.stamp.update(&found, &self.refresh.dirty))
     }
 
-    fn files(&self, files: &mut [File], dir: &Found<Dir>, rejudge: bool) -> io::Result<Seen> {
+    fn files(&self, files: &mut [File], dir: &Found<Dir>, rejudge: bool) -> io::Result<FileScan> {
         if self.is_parallel && files.len() > FILES_PER_TASK {
             let (first, second) = files.split_at_mut(files.len() / 2);
             let (first, second) = rayon::join(
@@ -168,35 +174,35 @@ impl Walk<'_> {
                 || self.files(second, dir, rejudge),
             );
             let (first, second) = (first?, second?);
-            return Ok(Seen {
-                has_news: first.has_news || second.has_news,
+            return Ok(FileScan {
+                has_changed: first.has_changed || second.has_changed,
                 has_other_links: first.has_other_links || second.has_other_links,
             });
         }
-        let mut seen = Seen::default();
+        let mut scan = FileScan::default();
         for file in files.iter_mut().filter(|file| file.record.mode != SUBMODULE_MODE) {
             self.refresh.check_time()?;
             let found = dir.then(|dir| dir.stat(&file.name))?;
-            seen.has_other_links |= found.present().is_some_and(|stat| stat.has_other_links);
-            if file.stamp.update(&found, &self.refresh.news) || rejudge {
+            scan.has_other_links |= found.present().is_some_and(|stat| stat.has_other_links);
+            if file.stamp.update(&found, &self.refresh.dirty) || rejudge {
                 file.verdict = by_metadata(&file.record, &found, self.settings);
-                seen.has_news = true;
+                scan.has_changed = true;
             }
         }
-        Ok(seen)
+        Ok(scan)
     }
 }
 
 /// The tests that git makes before it reads a file, in its order.
-fn by_metadata(record: &Record, found: &Found<Stat>, settings: &Settings) -> Verdict {
+fn by_metadata(record: &IndexRecord, found: &Found<Stat>, settings: &GitSettings) -> Verdict {
     let stat = match (record.state, found) {
-        (State::Conflicted | State::AssumedUnchanged | State::IntendedToAdd, _)
-        | (State::Skipped, Found::Absent) => return Verdict::Clean,
-        (State::Skipped, _) | (_, Found::Denied) => return Verdict::Doubtful,
-        (State::Plain, Found::Absent | Found::Present(Stat { kind: Kind::Folder, .. })) => {
+        (PathState::Conflicted | PathState::AssumedUnchanged | PathState::IntendedToAdd, _)
+        | (PathState::Skipped, Found::Absent) => return Verdict::Clean,
+        (PathState::Skipped, _) | (_, Found::Denied) => return Verdict::Doubtful,
+        (PathState::Plain, Found::Absent | Found::Present(Stat { kind: Kind::Folder, .. })) => {
             return Verdict::Deleted;
         }
-        (State::Plain, Found::Present(stat)) => stat,
+        (PathState::Plain, Found::Present(stat)) => stat,
     };
     let has_same_mode = match (record.mode == LINK_MODE, stat.kind) {
         (true, Kind::Link) => true,
@@ -209,7 +215,8 @@ fn by_metadata(record: &Record, found: &Found<Stat>, settings: &Settings) -> Ver
         && u32::try_from(stat.size).is_ok_and(|size| size != record.size);
     if !has_same_mode || has_other_size {
         Verdict::Changed
-    } else if record.stamp == Stamp::as_indexed(stat.modified, stat.changed, stat.inode, stat.size)
+    } else if record.stamp
+        == StatDigest::as_indexed(stat.modified, stat.changed, stat.inode, stat.size)
     {
         Verdict::Clean
     } else {

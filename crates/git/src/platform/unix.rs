@@ -3,7 +3,7 @@ use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags};
 use rustix::io::Errno;
@@ -47,11 +47,11 @@ pub fn stat(path: &Path) -> io::Result<Found<Stat>> {
 }
 
 fn found<T>(result: rustix::io::Result<T>) -> io::Result<Found<T>> {
-    Found::from_result(result.map_err(Into::into))
-}
-
-pub fn means_absent(error: &io::Error) -> bool {
-    matches!(Errno::from_io_error(error), Some(Errno::NOENT | Errno::NOTDIR | Errno::LOOP))
+    match result {
+        // A link was refused, or leads round in a circle.
+        Err(Errno::LOOP) => Ok(Found::Absent),
+        other => Found::from_result(other.map_err(Into::into)),
+    }
 }
 
 #[allow(clippy::unnecessary_cast, reason = "the fields' types differ between systems")]
@@ -75,10 +75,6 @@ fn convert(stat: fs::Stat) -> Stat {
 
 pub fn path_of(bytes: &[u8]) -> &Path {
     Path::new(OsStr::from_bytes(bytes))
-}
-
-pub fn canonical(path: &Path) -> io::Result<PathBuf> {
-    path.canonicalize()
 }
 
 pub fn on_one_device(a: &Path, b: &Path) -> bool {

@@ -1,9 +1,9 @@
 use std::fs::Metadata;
-use std::io::{self, ErrorKind};
-use std::path::{self, Path, PathBuf};
+use std::io;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use super::{Found, Kind, Stat, Time, kind_of};
+use super::metadata::{Found, Kind, Stat, Time, kind_of};
 
 pub const NULL_DEVICE: &str = "NUL";
 
@@ -40,10 +40,6 @@ pub fn stat(path: &Path) -> io::Result<Found<Stat>> {
     Found::from_result(path.metadata().map(convert))
 }
 
-pub fn means_absent(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
-}
-
 /// Git for Windows records the time of creation as `ctime`, and no inode.
 fn convert(metadata: Metadata) -> Stat {
     let time = |time: io::Result<SystemTime>| -> Time {
@@ -64,11 +60,6 @@ fn convert(metadata: Metadata) -> Stat {
 /// Git's paths are UTF-8 here. Any other names no file.
 pub fn path_of(bytes: &[u8]) -> &Path {
     Path::new(str::from_utf8(bytes).unwrap_or("\u{fffd}"))
-}
-
-/// Git does not take the `\\?\` paths that `canonicalize` gives.
-pub fn canonical(path: &Path) -> io::Result<PathBuf> {
-    path.metadata().and_then(|_| path::absolute(path))
 }
 
 pub fn on_one_device(_: &Path, _: &Path) -> bool {

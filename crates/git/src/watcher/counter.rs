@@ -12,9 +12,9 @@ use plimsoll_api::{Result, Store};
 use super::events::Events;
 use super::socket;
 use super::watches::Watches;
-use crate::engine::{Refresh, Snapshot, Source, Suspects};
+use crate::engine::{ChangeSource, RefreshPass, Snapshot, Suspects};
 use crate::saved::SNAPSHOT;
-use crate::sweep::{Sweep, TIME_LIMIT, Turn};
+use crate::sweep::{RefreshLock, Sweep, TIME_LIMIT};
 use crate::{Counts, Status};
 
 /// The kernel reports no write through a memory map, nor through a hard link made since the last
@@ -22,7 +22,7 @@ use crate::{Counts, Status};
 const SWEEP_INTERVAL: Duration = Duration::from_secs(30);
 
 /// A render, and all that happened before it asked.
-pub struct Request {
+pub struct RenderRequest {
     pub render: UnixStream,
     pub events: Events,
 }
@@ -49,11 +49,11 @@ impl Counter {
         Self { tree, cache, watches, snapshot, saved_counts: None, last_sweep, is_saved: true }
     }
 
-    pub fn serve(mut self, requests: &Receiver<Request>) {
-        let turn = self.tree.wait_for_turn(&self.cache);
+    pub fn serve(mut self, requests: &Receiver<RenderRequest>) {
+        let lock = self.tree.wait_for_lock(&self.cache);
         self.snapshot = self.tree.key.load(&self.cache, SNAPSHOT);
-        self.sweep(turn);
-        while let Ok(Request { render, mut events }) = requests.recv() {
+        self.sweep(lock);
+        while let Ok(RenderRequest { render, mut events }) = requests.recv() {
             let mut renders = vec![render];
             for later in requests.try_iter() {
                 renders.push(later.render);
@@ -65,13 +65,13 @@ impl Counter {
                 self.save_counts(counts);
             }
             if self.last_sweep.elapsed() > SWEEP_INTERVAL {
-                self.sweep(self.tree.wait_for_turn(&self.cache));
+                self.sweep(self.tree.wait_for_lock(&self.cache));
             }
         }
     }
 
     /// Also saves the snapshot, so that a render that finds no watcher has a recent one.
-    fn sweep(&mut self, turn: Turn) {
+    fn sweep(&mut self, lock: RefreshLock) {
         let Ok(counts) = self.refresh(Events { is_incomplete: true, ..Events::default() }) else {
             return;
         };
@@ -79,7 +79,7 @@ impl Counter {
         if !mem::replace(&mut self.is_saved, true) {
             let _ = self.tree.key.save(&self.cache, SNAPSHOT, &self.snapshot);
         }
-        turn.finish();
+        lock.finish();
     }
 
     fn refresh(&mut self, events: Events) -> Result<Counts> {
@@ -91,9 +91,9 @@ impl Counter {
         }
         let source = Reported { suspects, watches: &self.watches };
         let deadline = Instant::now() + TIME_LIMIT;
-        let refresh = Refresh::new(&source, deadline, self.tree.key.scratch(&self.cache));
+        let refresh = RefreshPass::new(&source, deadline, self.tree.key.scratch(&self.cache));
         let refreshed = mem::take(&mut self.snapshot).refreshed(&self.tree.location, &refresh);
-        self.is_saved &= !refresh.news.is_any();
+        self.is_saved &= !refresh.dirty.is_set();
         if is_sweep {
             lock(&self.watches).end_sweep();
         }
@@ -109,7 +109,7 @@ impl Counter {
     }
 }
 
-impl Source for Reported<'_> {
+impl ChangeSource for Reported<'_> {
     fn suspects(&self) -> Option<&Suspects> {
         self.suspects.as_ref()
     }

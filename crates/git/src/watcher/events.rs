@@ -13,13 +13,13 @@ const MAX_CHANGES: usize = 10_000;
 /// What has happened since the last refresh, by watch descriptor.
 #[derive(Default)]
 pub struct Events {
-    pub changes: HashSet<(i32, Change)>,
+    pub changes: HashSet<(i32, FolderChange)>,
     /// Whether some are missing, so that anything may have changed.
     pub is_incomplete: bool,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-pub enum Change {
+pub enum FolderChange {
     /// To a file in the folder.
     File,
     /// The subfolder of this name has come, gone or changed its mode.
@@ -49,12 +49,12 @@ impl Events {
             has_any = true;
             let flags = event.events();
             let change = match event.file_name() {
-                _ if flags.contains(ReadFlags::IGNORED) => Change::Unwatched,
-                None => Change::Itself,
+                _ if flags.contains(ReadFlags::IGNORED) => FolderChange::Unwatched,
+                None => FolderChange::Itself,
                 Some(name) if flags.contains(ReadFlags::ISDIR) => {
-                    Change::Subfolder(name.to_bytes().to_vec())
+                    FolderChange::Subfolder(name.to_bytes().to_vec())
                 }
-                Some(_) => Change::File,
+                Some(_) => FolderChange::File,
             };
             self.is_incomplete |= flags.intersects(ReadFlags::QUEUE_OVERFLOW | ReadFlags::UNMOUNT)
                 || self.changes.len() >= MAX_CHANGES;

@@ -11,13 +11,13 @@ use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
 use rustix::io::Errno;
 
-use super::counter::{Counter, Request};
+use super::counter::{Counter, RenderRequest};
 use super::events::Events;
 use super::socket;
 use super::watches::{FOLDER_EVENTS, Watches};
-use crate::engine::{STACK_BYTES, Stamp};
-use crate::saved::build;
+use crate::engine::STACK_BYTES;
 use crate::sweep::Sweep;
+use plimsoll_core::{FileStamp, codec};
 
 /// After events, the next ones wait this long, so that a busy writer costs little.
 const NAP: Duration = Duration::from_millis(50);
@@ -32,12 +32,12 @@ pub fn serve(tree: &Sweep, cache: &Store, idle_limit: Duration) -> Result<()> {
     let listener = socket::listen(&socket_file.0)?;
     listener.set_nonblocking(true)?;
 
-    let lifelines = Lifelines::new([root, &tree.location.git_dir, &socket_file.0])?;
+    let preconditions = Preconditions::new([root, &tree.location.git_dir, &socket_file.0])?;
     let on_removal = WatchFlags::ATTRIB | WatchFlags::DELETE_SELF | WatchFlags::MOVE_SELF;
     for file in [&socket_file.0, &env::current_exe()?] {
         inotify::add_watch(&*inotify, file, on_removal)?;
     }
-    if !lifelines.hold() {
+    if !preconditions.hold() {
         return Ok(());
     }
 
@@ -60,13 +60,13 @@ pub fn serve(tree: &Sweep, cache: &Store, idle_limit: Duration) -> Result<()> {
         // Accept first: whatever happened before the render asked is then in the queue.
         let render = listener.accept().ok();
         is_napping = events.drain(&inotify);
-        if !lifelines.hold() {
+        if !preconditions.hold() {
             break;
         }
         if let Some((render, _)) = render {
             last_request = Instant::now();
             socket::greet(&render);
-            let request = Request { render, events: mem::take(&mut events) };
+            let request = RenderRequest { render, events: mem::take(&mut events) };
             anyhow::ensure!(requests.send(request).is_ok(), "the counting thread has failed");
         }
     }
@@ -84,20 +84,19 @@ impl Drop for SocketFile {
 
 /// What must stay the same for the watcher to go on. No event tells of a renamed folder above the
 /// tree, so these are checked for each render too.
-struct Lifelines {
+struct Preconditions {
     files: Vec<(PathBuf, (u64, u64))>,
-    build: Option<Stamp>,
 }
 
-impl Lifelines {
+impl Preconditions {
     fn new(files: [&PathBuf; 3]) -> Result<Self> {
         let noted = files.into_iter().map(|file| Ok((file.clone(), identity(file)?)));
-        Ok(Self { files: noted.collect::<Result<_>>()?, build: build() })
+        Ok(Self { files: noted.collect::<Result<_>>()? })
     }
 
     fn hold(&self) -> bool {
         self.files.iter().all(|(file, noted)| identity(file).is_ok_and(|now| now == *noted))
-            && build() == self.build
+            && FileStamp::of_binary() == *codec::BUILD
     }
 }
 

@@ -10,7 +10,7 @@ use plimsoll_api::{Lock, Store};
 use rustix::fs::inotify::{self, WatchFlags};
 use rustix::io::Errno;
 
-use super::events::{Change, Events};
+use super::events::{Events, FolderChange};
 use crate::engine::{Reach, Suspects};
 use crate::platform::{is_local, path_of};
 
@@ -65,16 +65,18 @@ impl Watches {
         for (watch, change) in &events.changes {
             let Some(Watched { path, .. }) = self.folders.get(watch) else { continue };
             let reach = match change {
-                Change::File => Reach::Folder,
-                Change::Subfolder(name) => {
+                FolderChange::File => Reach::Folder,
+                FolderChange::Subfolder(name) => {
                     suspects.push((path.join(path_of(name)), Reach::Tree));
                     Reach::Folder
                 }
-                Change::Itself | Change::Unwatched => Reach::Tree,
+                FolderChange::Itself | FolderChange::Unwatched => Reach::Tree,
             };
             suspects.push((path.clone(), reach));
         }
-        for (watch, _) in events.changes.iter().filter(|(_, change)| *change == Change::Unwatched) {
+        for (watch, _) in
+            events.changes.iter().filter(|(_, change)| *change == FolderChange::Unwatched)
+        {
             self.folders.remove(watch);
         }
         (!events.is_incomplete && !self.is_exhausted).then(|| suspects.into_iter().collect())

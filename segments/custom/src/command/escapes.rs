@@ -5,7 +5,7 @@ use anstyle_parse::{Params, ParamsIter, Parser, Perform, Utf8Parser};
 use plimsoll_api::{Color, Span, Style};
 
 pub fn spans(text: &str) -> Vec<Span> {
-    let (mut parser, mut reader) = (Parser::<Utf8Parser>::new(), Reader::default());
+    let (mut parser, mut reader) = (Parser::<Utf8Parser>::new(), EscapeParser::default());
     text.bytes().for_each(|byte| parser.advance(&mut reader, byte));
     reader.end_line();
     let span = |(text, Pen { style, link })| Span::text(text).with_style(style).with_link(&link);
@@ -27,13 +27,13 @@ impl Pen {
 }
 
 #[derive(Default)]
-struct Reader {
+struct EscapeParser {
     runs: Vec<(String, Pen)>,
     pen: Pen,
     line_has_text: bool,
 }
 
-impl Reader {
+impl EscapeParser {
     fn end_line(&mut self) {
         self.line_has_text = false;
         while let Some((mut text, pen)) = self.runs.pop_if(|(_, pen)| !pen.shows_spaces()) {
@@ -52,7 +52,7 @@ fn append(runs: &mut Vec<(String, Pen)>, character: char, pen: &Pen) {
     }
 }
 
-impl Perform for Reader {
+impl Perform for EscapeParser {
     fn print(&mut self, character: char) {
         if !self.line_has_text {
             if character.is_whitespace() && !self.pen.shows_spaces() {

@@ -19,7 +19,7 @@ const MAX_TIMEOUT: Duration = Duration::from_secs(600);
 /// one never holds the line up.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct Command {
+pub struct CommandSegment {
     /// The command. It runs in the session's folder, with the payload on standard input.
     pub run: String,
     /// How long its output is good for, such as `500ms`, `30s` or `1h`.
@@ -31,7 +31,7 @@ pub struct Command {
     pub secrets: Vec<String>,
 }
 
-impl Default for Command {
+impl Default for CommandSegment {
     fn default() -> Self {
         Self {
             run: String::new(),
@@ -42,7 +42,7 @@ impl Default for Command {
     }
 }
 
-impl Command {
+impl CommandSegment {
     fn execute(&self, cx: &Context) -> Result<String> {
         let dir = cx.dir().context("the payload names no folder to run in")?;
         ensure!(dir.is_dir(), "the session's folder is gone: {}", dir.display());
@@ -59,7 +59,7 @@ impl Command {
     }
 }
 
-impl Segment for Command {
+impl Segment for CommandSegment {
     const NAME: &str = "command";
     const PRIORITY: u8 = 40;
     const FORMAT: &[&str] = &["$output"];

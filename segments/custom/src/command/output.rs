@@ -12,7 +12,7 @@ const MAX_FORMS: usize = 16;
 /// Text with its meaning, in a command's JSON.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "text, or an object with `text`")]
-struct Piece {
+struct JsonPiece {
     text: String,
     #[serde(default)]
     role: Role,
@@ -56,7 +56,7 @@ fn read_piece(json: &Json) -> Result<Span> {
     if let Some(text) = json.as_str() {
         return Ok(Span::text(text));
     }
-    let Piece { text, role, link } = Piece::deserialize(json)?;
+    let JsonPiece { text, role, link } = JsonPiece::deserialize(json)?;
     Ok(Span::new(text, role).with_link(link.as_deref().unwrap_or_default()))
 }
 

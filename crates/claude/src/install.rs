@@ -1,0 +1,99 @@
+//! Putting Plimsoll's command in a settings file, and keeping what it replaces.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use plimsoll_api::Store;
+use plimsoll_core::create_user_dir;
+use serde_json::{Map, Value as Json, json};
+
+use crate::command::OurCommand;
+use crate::edit::{Document, edit_settings};
+use crate::previous::Previous;
+use crate::settings::{STATUS_LINE, SUBAGENT_LINE, Scope};
+
+const HIDE_VIM: &str = "hideVimModeIndicator";
+
+/// Without this, an idle session never draws again and its countdowns stand still.
+const REFRESH_SECONDS: u64 = 2;
+
+/// What is to be written.
+pub struct Installation {
+    /// The program, as a word for the shell.
+    pub program: String,
+    /// What follows it, unless the installed command's own arguments are to stay.
+    pub arguments: Option<String>,
+    /// Whether to draw the subagents' rows too.
+    pub subagents: bool,
+    /// Whether the theme shows the vim mode.
+    pub shows_vim: bool,
+}
+
+/// What was done to the file.
+pub struct Installed {
+    /// Where its former text is.
+    pub backup: Option<PathBuf>,
+    /// Whether it had someone else's status line.
+    pub has_replaced_a_line: bool,
+}
+
+impl Installation {
+    /// Writes it, unless the file has it already. `state` takes the record of what it replaces.
+    pub fn write(&self, path: &Path, scope: Scope, state: &Store) -> Result<Option<Installed>> {
+        edit_settings(path, |mut document| {
+            let mut previous = Previous::load(state, path)?;
+            let has_replaced_a_line = self.apply(&mut document, &mut previous);
+            if !document.is_changed() {
+                return Ok(None);
+            }
+            previous.made_file |= !document.exists() && !path.is_symlink();
+            // The record knows the file by its folder.
+            create_user_dir(path.parent().unwrap_or(path))?;
+            previous.save(state, path)?;
+            Ok(Some(Installed { backup: document.save(scope, state)?, has_replaced_a_line }))
+        })
+    }
+
+    /// Says whether someone else's line was replaced.
+    fn apply(&self, document: &mut Document, previous: &mut Previous) -> bool {
+        let old = document.get(STATUS_LINE).cloned().unwrap_or_default();
+        let installed = old["command"].as_str().and_then(OurCommand::parse);
+        if installed.is_none() {
+            previous.push(STATUS_LINE, document.text(STATUS_LINE));
+            previous.hid_vim_indicator = false;
+        }
+        let OurCommand { prefix, arguments, .. } = installed.unwrap_or_default();
+        let arguments = self.arguments.as_deref().unwrap_or(arguments);
+        let command = format!("{prefix}{}{arguments}", self.program);
+
+        let mut entry = old.as_object().cloned().unwrap_or_default();
+        entry.insert("type".into(), "command".into());
+        entry.insert("command".into(), command.as_str().into());
+        if installed.is_none() || old["refreshInterval"].as_f64() < Some(1.0) {
+            entry.insert("refreshInterval".into(), REFRESH_SECONDS.into());
+        }
+        set_vim_indicator(&mut entry, self.shows_vim, previous);
+        document.set(STATUS_LINE, &entry.into());
+
+        // Rows that are already ours follow the line to its new program or theme.
+        let has_our_rows = document.command(SUBAGENT_LINE).and_then(OurCommand::parse).is_some();
+        if self.subagents && !has_our_rows {
+            previous.push(SUBAGENT_LINE, document.text(SUBAGENT_LINE));
+        }
+        if self.subagents || has_our_rows {
+            let entry = json!({"type": "command", "command": format!("{command} subagents")});
+            document.set(SUBAGENT_LINE, &entry);
+        }
+        installed.is_none() && !old.is_null()
+    }
+}
+
+/// Hides the host's indicator while the theme has its own, and only undoes what it did itself.
+fn set_vim_indicator(entry: &mut Map<String, Json>, shows_vim: bool, previous: &mut Previous) {
+    if shows_vim && entry.get(HIDE_VIM) != Some(&Json::Bool(true)) {
+        entry.insert(HIDE_VIM.into(), true.into());
+        previous.hid_vim_indicator = true;
+    } else if !shows_vim && std::mem::take(&mut previous.hid_vim_indicator) {
+        entry.shift_remove(HIDE_VIM);
+    }
+}
