@@ -223,7 +223,9 @@ fn what_would_stop_a_build_is_said_before_it() {
 }
 
 #[test]
-fn the_guide_builds_the_example_crate() {
+fn the_guide_builds_the_example_crates() {
     let read = |path| fs::read_to_string(in_repository(path)).unwrap();
-    assert!(read("docs/writing-a-segment.md").contains(&read("segments/example/src/lib.rs")));
+    for example in ["segments/example/src/lib.rs", "segments/example-ci/src/lib.rs"] {
+        assert!(read("docs/writing-a-segment.md").contains(&read(example)), "{example}");
+    }
 }

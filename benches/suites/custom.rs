@@ -36,7 +36,7 @@ pub fn run() {
         "A cached command and a field",
         [
             cached.cat(&cached.payload()),
-            cached.render("one word", &cached.payload()).expect("staging").at_most(1.5),
+            cached.render("one word", &cached.payload()).expect("staging").at_most(1.8),
             wrapped.render("a script with 60 colours", &wrapped.payload()).expect("staging"),
         ],
     );

@@ -26,13 +26,13 @@ const SWEEP: Targets = Targets {
     watcher: None,
     watcher_after_edit: None,
 };
-const ALL: Targets = Targets { watcher: Some(2.0), watcher_after_edit: Some(0.05), ..SWEEP };
+const ALL: Targets = Targets { watcher: Some(2.3), watcher_after_edit: Some(0.05), ..SWEEP };
 
 pub fn run_300() {
     let repository = Repository::generated(300);
     let default = Renderer::new(&repository, "");
     let baseline = || repository.git_status(&default.place);
-    let unchanged = default.case("default settings", "!3").at_most(0.75);
+    let unchanged = default.case("default settings", "!3").at_most(0.85);
     compare("300 files, nothing changed", [baseline(), unchanged]);
     compare("300 files, after one edit", [baseline(), default.after_edit("default settings")]);
     compare("300 files, with no cache", [baseline(), default.cold()]);

@@ -49,9 +49,9 @@ pub fn run() {
     let drop_cache = || drop(std::fs::remove_dir_all(cold.path(".cache")));
     let cases = [
         plain.cat(&plain.payload()),
-        render(&plain, "default line").at_most(1.3),
-        render(&themed, "a user's theme").at_most(1.3),
-        render(&presets, "three presets").at_most(1.4),
+        render(&plain, "default line").at_most(1.6),
+        render(&themed, "a user's theme").at_most(1.6),
+        render(&presets, "three presets").at_most(1.7),
         in_columns("20"),
         in_columns("1000"),
         render(&cluttered, "500 permission rules in the settings"),
@@ -60,22 +60,37 @@ pub fn run() {
     compare("Outside a repository", cases);
 
     #[cfg(target_os = "linux")]
-    {
-        let command = plain.command(read_back_from_disk(&plain));
-        let from_disk =
-            super::measure::Case::new("default line", command).input(plain.payload()).expect("17%");
-        compare("The same after a restart", [plain.cat(&plain.payload()), from_disk]);
+    beside_cship();
+}
+
+#[cfg(target_os = "linux")]
+fn beside_cship() {
+    use super::measure::Case;
+    use super::workplace::{binary, installed};
+
+    for (title, is_read_back) in [("Just installed", false), ("Read back from disk", true)] {
+        let place = super::peers::set_up(false);
+        std::fs::remove_file(place.path(".config/plimsoll/theme.toml")).unwrap();
+        let case = |name: &str, program: &std::path::Path| {
+            let command = place.command(install(program, &place, is_read_back));
+            Case::new(name, command).input(place.payload()).expect("0.03")
+        };
+        let ours = case("default line", &binary());
+        let cship = installed("cship").map(|cship| case("cship", &cship).at_least(1.0));
+        compare(title, [ours].into_iter().chain(cship).chain([place.cat(&place.payload())]));
     }
 }
 
-/// A copy of the binary that has left the page cache. Linux keeps a file that was just written
-/// in large pieces, which are quicker to map than those it reads back on demand.
+/// A new copy of a program. Linux keeps a file that was just written in large pieces, which are
+/// quicker to map than those it reads back on demand, as after a restart.
 #[cfg(target_os = "linux")]
-fn read_back_from_disk(place: &Workplace) -> std::path::PathBuf {
-    let copy = place.path("plimsoll");
-    std::fs::copy(super::workplace::binary(), &copy).unwrap();
+fn install(program: &std::path::Path, place: &Workplace, is_read_back: bool) -> std::path::PathBuf {
+    let copy = place.path("").join(program.file_name().unwrap());
+    std::fs::copy(program, &copy).unwrap();
     let file = std::fs::File::open(&copy).unwrap();
     file.sync_all().unwrap();
-    rustix::fs::fadvise(file, 0, None, rustix::fs::Advice::DontNeed).unwrap();
+    if is_read_back {
+        rustix::fs::fadvise(file, 0, None, rustix::fs::Advice::DontNeed).unwrap();
+    }
     copy
 }

@@ -52,7 +52,7 @@ pub fn run() {
     }
 }
 
-fn set_up(has_git: bool) -> Workplace {
+pub fn set_up(has_git: bool) -> Workplace {
     let git = |text| if has_git { text } else { "" };
     let row =
         format!("rows = ['model', 'dir', {} 'context', 'cost']", git("'branch', 'git_status',"));

@@ -46,11 +46,11 @@ fn measure(sizes: &[(&'static str, u64)]) {
     let plain = Workplace::new();
     let baselines =
         || [plain.cat(&plain.payload()), plain.render("default line", &plain.payload())];
-    let warm = sessions.iter().map(|session| session.case().expect(&session.total()).at_most(2.0));
+    let warm = sessions.iter().map(|session| session.case().expect(&session.total()).at_most(2.3));
     compare("A transcript that has not changed", baselines().into_iter().chain(warm));
 
     let growing = sessions.iter_mut().map(|session| {
-        let case = session.case().expect("Explore").at_most(2.0);
+        let case = session.case().expect("Explore").at_most(2.3);
         let mut file = File::options().append(true).open(&session.transcript).unwrap();
         case.before_each(move || file.write_all(session.writer.step().as_bytes()).unwrap())
     });

@@ -9,6 +9,20 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+/// Code that the plain line does not run, by a part of its symbols' names. Moved aside, it leaves
+/// fewer pages for each start to map. A name that matches nothing, or too much, only costs time.
+const COLD_CODE: &[&str] = &[
+    // The subcommands.
+    "commands*Args clap schemars schema_of plimsoll_theme*schema plimsoll_builder",
+    "plimsoll_claude*install plimsoll_claude*doctor plimsoll_claude*previous 4edit jsonc_parser",
+    "plimsoll_editor ratatui crossterm kasuari tui_input toml_edit",
+    // Repositories, transcripts, the ledger's sums and workers.
+    "plimsoll_git*engine plimsoll_git*watcher 4git2 gix_ sha1dc sha2 rayon crossbeam mpmc",
+    "plimsoll_claude*transcript borsh jiff plimsoll_ledger*tally ticket worker",
+    // Long sorts, and what only a panic needs.
+    "quicksort drift Debug gimli4read backtrace_rs",
+];
+
 fn main() {
     println!("cargo::rerun-if-env-changed=PLIMSOLL_DYNAMIC");
     if !variable("TARGET").ends_with("-linux-gnu") || variable("TARGET") != variable("HOST") {
@@ -18,7 +32,9 @@ fn main() {
     let mut arguments = Vec::new();
     // Packed, the relocations are a few pages to read at each start instead of dozens.
     let packed_relocations = vec!["-Wl,-z,pack-relative-relocs".to_owned()];
-    for more in [static_linking(&dir), Some(packed_relocations)].into_iter().flatten() {
+    for more in
+        [static_linking(&dir), Some(packed_relocations), code_order(&dir)].into_iter().flatten()
+    {
         let all = [&arguments[..], &more].concat();
         if links_and_runs(&dir, &all) {
             arguments = all;
@@ -59,6 +75,16 @@ fn archive(library: &str) -> Option<String> {
         Command::new(linker).arg(format!("-print-file-name=lib{library}.a")).output().ok()?;
     let path = String::from_utf8(output.stdout).ok()?;
     Path::new(path.trim()).is_absolute().then(|| format!("\"{}\"", path.trim()))
+}
+
+fn code_order(dir: &Path) -> Option<Vec<String>> {
+    let names = COLD_CODE.iter().flat_map(|line| line.split(' '));
+    let sections = names.map(|name| format!(".text.*{name}*")).collect::<Vec<_>>().join(" ");
+    let cold = format!("*({sections}) *libgit2*(.text .text.*) *libz*(.text .text.*)");
+    let script = dir.join("cold-code.ld");
+    fs::write(&script, format!("SECTIONS {{ .text.cold : {{ {cold} }} }} INSERT AFTER .text;"))
+        .ok()?;
+    (variable("OPT_LEVEL") != "0").then(|| vec![format!("-T{}", script.display())])
 }
 
 fn links_and_runs(dir: &Path, link_arguments: &[String]) -> bool {

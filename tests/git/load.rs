@@ -51,10 +51,10 @@ fn under_load_every_line_is_right_or_marked_and_nothing_is_left_behind() {
     for mut history in histories(45) {
         let pair = history.repository();
         let git_dir = pair.repo.sandbox.path("project/.git");
-        let (mut before, mut watcher) = (Default::default(), None);
+        let mut watcher = None;
         while let Some(step) = history.take_step(&pair) {
             let (expected, printed) = pair.expected();
-            before = contents(&git_dir);
+            let before = contents(&git_dir);
             for mode in MODES {
                 // Shorter deadlines end renders at every stage.
                 let deadline_ms =
@@ -80,6 +80,7 @@ fn under_load_every_line_is_right_or_marked_and_nothing_is_left_behind() {
             assert!(watcher.is_none() || made == watcher, "a healthy watcher was replaced: {step}");
             watcher = made;
         }
+        let before = contents(&git_dir);
         wait_until("no process of ours is left", || {
             pair.repo.sh("find ~ -type s -delete");
             pair.repo.processes().is_empty()

@@ -121,8 +121,11 @@ impl<'a> Editor<'a> {
     }
 
     fn quit(&mut self) -> Option<u8> {
-        self.question = self.draft.is_changed().then_some(Question::SaveFirst);
-        self.question.is_none().then_some(0)
+        if !self.draft.is_changed() {
+            return Some(0);
+        }
+        self.question = Some(Question::SaveFirst);
+        None
     }
 
     fn save(&mut self, then_quit: bool) -> Option<u8> {

@@ -32,7 +32,9 @@ impl FieldList {
             (Some(_), KeyCode::Esc) => self.input = None,
             (Some(input), KeyCode::Enter) => {
                 let changed = checked(draft, field, input.value());
-                self.input.take_if(|_| draft.keep(changed));
+                if draft.keep(changed) {
+                    self.input = None;
+                }
             }
             (Some(input), _) => input.press(key),
             (None, KeyCode::Enter | KeyCode::Char(' ')) => match field.next_choice() {

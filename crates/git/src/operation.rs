@@ -90,7 +90,9 @@ fn bisect_step(log: &str) -> Option<usize> {
         let verdict = line.strip_prefix("# ").and_then(|line| line.split_once(": ["));
         if let Some((term, _)) = verdict.filter(|(term, _)| !term.contains(' ')) {
             step += usize::from(has_started && terms.len() >= 2);
-            terms.extend((term != "skip").then_some(term));
+            if term != "skip" {
+                terms.insert(term);
+            }
         }
     }
     (terms.len() >= 2).then_some(step)

@@ -40,7 +40,7 @@ impl Segment for CompactionsSegment {
 
 impl CompactionsSegment {
     fn show(&self, cx: &Context, summary: &Summary) -> Option<Output> {
-        let count = Some(summary.compactions).filter(|&count| count > 0)?;
+        let count @ 1.. = summary.compactions else { return None };
         let role = if count >= self.warn_at { Role::Warn } else { Role::Text };
         let times = Span::new(format!("{}{count}", cx.glyphs().pick("×", "x")), role);
         let ago = summary.compacted.elapsed(cx).map(|time| Span::muted(units::duration(time)));

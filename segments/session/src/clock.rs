@@ -42,9 +42,11 @@ impl ClockSegment {
 #[derive(Serialize, Deserialize, JsonSchema)]
 pub struct TimeFormat(String);
 
+const DEFAULT_FORMAT: &str = "%H:%M";
+
 impl Default for TimeFormat {
     fn default() -> Self {
-        Self("%H:%M".into())
+        Self(DEFAULT_FORMAT.into())
     }
 }
 
@@ -54,6 +56,10 @@ impl TimeFormat {
     }
 
     pub fn validate(&self) -> Result<()> {
+        // Every render checks its options, and most never need to write a time.
+        if self.0 == DEFAULT_FORMAT {
+            return Ok(());
+        }
         self.write(&ZonedDateTime::default()).map(drop).context("`time_format` is wrong")
     }
 }

@@ -68,21 +68,20 @@ impl PromptCacheSegment {
         });
         let output = Output::new().set("ratio", ratio.clone());
 
-        let time_left = cache.expires_at.map(|time| cx.until(time));
+        let time_left = cache.expires_at.and_then(|time| cx.until(time));
+        let has_expired = cache.expires_at.is_some() && time_left.is_none();
         // Each model has a cache of its own, but Claude Code still calls it warm after a switch.
-        if cache.warm == Some(false) || time_left == Some(None) || has_switched_model {
+        if cache.warm == Some(false) || has_expired || has_switched_model {
             let rewrite = cache.recache_tokens_if_cold.map(units::count).map(|tokens| {
                 Value::from(Span::muted(format!("rewrites {tokens}"))).or(Span::muted(tokens))
             });
             return Some(output.set("state", Span::warn("cold")).set("rewrite", rewrite));
         }
         let state = ratio.or_else(|| cache.warm.map(|_| Span::ok("warm")))?;
-        let expires =
-            time_left.flatten().filter(|left| left.as_secs() <= MAX_TTL_SECONDS).map(|left| {
-                let role =
-                    if left.as_secs() < self.warn_seconds { Role::Warn } else { Role::Muted };
-                Span::new(units::duration(left), role)
-            });
+        let expires = time_left.filter(|left| left.as_secs() <= MAX_TTL_SECONDS).map(|left| {
+            let role = if left.as_secs() < self.warn_seconds { Role::Warn } else { Role::Muted };
+            Span::new(units::duration(left), role)
+        });
         Some(output.set("state", state).set("expires", expires).set("miss", self.miss(cx, cache)))
     }
 

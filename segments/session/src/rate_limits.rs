@@ -133,8 +133,11 @@ impl RateLimitsSegment {
 
     fn limit(&self, cx: &Context, name: &str, window: &LimitWindow) -> Option<Limit> {
         let used = window.used_percentage?;
+        let time_left = window.resets_at.and_then(|time| cx.until(time));
         // Once a window has reset, its percentage is no longer true.
-        let time_left = window.resets_at.map_or(Some(None), |time| cx.until(time).map(Some))?;
+        if window.resets_at.is_some() && time_left.is_none() {
+            return None;
+        }
         let time_left = time_left.filter(|left| *left <= LONGEST_WINDOW);
         let dollars = |amount| units::money("$", amount).trim_end_matches(".00").to_owned();
         let amounts = window.used_usd.zip(window.limit_usd);

@@ -56,6 +56,7 @@ impl Index {
             folder.is_some_and(|folder| folder.last().is_none_or(|&byte| byte == b'/'))
         };
         let files = entries.iter().filter(is_attributes).map(|it| (it.path.clone(), it.record.id));
-        std::mem::replace(&mut self.attribute_files, files.collect()) != self.attribute_files
+        let before = std::mem::replace(&mut self.attribute_files, files.collect());
+        before != self.attribute_files
     }
 }

@@ -76,7 +76,8 @@ impl Counter {
             return;
         };
         self.save_counts(counts);
-        if !mem::replace(&mut self.is_saved, true) {
+        if !self.is_saved {
+            self.is_saved = true;
             let _ = self.tree.key.save(&self.cache, SNAPSHOT, &self.snapshot);
         }
         lock.finish();
