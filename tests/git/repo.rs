@@ -82,6 +82,7 @@ impl Repo {
     }
 
     /// The command lines of all processes that have this sandbox's home, or guard one that has.
+    #[cfg(target_os = "linux")]
     pub fn processes(&self) -> Vec<String> {
         let home = format!("HOME={}\0", self.sandbox.path("").components().as_path().display());
         let command_line = |process: fs::DirEntry| {

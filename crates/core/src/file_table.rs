@@ -88,7 +88,7 @@ impl FileTable {
 
     fn insert(&mut self, slot: TableSlot) {
         let bucket = self.bucket_of(u64::from_le_bytes(slot[0]));
-        bucket.rotate_right(1);
+        bucket.copy_within(..bucket.len() - 1, 1);
         bucket[0] = slot;
     }
 
