@@ -56,11 +56,14 @@ pub mod units;
 
 pub use anyhow::{self, Error, Result, bail};
 pub use interval::Interval;
+pub use jiff;
 pub use plimsoll_core::promised::{
     Color, Context, CostDoubt, Cut, Glyphs, Job, Lock, ModelName, Output, Payload, ProjectMay,
     Refresh, Refreshed, Registry, Role, Segment, Span, Store, Style, Value, payload, process,
 };
-pub use {jiff, schemars, serde, serde_json};
+pub use schemars;
+pub use serde;
+pub use serde_json;
 
 /// Everything that a typical segment needs.
 pub mod prelude {

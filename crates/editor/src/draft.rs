@@ -1,8 +1,7 @@
 //! The theme that is being edited, with its history.
 
 use anyhow::Result;
-use plimsoll_core::RegistryLookup;
-use plimsoll_core::{SegmentKind, UserFile};
+use plimsoll_core::{RegistryLookup, SegmentKind, UserFile};
 use plimsoll_theme::{Diagnostic, Layers, PROJECT_THEME, ThemeFile};
 use serde_json::Value as Json;
 

@@ -2,12 +2,12 @@
 
 use anyhow::Result;
 use plimsoll_core::SegmentKind;
+use plimsoll_theme::reference::{OptionInfo, TableInfo, Takes};
+use plimsoll_theme::{Layers, ThemeFile, toml_value};
 use serde_json::json;
 use toml_edit::Value;
 
 use crate::draft::Draft;
-use plimsoll_theme::reference::{OptionInfo, TableInfo, Takes};
-use plimsoll_theme::{Layers, ThemeFile, toml_value};
 
 pub struct OptionField {
     pub info: OptionInfo,

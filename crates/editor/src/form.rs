@@ -1,6 +1,7 @@
 //! A list of keys with their values, which are edited in place.
 
 use anyhow::{Result, bail};
+use plimsoll_theme::ThemeFile;
 use ratatui::Frame;
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
@@ -12,7 +13,6 @@ use crate::field::{self, OptionField};
 use crate::page::{Keys, Page, move_cursor};
 use crate::preview::Preview;
 use crate::widgets::{self, Menu, TextBox, text};
-use plimsoll_theme::ThemeFile;
 
 #[derive(Default)]
 pub struct FieldList {

@@ -1,13 +1,13 @@
 //! What the editor asks of each of its pages.
 
 use anyhow::Result;
+use plimsoll_theme::ThemeFile;
 use ratatui::Frame;
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::Rect;
 
 use crate::draft::Draft;
 use crate::preview::Preview;
-use plimsoll_theme::ThemeFile;
 
 /// Keys, each with what it does.
 pub type Keys = &'static [(&'static str, &'static str)];

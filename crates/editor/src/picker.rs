@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use plimsoll_core::RegistryLookup;
-use plimsoll_core::SegmentKind;
+use plimsoll_core::{RegistryLookup, SegmentKind};
+use plimsoll_theme::ThemeFile;
+use plimsoll_theme::reference::TableInfo;
 use ratatui::Frame;
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::{Constraint, Layout, Rect};
@@ -15,8 +16,6 @@ use crate::draft::Draft;
 use crate::page::move_cursor;
 use crate::rows::{FILL, Rows};
 use crate::widgets::{self, Menu, TextBox, text};
-use plimsoll_theme::ThemeFile;
-use plimsoll_theme::reference::TableInfo;
 
 pub const ABOUT_FILL: &str = "Pushes the rest of the row to the right.";
 

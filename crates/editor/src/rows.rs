@@ -2,9 +2,8 @@
 
 use anyhow::{Result, ensure};
 pub use plimsoll_theme::FILL;
-use toml_edit::Value;
-
 use plimsoll_theme::ThemeFile;
+use toml_edit::Value;
 
 /// No row is empty.
 pub struct Rows {

@@ -1,6 +1,8 @@
 //! The page with the rows on the left, and one segment's options on the right.
 
 use anyhow::Result;
+use plimsoll_theme::ThemeFile;
+use plimsoll_theme::reference::TableInfo;
 use ratatui::Frame;
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use ratatui::layout::{Constraint, Layout, Rect};
@@ -15,8 +17,6 @@ use crate::picker::{ABOUT_FILL, Picker, PickerResult};
 use crate::preview::Preview;
 use crate::rows::{FILL, Rows};
 use crate::widgets::{self, Menu, text};
-use plimsoll_theme::ThemeFile;
-use plimsoll_theme::reference::TableInfo;
 
 #[derive(Default)]
 pub struct SegmentsPage {

@@ -2,9 +2,9 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use plimsoll_builder::{AddedCrate, CrateSource};
 
 use super::Call;
-use plimsoll_builder::{AddedCrate, CrateSource};
 
 /// Rebuild Plimsoll with a crate's segments in it, or with its newest code
 #[derive(clap::Args)]

@@ -1,9 +1,9 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
+use plimsoll_builder::CrateList;
 
 use super::Call;
-use plimsoll_builder::CrateList;
 
 /// Put the crates that you added back in, after an upgrade
 #[derive(clap::Args)]

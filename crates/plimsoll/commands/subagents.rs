@@ -12,9 +12,10 @@ use plimsoll_theme::Theme;
 use serde_json::{Value as Json, json};
 
 use super::Call;
+use crate::render::run::Tasks;
 use crate::render::screen::{self, Screen};
 use crate::render::session::Session;
-use crate::render::{self, run::Tasks};
+use crate::render::{self};
 
 /// Tasks past this many keep Claude Code's own rows.
 const MAX_TASKS: usize = 100;

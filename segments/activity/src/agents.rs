@@ -1,5 +1,4 @@
 use plimsoll_api::prelude::*;
-
 use plimsoll_claude::transcript::{Agent, Summary, activity};
 
 /// The subagents and teammates that are at work, in the foreground or the background, and for how long.

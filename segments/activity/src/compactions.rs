@@ -1,5 +1,4 @@
 use plimsoll_api::prelude::*;
-
 use plimsoll_claude::transcript::{Summary, activity};
 
 /// How often the conversation has been compacted. Hidden until it has been.

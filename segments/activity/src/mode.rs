@@ -1,5 +1,4 @@
 use plimsoll_api::prelude::*;
-
 use plimsoll_claude::transcript::{Summary, activity};
 
 /// The permission mode, as Claude Code last wrote it to the transcript.

@@ -1,6 +1,5 @@
 use plimsoll_api::prelude::*;
 use plimsoll_claude::session::task_files;
-
 use plimsoll_claude::transcript::{Summary, Todo, TodoProgress, activity};
 
 /// Claude's task list: how much is done, and what it is working on.

@@ -1,5 +1,4 @@
 use plimsoll_api::prelude::*;
-
 use plimsoll_claude::transcript::{Summary, activity};
 
 /// The tokens of all the session's responses, its subagents' included.

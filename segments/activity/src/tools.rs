@@ -1,7 +1,6 @@
 use std::cmp::Reverse;
 
 use plimsoll_api::prelude::*;
-
 use plimsoll_claude::transcript::{Summary, ToolCall, activity};
 
 /// The tools that the main conversation is running now, and those that it has used most.

@@ -153,9 +153,9 @@ impl SpendSegment {
 #[cfg(test)]
 mod tests {
     use plimsoll_api::testing::{Harness, NOW, json};
+    use plimsoll_ledger::LEDGER;
 
     use super::*;
-    use plimsoll_ledger::LEDGER;
 
     const DAY: u64 = 86_400;
 

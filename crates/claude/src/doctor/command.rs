@@ -5,13 +5,13 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use crate::command::{OurCommand, Request, involves_plimsoll, is_this_program};
-use crate::settings::{Scope, Settings, SettingsFile};
 use plimsoll_api::process::{self, Limits};
 use plimsoll_core::{Folders, find_program};
 
 use super::host::ASK_ADMINISTRATOR;
 use super::report::Findings;
+use crate::command::{OurCommand, Request, involves_plimsoll, is_this_program};
+use crate::settings::{Scope, Settings, SettingsFile};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
 

@@ -1,10 +1,10 @@
 //! What keeps Claude Code from running any status line. It warns of none of it but a bad file.
 
-use crate::settings::{Flaw, Scope, Settings, SettingsFile};
-use crate::{Project, trust};
 use plimsoll_core::Folders;
 
 use super::report::Findings;
+use crate::settings::{Flaw, Scope, Settings, SettingsFile};
+use crate::{Project, trust};
 
 pub const ASK_ADMINISTRATOR: &str = "Ask whoever manages this machine to change that file.";
 

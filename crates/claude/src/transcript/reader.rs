@@ -9,13 +9,13 @@ use std::time::Duration;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::Result;
+use plimsoll_core::{FileStamp, LineCursor, ReadStop, codec};
 
 use super::entry::Moment;
 use super::responses::Responses;
 use super::saved::Saved;
 use super::seen::Seen;
 use super::summary::{Author, Summary};
-use plimsoll_core::{FileStamp, LineCursor, ReadStop, codec};
 
 /// A session can have thousands of subagents, too many to look at in every render. This many of
 /// the last written files are watched, and one more for each subagent that is running.

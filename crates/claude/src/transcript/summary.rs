@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use memchr::memmem;
+use plimsoll_core::MAX_LINE_BYTES;
 
 use super::agents::{Agent, Agents};
 use super::entry::{
@@ -13,7 +14,6 @@ use super::entry::{
 use super::responses::{Responses, line_id};
 use super::seen::{IdHash, Known, Seen};
 use super::teammates::Teammates;
-use plimsoll_core::MAX_LINE_BYTES;
 
 /// How many tools are counted by name, and how many calls can be open at once.
 const MAX_TOOLS: usize = 256;

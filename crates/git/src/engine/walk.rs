@@ -1,9 +1,8 @@
 //! Comparing the metadata of folders and files with the snapshot.
 
-use std::io;
 use std::num::NonZero;
 use std::path::Path;
-use std::thread;
+use std::{io, thread};
 
 use rayon::prelude::*;
 

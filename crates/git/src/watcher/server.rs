@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use std::{env, fs, mem, thread};
 
 use plimsoll_api::{Result, Store};
+use plimsoll_core::{FileStamp, codec};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::fs::inotify::{self, CreateFlags, WatchFlags};
 use rustix::io::Errno;
@@ -17,7 +18,6 @@ use super::socket;
 use super::watches::{FOLDER_EVENTS, Watches};
 use crate::engine::STACK_BYTES;
 use crate::sweep::Sweep;
-use plimsoll_core::{FileStamp, codec};
 
 /// After events, the next ones wait this long, so that a busy writer costs little.
 const NAP: Duration = Duration::from_millis(50);
