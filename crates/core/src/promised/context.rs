@@ -82,6 +82,7 @@ pub(crate) struct SegmentState {
     stand_in: Option<Output>,
 }
 
+#[doc(hidden)]
 impl From<RenderSetup> for Context {
     fn from(setup: RenderSetup) -> Self {
         let payload = Payload::from(&setup.json);

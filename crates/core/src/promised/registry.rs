@@ -51,6 +51,7 @@ pub trait RegistryLookup {
     }
 }
 
+#[doc(hidden)]
 impl RegistryLookup for Registry {
     fn kinds(&self) -> &[SegmentKind] {
         &self.segments
