@@ -168,7 +168,7 @@ fn crates_are_written_tested_added_kept_through_an_upgrade_and_removed() {
     fs::remove_dir_all(sandbox.path("project/weather")).unwrap();
     assert!(refusal(&sandbox, &["rebuild"]).contains("or run `plimsoll remove weather`"));
     succeeds(run(&sandbox, &["remove", "weather"]));
-    assert!(line().starts_with("hello Opus 5.6\ntheme.toml:3: unknown segment `weather`"));
+    assert!(line().starts_with("hello Opus 5.6\ntheme.toml:2: unknown segment `weather`"));
 }
 
 #[test]
