@@ -53,7 +53,8 @@ impl LineCursor {
         mut each: impl FnMut(&[u8]),
     ) -> Result<(), ReadStop> {
         let metadata = regular_file(path)?;
-        if FileStamp::from(&metadata) == self.stamp {
+        let stamp = FileStamp::from(&metadata);
+        if stamp == self.stamp {
             return Ok(());
         }
         let file = File::open(path)?;
@@ -85,7 +86,7 @@ impl LineCursor {
         *self = Self {
             offset,
             tail: tail(&file, offset)?,
-            stamp: FileStamp::from(&metadata),
+            stamp,
             created: nanoseconds(metadata.created()),
             modified: nanoseconds(metadata.modified()),
         };

@@ -10,6 +10,7 @@ use crate::promised::context::Mode;
 use crate::promised::refresh::Lookup;
 use crate::promised::{Context, Output, Segment};
 use crate::refresh_record::RefreshRecord;
+use crate::runner::MAX_TIMEOUT;
 use crate::system::SystemScope;
 use crate::ticket::{Order, RefreshRequest, SegmentSpec, Ticket, Work};
 
@@ -108,7 +109,7 @@ fn start_fetch(lookup: &Lookup, spec: &SegmentSpec, cx: &Context) -> Result<bool
         record: record_name.clone(),
         revision: lookup.record.revision,
         inputs: refresh.inputs.clone(),
-        timeout: refresh.timeout.min(Duration::from_secs(u32::MAX.into())),
+        timeout: refresh.timeout.min(MAX_TIMEOUT),
     };
     let time_limit = Some(request.timeout + TIME_TO_CLEAN_UP);
     let (work, lock) = (Work::Refresh(request), record_name.clone());

@@ -23,12 +23,17 @@ pub fn read_text_if_present(path: &Path, max_bytes: u64) -> io::Result<Option<St
 }
 
 pub(crate) fn read_text_as_stored(path: &Path, max_bytes: u64) -> io::Result<String> {
+    let not_text = |_| Error::other("it is not UTF-8: save it in that encoding");
+    String::from_utf8(read_bytes(path, max_bytes)?).map_err(not_text)
+}
+
+/// Reads a regular file of at most `max_bytes`.
+pub fn read_bytes(path: &Path, max_bytes: u64) -> io::Result<Vec<u8>> {
     if regular_file(path)?.len() > max_bytes {
         let message = format!("it is larger than {} KiB", max_bytes >> 10);
         return Err(Error::new(ErrorKind::FileTooLarge, message));
     }
-    let not_text = |_| Error::other("it is not UTF-8: save it in that encoding");
-    String::from_utf8(fs::read(path)?).map_err(not_text)
+    fs::read(path)
 }
 
 /// A pipe or a device, which could make a render wait for ever, is refused.

@@ -1,6 +1,5 @@
 //! A segment's type, erased.
 
-use std::panic::catch_unwind;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
@@ -8,6 +7,7 @@ use schemars::generate::SchemaSettings;
 use schemars::{JsonSchema, Schema};
 use serde_json::Value as Json;
 
+use crate::catch_panic;
 use crate::evaluate::Instance;
 use crate::options::{self, OptionError, Setting};
 use crate::promised::{ProjectMay, Segment};
@@ -84,7 +84,7 @@ fn configure<S: Segment>(settings: &[Setting]) -> (Result<Instance>, Vec<OptionE
         (segment.validate().map(|()| instance(segment, settings)), errors)
     };
     // `default`, `deserialize` and `validate` are the segment's own code too.
-    catch_unwind(configure).unwrap_or_else(|_| (Err(anyhow!("it panicked")), Vec::new()))
+    catch_panic(configure).unwrap_or_else(|_| (Err(anyhow!("it panicked")), Vec::new()))
 }
 
 fn instance<S: Segment>(segment: S, settings: &[Setting]) -> Instance {

@@ -33,7 +33,7 @@ pub use children::{end_children, exit};
 pub use cursor::{LineCursor, ReadStop};
 pub use evaluate::{Instance, evaluate};
 pub use file::{
-    absolute_entries, expand_home, find_program, if_present, read_at, read_text,
+    absolute_entries, expand_home, find_program, if_present, read_at, read_bytes, read_text,
     read_text_if_present, read_versioned, regular_file, write_at,
 };
 pub use file_table::{FileTable, TableValue};

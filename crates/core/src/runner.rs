@@ -12,14 +12,16 @@ use anyhow::{Context as _, Result, anyhow, ensure};
 use crate::children::OwnedGroup;
 use crate::promised::program::{Finished, Leftovers, Limits};
 
+/// No clock reaches the end of an unlimited time-out.
+pub const MAX_TIMEOUT: Duration = Duration::from_secs(u32::MAX as u64);
+
 /// How much of the end of standard error is kept.
 const MAX_STDERR_BYTES: usize = 4096;
 /// How much a child in the background may print after the program has ended.
 const MAX_IGNORED_BYTES: u64 = 1 << 20;
 
 pub fn run(command: &mut Command, limits: &Limits) -> Result<(Finished, Leftovers)> {
-    // No clock reaches the end of an unlimited time-out.
-    let deadline = Instant::now() + limits.timeout.min(Duration::from_secs(u32::MAX.into()));
+    let deadline = Instant::now() + limits.timeout.min(MAX_TIMEOUT);
     let (stdin, mut stdin_end) = io::pipe()?;
     let (stdout, mut stdout_end) = io::pipe()?;
     let (stderr, mut stderr_end) = io::pipe()?;

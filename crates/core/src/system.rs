@@ -9,11 +9,15 @@ use anyhow::{Result, bail};
 
 use crate::promised::program::{Finished, Leftovers, Limits};
 use crate::ticket::Order;
-use crate::{launch, runner};
+use crate::{Folders, launch, runner};
 
 pub trait System: Send + Sync {
     fn env(&self, name: &str) -> Option<OsString> {
         std::env::var_os(name)
+    }
+
+    fn folders(&self) -> Folders {
+        Folders::locate(|name| self.env(name).map(Into::into))
     }
 
     fn run(&self, command: &mut Command, limits: &Limits) -> Result<(Finished, Leftovers)>;

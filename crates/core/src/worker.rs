@@ -54,7 +54,7 @@ pub fn job_failure(kind: &str, session: Option<&str>, folders: &Folders) -> Opti
 impl Worker<'_> {
     /// A job's failure is an error. A fetch's is only recorded.
     pub fn execute(&self, ticket: &Ticket) -> Result<()> {
-        let folders = Folders::locate(|name| self.system.env(name).map(Into::into));
+        let folders = self.system.folders();
         let cache = ticket.cache(&folders);
         match &ticket.work {
             Work::Refresh(request) => self.refresh(request, &cache),

@@ -1,9 +1,10 @@
 //! The user's time zone.
 
-use std::fs;
 use std::path::Path;
 
 use jiff::tz::TimeZone;
+
+use crate::read_bytes;
 
 const DATABASE: &str = "/usr/share/zoneinfo";
 const MAX_BYTES: u64 = 1 << 20;
@@ -22,6 +23,5 @@ pub(crate) fn local(tz: Option<&str>, database: Option<&str>) -> TimeZone {
 }
 
 fn from_file(path: &Path) -> Option<TimeZone> {
-    path.metadata().ok().filter(|file| file.is_file() && file.len() <= MAX_BYTES)?;
-    TimeZone::tzif("Local", &fs::read(path).ok()?).ok()
+    TimeZone::tzif("Local", &read_bytes(path, MAX_BYTES).ok()?).ok()
 }

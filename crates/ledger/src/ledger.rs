@@ -4,11 +4,11 @@
 //! stays the same for as long as the ledger only grows by such additions.
 
 use std::fs::File;
-use std::io::{Read, Seek, Write};
+use std::io::Read;
 use std::path::Path;
 
 use plimsoll_api::{Result, Store};
-use plimsoll_core::FileStamp;
+use plimsoll_core::{FileStamp, write_at};
 
 /// The ledger's name in a profile's state folder.
 pub const LEDGER: &str = "spend.jsonl";
@@ -17,13 +17,13 @@ const SEAL: &str = "spend.seal";
 pub fn append(state: &Store, line: &[u8]) -> Result<()> {
     let ledger = state.path(LEDGER)?;
     // Without the seal, the ledger is only read again from its start.
-    let Ok(mut seal) = state.open(SEAL) else { return state.append(LEDGER, line) };
+    let Ok(seal) = state.open(SEAL) else { return state.append(LEDGER, line) };
     let _ = seal.lock();
     let edition = sealed_edition(&seal, FileStamp::of(&ledger));
     let appended = state.append(LEDGER, line);
     let stamp = FileStamp::of(&ledger);
     let words = [stamp, edition.unwrap_or(stamp)].map(|word| word.0.to_le_bytes());
-    let _ = seal.rewind().and_then(|()| seal.write_all(words.as_flattened()));
+    let _ = write_at(&seal, 0, words.as_flattened());
     let _ = seal.unlock();
     appended
 }

@@ -351,7 +351,6 @@ impl Context {
     }
 
     pub(crate) fn folders(&self) -> &Folders {
-        let locate = || Folders::locate(|name| self.setup().system.env(name).map(Into::into));
-        self.render.folders.get_or_init(locate)
+        self.render.folders.get_or_init(|| self.setup().system.folders())
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use git2::{AttrCheckFlags, AttrValue, Oid, Repository};
 use plimsoll_api::Result;
-use plimsoll_core::if_present;
+use plimsoll_core::{if_present, read_bytes};
 
 use super::index::Index;
 use super::settings::GitSettings;
@@ -58,13 +58,7 @@ pub fn are_plain<'a>(
 }
 
 fn read(file: &Path) -> io::Result<Option<Vec<u8>>> {
-    match if_present(file.metadata())? {
-        Some(found) if found.is_file() && found.len() <= MAX_FILE_BYTES => {
-            std::fs::read(file).map(Some)
-        }
-        Some(_) => Err(io::Error::other("it is no ordinary attributes file")),
-        None => Ok(None),
-    }
+    if_present(read_bytes(file, MAX_FILE_BYTES))
 }
 
 fn is_plain(text: &[u8]) -> bool {

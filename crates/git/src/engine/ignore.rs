@@ -3,12 +3,12 @@
 //! They are matched by gitoxide: libgit2 drops a negation whose rule is in another file, and
 //! cannot be asked about a path without going over every ignore file above it again.
 
-use std::fs;
 use std::path::Path;
 use std::sync::OnceLock;
 
 use gix_ignore::glob::pattern::Case;
 use gix_ignore::glob::{Pattern, wildmatch};
+use plimsoll_core::read_bytes;
 
 use super::settings::GitSettings;
 use crate::platform::path_of;
@@ -91,8 +91,7 @@ impl<'a> Rules<'a> {
 
 /// The last pattern first.
 fn read(file: &Path) -> Vec<Pattern> {
-    let is_readable = file.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES);
-    let text = if is_readable { fs::read(file).unwrap_or_default() } else { Vec::new() };
+    let text = read_bytes(file, MAX_FILE_BYTES).unwrap_or_default();
     let mut patterns: Vec<_> =
         gix_ignore::parse(&text, false).map(|(pattern, ..)| pattern).collect();
     patterns.reverse();
