@@ -167,7 +167,7 @@ fn a_damaged_or_unwritable_cache_changes_nothing() {
 fn a_render_that_finds_the_reader_busy_shows_the_last_totals_as_stale() {
     let session = Session::showing(&["tokens"]);
     assert_eq!(session.after(response("a", 1)), "1");
-    let busy = File::open(&session.saved()[0]).unwrap();
+    let busy = File::open(session.saved()[0].with_extension("lock")).unwrap();
     busy.lock().unwrap();
     assert_eq!(session.after(response("b", 10)), "~1");
     busy.unlock().unwrap();

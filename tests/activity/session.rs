@@ -68,9 +68,8 @@ impl Session {
     pub fn saved(&self) -> Vec<PathBuf> {
         let files = fs::read_dir(self.0.path(".cache/plimsoll/default")).unwrap();
         let files = files.map(|entry| entry.unwrap().path());
-        files
-            .filter(|path| path.file_name().unwrap().to_str().unwrap().starts_with("transcript-"))
-            .collect()
+        let is_readers = |name: &str| name.starts_with("transcript-") && !name.ends_with(".lock");
+        files.filter(|path| is_readers(path.file_name().unwrap().to_str().unwrap())).collect()
     }
 }
 

@@ -61,13 +61,6 @@ impl RefreshLock {
     }
 }
 
-impl Drop for RefreshLock {
-    fn drop(&mut self) {
-        // Closing is not enough while a child that another thread forked shares the file.
-        let _ = self.lock.as_ref().map(File::unlock);
-    }
-}
-
 impl Sweep {
     /// Sweeps a small tree on this thread, unless that takes more than metadata or a moment.
     pub fn quick(&self, deadline: Instant, cache: &Store) -> Option<Swept> {

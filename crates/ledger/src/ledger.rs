@@ -24,7 +24,6 @@ pub fn append(state: &Store, line: &[u8]) -> Result<()> {
     let stamp = FileStamp::of(&ledger);
     let words = [stamp, edition.unwrap_or(stamp)].map(|word| word.0.to_le_bytes());
     let _ = write_at(&seal, 0, words.as_flattened());
-    let _ = seal.unlock();
     appended
 }
 
@@ -35,9 +34,7 @@ pub fn edition(ledger: &Path) -> FileStamp {
     };
     let _ = seal.lock_shared();
     let stamp = FileStamp::of(ledger);
-    let edition = sealed_edition(&seal, stamp).unwrap_or(stamp);
-    let _ = seal.unlock();
-    edition
+    sealed_edition(&seal, stamp).unwrap_or(stamp)
 }
 
 /// `None` if something else has changed the ledger.

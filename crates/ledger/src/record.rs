@@ -64,23 +64,17 @@ fn record(cx: &Context) -> Result<()> {
     };
     // In this order, a kill between the two only makes the next render repeat the entry.
     ledger::append(&state, &entry.to_line()?)?;
-    let _ = file.lock();
-    let remembered = remember(&file, &facts);
-    let _ = file.unlock();
-    Ok(remembered?)
+    // It is read again, since another session may have written meanwhile.
+    let _lock = state.lock(LAST_TOTALS);
+    let mut last = load(&file)?;
+    for (key, value) in facts {
+        last.set(key, [value, 0, 0]);
+    }
+    file.set_len(last.bytes())?;
+    Ok(last.store(&file, 0)?)
 }
 
 /// One that is missing or damaged is empty, which costs needless lines and no more.
 fn load(file: &Arc<File>) -> io::Result<FileTable> {
     Ok(FileTable::stored(Arc::clone(file), 0, file.metadata()?.len()).unwrap_or_default())
-}
-
-/// It is read again, since another session may have written meanwhile.
-fn remember(file: &Arc<File>, facts: &[(u64, u64)]) -> io::Result<()> {
-    let mut last = load(file)?;
-    for &(key, value) in facts {
-        last.set(key, [value, 0, 0]);
-    }
-    file.set_len(last.bytes())?;
-    last.store(file, 0)
 }

@@ -85,14 +85,13 @@ impl Memory {
             return Ok(memory);
         }
         // Another session may have written since, or have been writing.
-        let _ = file.lock();
+        let _lock = cache.lock(FILE);
         file.rewind()?;
         let mut stored = Stored::read(&mut file);
         let memory = stored.take_in(key, payload, now);
         // In place, which costs a tenth of replacing it. What is left at the end is never read.
         let bytes = serde_json::to_vec(&stored)?;
         let _ = file.rewind().and_then(|()| file.write_all(&bytes));
-        let _ = file.unlock();
         Ok(memory)
     }
 }

@@ -1,13 +1,12 @@
 //! Shares one reader between renders that overlap, and a worker for what is too much for them.
 
-use std::fs::TryLockError;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
-use plimsoll_api::{Context, Job, Result, Store};
+use plimsoll_api::{Context, Job, Lock, Result, Store};
 use serde::{Deserialize, Serialize};
 
 use super::activity::Activity;
@@ -43,8 +42,8 @@ impl Job for ReadTranscript {
     }
 
     fn run(self, cache: &Store) -> Result<()> {
-        let mut saved = self.open(cache)?;
-        saved.file().lock()?;
+        let _lock = cache.lock(&self.file_name())?;
+        let mut saved = Saved::new(cache.open(&self.file_name())?);
         let mut reader = TranscriptReader::load(&mut saved).unwrap_or_default();
         reader.update(&self.transcript, Some(&saved), SystemTime::now().into(), u64::MAX)?;
         reader.save(&saved)
@@ -52,13 +51,13 @@ impl Job for ReadTranscript {
 }
 
 impl ReadTranscript {
-    fn open(&self, cache: &Store) -> Result<Saved> {
-        Ok(Saved::new(cache.open(&format!("transcript-{}", self.key()))?))
+    fn file_name(&self) -> String {
+        format!("transcript-{}", self.key())
     }
 }
 
 enum Access {
-    Ours(Saved),
+    Ours(Saved, Lock),
     /// Someone else is reading, and this is what was saved before.
     Theirs(Option<Box<ReaderState>>),
     /// Nothing can be saved, so every render starts from the beginning.
@@ -93,13 +92,11 @@ pub fn activity(cx: &Context) -> Arc<Activity> {
 fn follow(cx: &Context, transcript: &Path) -> Result<Activity> {
     plimsoll_core::regular_file(transcript)?;
     let job = ReadTranscript { transcript: transcript.into() };
-    let mut saved = match job.open(&cx.cache()).map_or(Access::Alone, |saved| take_lock(cx, saved))
-    {
-        Access::Ours(saved) => Some(saved),
-        Access::Theirs(state) => {
-            return Ok(state.map_or(Activity::Pending, |state| overtaken(*state)));
-        }
-        Access::Alone => None,
+    let (mut saved, _lock) = match take_lock(cx, &job.file_name()).unwrap_or(Access::Alone) {
+        Access::Ours(saved, lock) => (Some(saved), Some(lock)),
+        Access::Theirs(Some(state)) => return Ok(overtaken(*state)),
+        Access::Theirs(None) => return Ok(Activity::Pending),
+        Access::Alone => (None, None),
     };
     let time_left = cx.deadline().saturating_duration_since(Instant::now());
     let budget = MAX_RENDER_BYTES.min((time_left.as_secs_f64() * SLOW_BYTES_PER_SECOND) as u64);
@@ -119,17 +116,16 @@ fn follow(cx: &Context, transcript: &Path) -> Result<Activity> {
     Ok(overtaken(reader.state))
 }
 
-fn take_lock(cx: &Context, mut saved: Saved) -> Access {
-    let give_up = cx.deadline().min(Instant::now() + PATIENCE);
+fn take_lock(cx: &Context, name: &str) -> Result<Access> {
+    let (cache, give_up) = (cx.cache(), cx.deadline().min(Instant::now() + PATIENCE));
+    let mut saved = Saved::new(cache.open(name)?);
     loop {
-        match saved.file().try_lock() {
-            Ok(()) => return Access::Ours(saved),
-            Err(TryLockError::Error(_)) => return Access::Alone,
-            Err(TryLockError::WouldBlock) => {}
+        if let Some(lock) = cache.try_lock(name)? {
+            return Ok(Access::Ours(saved, lock));
         }
         let state = TranscriptReader::load(&mut saved).map(|reader| Box::new(reader.state));
         if state.as_ref().is_some_and(|state| state.is_behind) || Instant::now() >= give_up {
-            return Access::Theirs(state);
+            return Ok(Access::Theirs(state));
         }
         thread::sleep(Duration::from_micros(500));
     }

@@ -17,6 +17,7 @@ const HEADER_BYTES: u64 = 3 * size_of::<u64>() as u64;
 /// The hot part is not this long unless the header is damaged.
 const MAX_HOT_BYTES: u64 = 8 << 20;
 
+/// Whoever saves it, or uses its table, must hold its lock.
 pub struct Saved {
     file: Arc<File>,
     /// The lengths of what it held when it was loaded.
@@ -25,21 +26,9 @@ pub struct Saved {
     hot: Vec<u8>,
 }
 
-impl Drop for Saved {
-    fn drop(&mut self) {
-        // Closing is not enough while the table, or a child that was forked, shares the file.
-        let _ = self.file.unlock();
-    }
-}
-
 impl Saved {
     pub fn new(file: File) -> Self {
         Self { file: Arc::new(file), table_bytes: 0, cold_bytes: 0, hot: Vec::new() }
-    }
-
-    /// For locking, until this is dropped. Whoever saves, or uses the table, must hold the lock.
-    pub fn file(&self) -> &File {
-        &self.file
     }
 
     /// The hot part and the table, unless the file is empty or damaged.

@@ -139,6 +139,14 @@ impl Store {
         Ok(file)
     }
 
+    /// Waits for the lock of that name. It is a file of its own: on Windows, nobody else could read
+    /// a file that was locked itself.
+    pub fn lock(&self, name: &str) -> Result<Lock> {
+        let file = self.open(&format!("{name}.lock"))?;
+        file.lock()?;
+        Ok(Lock(file))
+    }
+
     /// Takes the lock of that name, or returns `None` at once if another holds it.
     pub fn try_lock(&self, name: &str) -> Result<Option<Lock>> {
         let file = self.open(&format!("{name}.lock"))?;
