@@ -232,6 +232,12 @@ fn a_tiny_terminal_gets_a_notice() {
     editor.screen_when(|screen| screen == "T\n");
     editor.tmux(&["resize-window", "-x", "30", "-y", "5"]);
     editor.sees("Too small");
+    editor.press("d s q").sees("restored after 0");
+    assert_eq!(editor.0.read(THEME), MINE, "what cannot be seen is not changed");
+
+    let editor = Editor::start(MINE);
+    editor.tmux(&["resize-window", "-x", "30", "-y", "5"]);
+    editor.sees("Too small");
     editor.tmux(&["resize-window", "-x", "100", "-y", "30"]);
     editor.sees("Preview in 100 columns");
 }

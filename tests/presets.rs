@@ -83,7 +83,10 @@ fn on_backgrounds(line: &str) -> Vec<(&str, Option<Color>, Color)> {
                     } else {
                         Color::Rgb(next(), next(), next())
                     };
-                    *(if code == 38 { &mut foreground } else { &mut background }) = Some(color);
+                    match code {
+                        38 => foreground = Some(color),
+                        _ => background = Some(color),
+                    }
                 }
                 _ => {}
             }

@@ -56,6 +56,17 @@ fn recorded_tasks_line_up_and_give_way_together() {
 }
 
 #[test]
+fn a_cell_with_fewer_forms_is_not_shortened_while_it_fits_its_column() {
+    let tasks = json!([
+        {"id": "a", "model": "claude-opus-5-6", "effort": "medium"},
+        {"id": "b", "model": "claude-opus-4-5"},
+    ]);
+    let shown =
+        text(&sandbox("subagent_row = ['task_model']"), json!({"columns": 9, "tasks": tasks}));
+    assert_eq!(shown, "Opus 5.6|\nOpus 4.5|\n");
+}
+
+#[test]
 fn every_shape_fits_every_width_with_rows_of_one_length() {
     for shape in ["plain", "powerline", "capsule"] {
         let sandbox = sandbox(&format!("extends = '{shape}'")).without_env("NO_COLOR");

@@ -3,15 +3,15 @@
 use serde_json::Value as Json;
 
 use super::git_repository::Repository;
+use super::home::{ScratchHome, binary, installed};
 use super::measure::{Case, compare};
-use super::workplace::{Workplace, binary, installed};
 
 /// Times each theme in a small repository, with a short transcript.
 fn compare_themes(title: &str, themes: Vec<(String, String)>) {
     let repository = Repository::generated(300);
     let places: Vec<_> =
-        themes.iter().map(|(_, text)| Workplace::with_theme(text).with_transcript()).collect();
-    let payload = |place: &Workplace| place.payload_in(&repository.path);
+        themes.iter().map(|(_, text)| ScratchHome::with_theme(text).with_transcript()).collect();
+    let payload = |place: &ScratchHome| place.payload_in(&repository.path);
     let cases =
         themes.iter().zip(&places).map(|((name, _), place)| place.render(name, &payload(place)));
     compare(title, [places[0].cat(&payload(&places[0]))].into_iter().chain(cases));
@@ -24,13 +24,13 @@ pub fn run_layouts() {
 }
 
 pub fn run_segments() {
-    let schema = subcommand(&Workplace::new(), "schema").output();
+    let schema = subcommand(&ScratchHome::new(), "schema").output();
     let schema: Json = serde_json::from_str(&schema).unwrap();
     let names = schema["properties"]["segments"]["properties"].as_object().unwrap().keys();
     let theme = |name: &String| {
         let options = match name.as_str() {
             "text" => "text = 'hello'",
-            "env" => "name = 'TERM'",
+            "env" => "variable = 'TERM'",
             "field" => "path = 'prompt_cache.misses'",
             "command" => "run = 'echo hello', every = '1h'",
             _ => "",
@@ -44,7 +44,7 @@ pub fn run_segments() {
 pub fn run_crowd() {
     const SCRIPT: &str =
         r#"for n in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16; do "$0" <"$1" & done; wait"#;
-    let (repository, place) = (Repository::generated(300), Workplace::new());
+    let (repository, place) = (Repository::generated(300), ScratchHome::new());
     let outside = place.write("outside.json", place.payload().to_string());
     let inside = place.write("inside.json", place.payload_in(&repository.path).to_string());
     let crowd = |name, program, payload| {
@@ -60,7 +60,7 @@ pub fn run_crowd() {
     compare("Sixteen at once, until the last has ended", cases);
 }
 
-fn subcommand<'a>(place: &Workplace, line: &str) -> Case<'a> {
+fn subcommand<'a>(place: &ScratchHome, line: &str) -> Case<'a> {
     let mut command = place.command(binary());
     command.args(line.split(' '));
     Case::new(&format!("`{line}`"), command)
@@ -68,7 +68,7 @@ fn subcommand<'a>(place: &Workplace, line: &str) -> Case<'a> {
 
 /// `add`, `remove` and `rebuild` take what cargo takes, and `configure` needs a terminal.
 pub fn run_commands() {
-    let (place, changed) = (Workplace::new(), Workplace::new());
+    let (place, changed) = (ScratchHome::new(), ScratchHome::new());
     place.render("", &place.payload()).output();
     subcommand(&place, "install").output();
     let case = |line, expected| subcommand(&place, line).expect(expected);

@@ -3,12 +3,12 @@
 use std::thread;
 use std::time::Duration;
 
+use super::home::ScratchHome;
 use super::measure::compare;
-use super::workplace::Workplace;
 
 /// The default row, and another of a field and a command that has these keys.
-fn with_command(keys: &str) -> Workplace {
-    Workplace::with_theme(&format!(
+fn with_command(keys: &str) -> ScratchHome {
+    ScratchHome::with_theme(&format!(
         r#"
 rows = [
   ["model", "effort", "dir", "branch", "context", "rate_limits", "cost", "prompt_cache"],

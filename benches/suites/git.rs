@@ -4,8 +4,8 @@ use std::time::Duration;
 use std::{fs, thread};
 
 use super::git_repository::{Repository, end_workers};
+use super::home::ScratchHome;
 use super::measure::{Case, compare};
-use super::workplace::Workplace;
 
 /// With time enough, so that a slow answer is timed in full instead of being cut short.
 const PATIENT: &str = "layout.deadline_ms = 30000\n";
@@ -65,8 +65,8 @@ fn large(title: &str, repository: &Repository, targets: Targets) {
 
     watcher.warm_up();
     let cat = watcher.place.cat(&watcher.place.payload_in(&repository.path));
-    table("watcher at rest", vec![cat, aim(watcher.case("watcher", "!3"), targets.watcher)]);
-    table("nothing changed", vec![baseline(), aim(sweep.case("sweep", "!3"), targets.sweep)]);
+    table("watcher at rest", vec![cat, watcher.case("watcher", "!3").at_most(targets.watcher)]);
+    table("nothing changed", vec![baseline(), sweep.case("sweep", "!3").at_most(targets.sweep)]);
 
     // The same watcher goes on, but is waited for.
     watcher.place.write(".config/plimsoll/theme.toml", PATIENT);
@@ -74,8 +74,8 @@ fn large(title: &str, repository: &Repository, targets: Targets) {
         "after one edit",
         vec![
             baseline(),
-            aim(sweep.after_edit("sweep"), targets.sweep_after_edit),
-            aim(watcher.after_edit("watcher"), targets.watcher_after_edit),
+            sweep.after_edit("sweep").at_most(targets.sweep_after_edit),
+            watcher.after_edit("watcher").at_most(targets.watcher_after_edit),
         ],
     );
     repository.undo_edit();
@@ -96,22 +96,16 @@ fn large(title: &str, repository: &Repository, targets: Targets) {
     table("with no cache (the deadline is 250 ms)", vec![baseline(), cold.cold()]);
 }
 
-fn aim(case: Case, target: Option<f64>) -> Case {
-    match target {
-        Some(ratio) => case.at_most(ratio),
-        None => case,
-    }
-}
-
 /// A home from which the repository is rendered.
 struct Renderer<'a> {
-    place: Workplace,
+    place: ScratchHome,
     repository: &'a Repository,
 }
 
 impl<'a> Renderer<'a> {
     fn new(repository: &'a Repository, theme: &str) -> Self {
-        let place = if theme.is_empty() { Workplace::new() } else { Workplace::with_theme(theme) };
+        let place =
+            if theme.is_empty() { ScratchHome::new() } else { ScratchHome::with_theme(theme) };
         Self { place, repository }
     }
 

@@ -9,8 +9,8 @@ use std::{env, fs, thread};
 
 use plimsoll::api::Store;
 
+use super::home::{ScratchHome, installed};
 use super::measure::Case;
-use super::workplace::{Workplace, installed};
 
 const FILES_PER_FOLDER: usize = 12;
 const FOLDERS_PER_FOLDER: usize = 10;
@@ -79,7 +79,7 @@ impl Repository {
     }
 
     /// `git status`, as a status line would run it.
-    pub fn git_status<'a>(&self, place: &Workplace) -> Case<'a> {
+    pub fn git_status<'a>(&self, place: &ScratchHome) -> Case<'a> {
         let mut command = place.command(installed("git").unwrap());
         command.args(["--no-optional-locks", "status", "--porcelain=v2", "--branch"]);
         command.current_dir(&self.path);
@@ -146,7 +146,7 @@ fn git(dir: &Path, arguments: &[&str]) -> String {
 }
 
 /// Stops the watchers that renders in this place have started, and waits for every worker to end.
-pub fn end_workers(place: &Workplace) {
+pub fn end_workers(place: &ScratchHome) {
     let folder = place.path(".cache/plimsoll/common");
     let started = Instant::now();
     loop {

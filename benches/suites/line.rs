@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use super::home::ScratchHome;
 use super::measure::compare;
-use super::workplace::Workplace;
 
 const USERS_THEME: &str = r##"
 rows = [
@@ -32,15 +32,16 @@ critical_at = 80
 "##;
 
 pub fn run() {
-    let [plain, cold, cluttered] = [(); 3].map(|()| Workplace::new());
-    let themed = Workplace::with_theme(USERS_THEME);
-    let presets = Workplace::with_theme("extends = ['nord', 'powerline', 'two-line']");
+    let [plain, cold, cluttered] = [(); 3].map(|()| ScratchHome::new());
+    let themed = ScratchHome::with_theme(USERS_THEME);
+    let presets = ScratchHome::with_theme("extends = ['nord', 'powerline', 'two-line']");
     let rules: Vec<_> =
         (0..500).map(|n| format!("Bash(cargo run --example number-{n}:*)")).collect();
     cluttered
         .write(".claude/settings.json", format!("{:#}", json!({"permissions": {"allow": rules}})));
 
-    let render = |place: &Workplace, name: &str| place.render(name, &place.payload()).expect("17%");
+    let render =
+        |place: &ScratchHome, name: &str| place.render(name, &place.payload()).expect("17%");
     let in_columns = |columns| {
         let mut case = render(&plain, &format!("{columns} columns"));
         case.command.env("COLUMNS", columns);
@@ -65,8 +66,8 @@ pub fn run() {
 
 #[cfg(target_os = "linux")]
 fn beside_cship() {
+    use super::home::{binary, installed};
     use super::measure::Case;
-    use super::workplace::{binary, installed};
 
     for (title, is_read_back) in [("Just installed", false), ("Read back from disk", true)] {
         let place = super::peers::set_up(false);
@@ -84,7 +85,11 @@ fn beside_cship() {
 /// A new copy of a program. Linux keeps a file that was just written in large pieces, which are
 /// quicker to map than those it reads back on demand, as after a restart.
 #[cfg(target_os = "linux")]
-fn install(program: &std::path::Path, place: &Workplace, is_read_back: bool) -> std::path::PathBuf {
+fn install(
+    program: &std::path::Path,
+    place: &ScratchHome,
+    is_read_back: bool,
+) -> std::path::PathBuf {
     let copy = place.path("").join(program.file_name().unwrap());
     std::fs::copy(program, &copy).unwrap();
     let file = std::fs::File::open(&copy).unwrap();

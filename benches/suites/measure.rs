@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{fmt, mem, thread};
+use std::{fmt, mem};
 
 const WARM_UP_ROUNDS: usize = 3;
 const ROUNDS: std::ops::Range<usize> = 15..3000;
@@ -65,8 +65,8 @@ impl<'a> Case<'a> {
         Self { expected: text.into(), ..self }
     }
 
-    pub fn at_most(self, ratio: f64) -> Self {
-        Self { target: Some(Target::AtMost(ratio)), ..self }
+    pub fn at_most(self, ratio: impl Into<Option<f64>>) -> Self {
+        Self { target: ratio.into().map(Target::AtMost), ..self }
     }
 
     pub fn at_least(self, ratio: f64) -> Self {
@@ -86,15 +86,9 @@ impl<'a> Case<'a> {
     fn run(&mut self) -> (Sample, String) {
         (self.before_each)();
         let (stdin, mut feed) = io::pipe().unwrap();
-        let fits_the_pipe = self.input.len() <= 16 << 10;
-        let input = self.input.clone();
-        let mut write = move || drop(feed.write_all(input.as_bytes()));
-        if fits_the_pipe {
-            write();
-            drop(write);
-        } else {
-            thread::spawn(write);
-        }
+        // A payload fits in the pipe.
+        feed.write_all(self.input.as_bytes()).unwrap();
+        drop(feed);
         self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::null());
 
         let mut printed = Vec::with_capacity(4096);
@@ -119,7 +113,9 @@ impl<'a> Case<'a> {
 
     fn sample(&mut self) -> Sample {
         let (sample, printed) = self.run();
-        assert!(printed.contains(&self.expected), "{} printed {printed:?}", self.name);
+        // A mistake in the theme is named by its place.
+        let is_right = printed.contains(&self.expected) && !printed.contains(".toml:");
+        assert!(is_right && !printed.is_empty(), "{} printed {printed:?}", self.name);
         sample
     }
 

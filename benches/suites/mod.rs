@@ -4,14 +4,14 @@ mod breadth;
 mod custom;
 mod git;
 mod git_repository;
+mod home;
 mod line;
 mod measure;
 mod peers;
 mod spend;
 mod transcript;
-mod workplace;
 
-pub use workplace::install;
+pub use home::install;
 
 pub const ALL: &[(&str, fn())] = &[
     ("line", line::run),

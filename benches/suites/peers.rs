@@ -8,8 +8,8 @@ use std::{fs, thread};
 use serde_json::{Value as Json, json};
 
 use super::git_repository::{Repository, end_workers};
+use super::home::{ScratchHome, installed};
 use super::measure::{Case, compare};
-use super::workplace::{Workplace, installed};
 
 const PEERS: [&str; 3] = ["starship", "cship", "ccstatusline"];
 
@@ -52,11 +52,11 @@ pub fn run() {
     }
 }
 
-pub fn set_up(has_git: bool) -> Workplace {
+pub fn set_up(has_git: bool) -> ScratchHome {
     let git = |text| if has_git { text } else { "" };
     let row =
         format!("rows = ['model', 'dir', {} 'context', 'cost']", git("'branch', 'git_status',"));
-    let place = Workplace::with_theme(&row).with_transcript();
+    let place = ScratchHome::with_theme(&row).with_transcript();
 
     let modules = format!(
         "$claude_model$directory{}$claude_context$claude_cost",
@@ -83,7 +83,7 @@ pub fn set_up(has_git: bool) -> Workplace {
     place
 }
 
-fn outside<'a>(place: &Workplace) -> Vec<Case<'a>> {
+fn outside<'a>(place: &ScratchHome) -> Vec<Case<'a>> {
     let payload = place.payload();
     let peers = PEERS.iter().filter_map(|name| peer(place, name, name, &payload));
     let all =
@@ -93,10 +93,10 @@ fn outside<'a>(place: &Workplace) -> Vec<Case<'a>> {
 
 /// Cship keeps git's answer for five seconds, beside the transcript. It is timed both as it is,
 /// and with that cache gone, which is the same work as ours: an answer that is current.
-fn inside<'a>(place: &'a Workplace, forgetful: &'a Workplace, dir: &Path) -> Vec<Case<'a>> {
+fn inside<'a>(place: &'a ScratchHome, uncached: &'a ScratchHome, dir: &Path) -> Vec<Case<'a>> {
     let payload = place.payload_in(dir);
-    let forget = || drop(fs::remove_dir_all(forgetful.path(".claude/projects/project/cship")));
-    let current_cship = peer(forgetful, "cship", "cship, current", &forgetful.payload_in(dir));
+    let forget = || drop(fs::remove_dir_all(uncached.path(".claude/projects/project/cship")));
+    let current_cship = peer(uncached, "cship", "cship, current", &uncached.payload_in(dir));
     let peers = [
         peer(place, "starship", "starship", &payload),
         current_cship.map(|case| case.before_each(forget)),
@@ -107,7 +107,7 @@ fn inside<'a>(place: &'a Workplace, forgetful: &'a Workplace, dir: &Path) -> Vec
     [place.render("Plimsoll", &payload).expect("?1")].into_iter().chain(peers).collect()
 }
 
-fn peer<'a>(place: &Workplace, program: &str, name: &str, payload: &Json) -> Option<Case<'a>> {
+fn peer<'a>(place: &ScratchHome, program: &str, name: &str, payload: &Json) -> Option<Case<'a>> {
     let mut command = place.command(installed(program)?);
     if program == "starship" {
         command.args(["statusline", "claude-code"]);

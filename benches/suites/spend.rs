@@ -8,14 +8,14 @@ use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::json;
 
+use super::home::{ScratchHome, binary};
 use super::measure::{Case, compare};
-use super::workplace::{Workplace, binary};
 
 const THEME: &str = "rows = ['model', 'dir', 'context', 'cost', 'spend']";
 const LEDGER: &str = ".local/state/plimsoll/default/spend.jsonl";
 
 /// Twenty sessions a day of fifty replies each, at five cents a reply, until two days ago.
-fn write_three_years(place: &Workplace) {
+fn write_three_years(place: &ScratchHome) {
     const REPLIES: i64 = 3 * 365 * 1000;
     // Held in memory, it would count towards the peak of every child.
     let mut ledger = BufWriter::new(File::create(place.write(LEDGER, "")).unwrap());
@@ -35,7 +35,7 @@ fn write_three_years(place: &Workplace) {
 }
 
 /// A render in which the total differs from the last one's.
-fn changing<'a>(place: &'a Workplace, name: &str) -> Case<'a> {
+fn changing<'a>(place: &'a ScratchHome, name: &str) -> Case<'a> {
     let mut other = place.payload();
     other["cost"]["total_cost_usd"] = json!(0.01);
     let mut other = place.render("", &other);
@@ -43,7 +43,7 @@ fn changing<'a>(place: &'a Workplace, name: &str) -> Case<'a> {
 }
 
 pub fn run() {
-    let plain = [Workplace::new(), Workplace::new()];
+    let plain = [ScratchHome::new(), ScratchHome::new()];
     let mut anonymous = plain[0].payload();
     anonymous["cost"]["total_cost_usd"].take();
     let cases = [
@@ -53,12 +53,14 @@ pub fn run() {
     ];
     compare("Recording, on the default line", cases);
 
-    let [new, old, busy] = [(); 3].map(|()| Workplace::with_theme(THEME));
+    let [new, old, busy] = [(); 3].map(|()| ScratchHome::with_theme(THEME));
     for place in [&old, &busy] {
         write_three_years(place);
-        while !place.render("", &place.payload()).output().contains("month") {
+        let is_read = |_| {
             std::thread::sleep(Duration::from_millis(100));
-        }
+            place.render("", &place.payload()).output().contains("month")
+        };
+        assert!((0..600).any(is_read), "the ledger was never read");
     }
     let cases = [
         new.render("a new ledger", &new.payload()).expect("$0.03/h"),

@@ -10,8 +10,8 @@ use fastrand::Rng;
 use plimsoll_api::units;
 use serde_json::{Value as Json, json};
 
+use super::home::ScratchHome;
 use super::measure::{Case, compare};
-use super::workplace::Workplace;
 
 const THEME: &str = r#"
 rows = [["tools", "agents", "todos"], ["tokens", "compactions", "mode"]]
@@ -43,7 +43,7 @@ fn measure(sizes: &[(&'static str, u64)]) {
     println!("|---|--:|--:|--:|--:|--:|");
     sessions.iter().for_each(Session::report_first_read);
 
-    let plain = Workplace::new();
+    let plain = ScratchHome::new();
     let baselines =
         || [plain.cat(&plain.payload()), plain.render("default line", &plain.payload())];
     let warm = sessions.iter().map(|session| session.case().expect(&session.total()).at_most(2.3));
@@ -63,7 +63,7 @@ fn measure(sizes: &[(&'static str, u64)]) {
 struct Session {
     name: &'static str,
     bytes: u64,
-    place: Workplace,
+    place: ScratchHome,
     transcript: PathBuf,
     writer: Writer,
 }
@@ -81,7 +81,7 @@ impl Session {
         // An earlier run has made it grow.
         File::options().write(true).open(&transcript).unwrap().set_len(main_bytes).unwrap();
 
-        let place = Workplace::with_theme(THEME);
+        let place = ScratchHome::with_theme(THEME);
         let id = place.payload()["session_id"].as_str().unwrap().to_owned();
         for number in 1..=TASKS {
             let status = ["completed", "in_progress", "pending"][number as usize % 3];

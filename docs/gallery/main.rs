@@ -79,7 +79,9 @@ fn save(name: &str, terminal: Terminal, previews: &[(&[&str], usize)]) -> Result
         let mut preview = Command::new(env::current_exe()?);
         preview.args(["preview", "--theme", "theme.toml", "--columns", &columns.to_string()]);
         preview.env_clear().env("COLORTERM", "truecolor").env("TZ", "UTC").current_dir(&scratch);
-        outputs.push(String::from_utf8(preview.output()?.stdout)?);
+        let output = preview.output()?;
+        ensure!(output.status.success(), "the preview of {name} failed");
+        outputs.push(String::from_utf8(output.stdout)?);
     }
     let svg = scratch.path().join("picture.svg");
     fs::write(&svg, terminal.draw(&outputs, COLUMNS)?)?;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use anyhow::Result;
 use plimsoll_api::{Color, Output, Style};
-use plimsoll_core::{Form, Format, forms};
+use plimsoll_core::{Form, first_wording};
 use plimsoll_layout::rgb;
 
 const CELL_WIDTH: usize = 12;
@@ -123,7 +123,7 @@ fn spans(line: &str) -> Result<Form> {
     let value = plimsoll_segments_custom::parse_output(
         format!("\x1b[7m|\x1b[0m{line}\x1b[0;7m|").as_bytes(),
     )?;
-    let format = Format::parse_unstyled("$line").map_err(anyhow::Error::msg)?;
-    let form = forms(&[format], &Output::new().set("line", value)).remove(0);
+    let output = Output::new().set("line", value);
+    let form = first_wording(&output, "line");
     Ok(form[1..form.len() - 1].to_vec())
 }

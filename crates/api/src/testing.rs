@@ -205,8 +205,9 @@ impl Harness {
 
     /// The same with other formats, as a theme could give.
     pub fn format<S: Segment>(&self, segment: &S, formats: &[&str]) -> Vec<String> {
+        let formats = parse::<S>(formats);
         let Some(output) = self.render(segment) else { return Vec::new() };
-        let forms = forms_or_mark(&parse::<S>(formats), S::STAND_IN, &output, self.glyphs);
+        let forms = forms_or_mark(&formats, S::STAND_IN, &output, self.glyphs);
         forms.iter().map(|form| plain_text(form)).collect()
     }
 

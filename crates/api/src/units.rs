@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Glyphs, Result, Role, Span, Value};
 
+/// For the result of dividing by zero.
+const UNKNOWN: &str = "-";
+
 /// A count in at most four characters.
 ///
 /// ```
@@ -40,10 +43,10 @@ pub fn whole_percent(percent: f64) -> f64 {
 ///
 /// ```
 /// # use plimsoll_api::units::percent;
-/// assert_eq!([23.5, 99.7, 104.5].map(percent), ["24%", "99%", "105%"]);
+/// assert_eq!([23.5, 99.7, 104.5, f64::NAN].map(percent), ["24%", "99%", "105%", "-"]);
 /// ```
 pub fn percent(percent: f64) -> String {
-    format!("{}%", whole_percent(percent) as i64)
+    if percent.is_finite() { format!("{}%", whole_percent(percent) as i64) } else { UNKNOWN.into() }
 }
 
 /// An amount of money, to the cent. A small amount is not passed off as nothing.
@@ -51,10 +54,13 @@ pub fn percent(percent: f64) -> String {
 /// ```
 /// # use plimsoll_api::units::money;
 /// assert_eq!([0.4349, 0.001, 0.0].map(|usd| money("$", usd)), ["$0.43", "<$0.01", "$0.00"]);
+/// assert_eq!(money("$", f64::NAN), "-");
 /// ```
 pub fn money(symbol: &str, amount: f64) -> String {
     let cents = (amount.abs() * 100.0).round() as u64;
-    if cents == 0 && amount > 0.0 {
+    if !amount.is_finite() {
+        return UNKNOWN.into();
+    } else if cents == 0 && amount > 0.0 {
         return format!("<{symbol}0.01");
     }
     let sign = if amount < 0.0 && cents > 0 { "-" } else { "" };
@@ -116,7 +122,7 @@ pub fn duration(duration: Duration) -> String {
 /// A bar of `width` cells, filled to `percent` in the given role. It is empty only at 0 and full
 /// only at 100.
 pub fn bar(percent: f64, width: u8, role: Role, glyphs: Glyphs) -> Value {
-    let width = usize::from(width);
+    let width = if percent.is_nan() { 0 } else { usize::from(width) };
     let mut filled = (percent / 100.0 * width as f64).round() as usize;
     if percent > 0.0 && percent < 100.0 && width > 1 {
         filled = filled.clamp(1, width - 1);

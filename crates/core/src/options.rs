@@ -44,7 +44,9 @@ pub fn apply_keeping<T: Default + Serialize + DeserializeOwned>(
     let defaults = serde_json::to_value(&options).unwrap_or_default();
     let mut accept = |json: &Json| {
         let changed = T::deserialize(json)?;
-        validate(&options).map_or(Ok(()), |()| validate(&changed))?;
+        if validate(&options).is_ok() {
+            validate(&changed)?;
+        }
         options = changed;
         Ok(())
     };
@@ -94,7 +96,7 @@ fn option_named(key: &str, options: &Json, parses: fn(&Json) -> bool) -> Option<
     options.iter().find(has_that_alias).map(|(name, _)| name.clone())
 }
 
-fn merge(base: &mut Json, top: &Json) {
+pub fn merge(base: &mut Json, top: &Json) {
     match (base, top) {
         (Json::Object(base), Json::Object(top)) => {
             for (key, value) in top {

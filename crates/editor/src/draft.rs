@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use plimsoll_core::{RegistryLookup, SegmentKind, UserFile};
-use plimsoll_theme::{Diagnostic, Layers, PROJECT_THEME, ThemeFile};
+use plimsoll_theme::{Diagnostic, Layers, ThemeFile};
 use serde_json::Value as Json;
 
 use crate::Pipeline;
@@ -28,14 +28,12 @@ pub enum StatusMessage {
 
 impl<'a> Draft<'a> {
     pub fn new(pipeline: &'a dyn Pipeline, file: ThemeFile) -> Result<Self> {
-        let is_refined = std::path::Path::new(PROJECT_THEME).is_file();
-        let note = "This project's .claude/plimsoll.toml goes on top of what you see here.";
         Ok(Self {
             pipeline,
             layers: file.layers(),
             saved: file.clone(),
             has_saved: false,
-            message: is_refined.then(|| StatusMessage::Note(note.into())),
+            message: None,
             on_disk: file.on_disk()?,
             past: Vec::new(),
             undone: Vec::new(),
@@ -58,12 +56,14 @@ impl<'a> Draft<'a> {
                 self.past.push(before);
                 self.undone.clear();
             }
-            Err(error) => {
-                self.message = Some(StatusMessage::Error(format!("{error:#}")));
-                return false;
-            }
+            Err(error) => return self.refuse(&error),
         }
         true
+    }
+
+    fn refuse(&mut self, error: &anyhow::Error) -> bool {
+        self.message = Some(StatusMessage::Error(format!("{error:#}")));
+        false
     }
 
     pub fn undo(&mut self) {
@@ -92,7 +92,7 @@ impl<'a> Draft<'a> {
     }
 
     /// Whether something else has written the file meanwhile.
-    pub fn is_overtaken(&self) -> bool {
+    pub fn has_changed_on_disk(&self) -> bool {
         !self.on_disk.is_unchanged()
     }
 
@@ -107,7 +107,7 @@ impl<'a> Draft<'a> {
                 self.note(if is_sound { "Saved." } else { "Saved, with mistakes still in it." });
                 true
             }
-            Err(error) => self.keep(Err(error)),
+            Err(error) => self.refuse(&error),
         }
     }
 

@@ -22,6 +22,8 @@ pub struct Editor<'a> {
     pub(crate) pages: [(&'static str, Box<dyn Page>); 3],
     pub(crate) open: usize,
     pub(crate) question: Option<Question>,
+    /// Whether the screen is too small to show what a key would change.
+    pub(crate) is_hidden: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -43,8 +45,14 @@ impl<'a> Editor<'a> {
             preview: Preview::new(draft.pipeline, &draft.file),
             open: 0,
             question: None,
+            is_hidden: false,
             draft,
         })
+    }
+
+    /// Shows this until the first key.
+    pub fn note(&mut self, text: &str) {
+        self.draft.note(text);
     }
 
     /// The file as it now is.
@@ -66,7 +74,9 @@ impl<'a> Editor<'a> {
         match event {
             Event::Key(key) if !key.is_release() => return self.press(key),
             // Anywhere but in a field, pasted text would be taken for commands.
-            Event::Paste(text) if self.question.is_none() && self.page().is_typing() => {
+            Event::Paste(text)
+                if self.question.is_none() && !self.is_hidden && self.page().is_typing() =>
+            {
                 for character in text.chars().filter(|character| !character.is_control()) {
                     self.pages[self.open].1.press(KeyCode::Char(character).into(), &mut self.draft);
                 }
@@ -78,15 +88,20 @@ impl<'a> Editor<'a> {
 
     fn press(&mut self, key: KeyEvent) -> Option<u8> {
         self.draft.message = None;
-        let has_control = key.modifiers == KeyModifiers::CONTROL;
-        if has_control && key.code == KeyCode::Char('c') {
-            let is_sure = matches!(self.question, Some(Question::SaveFirst));
-            return (is_sure || self.quit().is_some()).then_some(INTERRUPTED);
+        if key.modifiers == KeyModifiers::CONTROL && key.code == KeyCode::Char('c') {
+            if matches!(self.question, Some(Question::SaveFirst)) {
+                return Some(INTERRUPTED);
+            }
+            return self.quit().and(Some(INTERRUPTED));
         }
         if let Some(question) = self.question {
             return self.answer(question, key.code);
         }
-        let is_for_page = self.page().is_typing() || !has_control;
+        if self.is_hidden {
+            return if key.code == KeyCode::Char('q') { self.quit() } else { None };
+        }
+        let is_chord = key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT);
+        let is_for_page = self.page().is_typing() || !is_chord;
         if is_for_page && self.pages[self.open].1.press(key, &mut self.draft) {
             return None;
         }
@@ -131,7 +146,7 @@ impl<'a> Editor<'a> {
     fn save(&mut self, then_quit: bool) -> Option<u8> {
         if !self.draft.is_changed() {
             self.draft.note("There is nothing new to save.");
-        } else if self.draft.is_overtaken() {
+        } else if self.draft.has_changed_on_disk() {
             self.question = Some(Question::Overwrite { then_quit });
         } else {
             return self.write(then_quit);
@@ -140,6 +155,7 @@ impl<'a> Editor<'a> {
     }
 
     fn write(&mut self, then_quit: bool) -> Option<u8> {
-        (self.draft.save() && then_quit).then_some(0)
+        let is_saved = self.draft.save();
+        (is_saved && then_quit).then_some(0)
     }
 }

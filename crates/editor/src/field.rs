@@ -72,8 +72,8 @@ impl OptionField {
     }
 
     fn text_in(&self, layers: &Layers) -> Option<String> {
-        let given = layers.get(&self.keys()).map(|(value, _)| value);
-        toml_value(given.unwrap_or(&self.info.default)).map(|value| self.typed(&value))
+        toml_value(layers.merged(&self.keys()).as_ref().unwrap_or(&self.info.default))
+            .map(|value| self.as_typed(&value))
     }
 
     pub fn help(&self) -> String {
@@ -87,7 +87,7 @@ impl OptionField {
         match (&self.inherited_from, toml_value(&self.info.default)) {
             (Some(layer), _) => help + &format!(" Set by {layer}."),
             (_, Some(default)) if self.is_own => {
-                help + &format!(" Default: {}", self.typed(&default))
+                help + &format!(" Default: {}", self.as_typed(&default))
             }
             _ => help,
         }
@@ -112,7 +112,7 @@ impl OptionField {
         let mut without = file.clone();
         self.reset(&mut without)?;
         match self.value(typed) {
-            Some(value) if self.text_in(&without.layers()) != Some(self.typed(&value)) => {
+            Some(value) if self.text_in(&without.layers()) != Some(self.as_typed(&value)) => {
                 file.set(&self.keys(), value)
             }
             _ => self.reset(file),
@@ -130,7 +130,6 @@ impl OptionField {
         let word = |word: &str| word.trim().parse().unwrap_or_else(|_| Value::from(word.trim()));
         Some(match (&self.info.takes, literal) {
             (Takes::Text | Takes::Choice(_), _) => typed.into(),
-
             (Takes::List, _) if !typed.trim().starts_with('[') => {
                 typed.split(',').filter(|word| !word.trim().is_empty()).map(word).collect()
             }
@@ -140,14 +139,16 @@ impl OptionField {
         })
     }
 
-    fn typed(&self, value: &Value) -> String {
+    fn as_typed(&self, value: &Value) -> String {
         let literal = on_one_line(value);
-        let words = value.as_array().and_then(|list| list.iter().map(Value::as_str).collect());
-        let bare =
-            words.map(|words: Vec<_>| words.join(", ")).or(value.as_str().map(str::to_owned));
-        let reads_back =
-            |text: &String| self.value(text).is_some_and(|v| on_one_line(&v) == literal);
-        bare.filter(reads_back).unwrap_or(literal)
+        let words: Option<Vec<_>> = match value.as_array() {
+            Some(list) => list.iter().map(Value::as_str).collect(),
+            None => value.as_str().map(|text| vec![text]),
+        };
+        match words.map(|words| words.join(", ")) {
+            Some(bare) if self.value(&bare).is_some_and(|it| on_one_line(&it) == literal) => bare,
+            _ => literal,
+        }
     }
 }
 

@@ -22,5 +22,5 @@ pub struct SampleLine {
     /// Its rows, in their final styles.
     pub lines: Vec<Form>,
     /// By each segment's name, the text that it has on the line, or why it has none.
-    pub fates: Vec<(String, Result<String, String>)>,
+    pub texts_or_reasons: Vec<(String, Result<String, String>)>,
 }

@@ -46,8 +46,11 @@ impl Preview {
     }
 
     /// The text that a segment has on the line, or why it has none.
-    pub fn fate(&self, name: &str) -> Result<String, String> {
-        let found = self.drawing.fates.iter().find(|(placed, _)| placed == name);
-        found.map_or_else(|| Err("has a mistake".into()), |(_, fate)| fate.clone())
+    pub fn text_or_reason(&self, name: &str) -> Result<String, String> {
+        let found = self.drawing.texts_or_reasons.iter().find(|(placed, _)| placed == name);
+        found.map_or_else(
+            || Err("has a mistake".into()),
+            |(_, text_or_reason)| text_or_reason.clone(),
+        )
     }
 }

@@ -77,12 +77,12 @@ impl SegmentsPage {
 
     fn press_in_list(&mut self, key: KeyEvent, draft: &mut Draft) -> bool {
         let is_moving = matches!(self.focus, Focus::Moving);
-        let carries = is_moving || key.modifiers.contains(KeyModifiers::SHIFT);
+        let moves_segment = is_moving || key.modifiers.contains(KeyModifiers::SHIFT);
         match key.code {
-            KeyCode::Up | KeyCode::Char('k' | 'K') if carries => {
+            KeyCode::Up | KeyCode::Char('k' | 'K') if moves_segment => {
                 self.rearrange(draft, Rows::move_up)
             }
-            KeyCode::Down | KeyCode::Char('j' | 'J') if carries => {
+            KeyCode::Down | KeyCode::Char('j' | 'J') if moves_segment => {
                 self.rearrange(draft, Rows::move_down);
             }
             KeyCode::Char('m' | ' ') | KeyCode::Enter | KeyCode::Esc if is_moving => {
@@ -109,20 +109,20 @@ impl SegmentsPage {
         let inner = widgets::pane(frame, area, &title, has_focus);
         let names = widgets::widest(rows.all()) + 2;
         let segment = |name: &String| {
-            let fate = match preview.fate(name) {
+            let shown = match preview.text_or_reason(name) {
                 _ if !has_focus => return Line::from(text(format!(" {name}"))),
                 _ if name == FILL => text("⟷").dim(),
                 Ok(shown) => text(shown).dim(),
                 Err(reason) => text(reason).yellow().italic(),
             };
-            Line::from(vec![text(format!(" {name:names$}")), fate])
+            Line::from(vec![text(format!(" {name:names$}")), shown])
         };
         let row = |(index, row): (usize, &Vec<String>)| {
             let heading = Line::from(text(format!("Row {}", index + 1)).cyan());
             [heading].into_iter().chain(row.iter().map(segment)).collect::<Vec<_>>()
         };
         let lines = rows.names.iter().enumerate().flat_map(row).collect();
-        self.menu.is_resting = !has_focus;
+        self.menu.is_unfocused = !has_focus;
         self.menu.draw(frame, inner, lines, Some(rows.cursor() + rows.row() + 1));
     }
 }

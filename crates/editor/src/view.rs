@@ -21,7 +21,8 @@ const COMMON_KEYS: Keys =
 /// Draws the whole screen.
 pub fn draw(frame: &mut Frame, editor: &mut Editor) {
     let area = frame.area();
-    if area.width < LEAST_COLUMNS || area.height < LEAST_ROWS {
+    editor.is_hidden = area.width < LEAST_COLUMNS || area.height < LEAST_ROWS;
+    if editor.is_hidden {
         let notice = format!("Too small: the editor needs {LEAST_COLUMNS}x{LEAST_ROWS}. q quits.");
         let lines = editor.question.map_or_else(|| vec![notice.into()], question_lines);
         return frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: true }), area);

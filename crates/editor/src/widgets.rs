@@ -1,5 +1,6 @@
 //! The parts that the pages are drawn from, in the terminal's own colours.
 
+use plimsoll_api::Cut;
 use plimsoll_core::Form;
 use ratatui::Frame;
 use ratatui::crossterm::event::{Event, KeyEvent};
@@ -86,20 +87,15 @@ pub fn indented(area: Rect, by: usize) -> Rect {
 fn clip(line: &mut Line, room: usize) {
     let excess = line.width().saturating_sub(room);
     let Some(last) = line.spans.last_mut().filter(|_| excess > 0) else { return };
-    let (mut left, mut kept) = (last.width().saturating_sub(excess + 1), String::new());
-    for grapheme in last.styled_graphemes(Style::new()) {
-        let Some(rest) = left.checked_sub(plimsoll_layout::width(grapheme.symbol)) else { break };
-        left = rest;
-        kept += grapheme.symbol;
-    }
-    last.content = format!("{kept}…").into();
+    let room = last.width().saturating_sub(excess);
+    last.content = plimsoll_layout::shorten(&last.content, room, Cut::End, "…").into();
 }
 
 /// A list in a pane, which scrolls to its cursor.
 #[derive(Default)]
 pub struct Menu {
     /// Whether the keys are going elsewhere for now.
-    pub is_resting: bool,
+    pub is_unfocused: bool,
     state: ListState,
 }
 
@@ -119,7 +115,7 @@ impl Menu {
         for span in pointed.into_iter().flat_map(|line| &mut line.spans) {
             span.style = span.style.not_dim().bold();
         }
-        let pointer = if self.is_resting { "› ".dim() } else { "❯ ".cyan().bold() };
+        let pointer = if self.is_unfocused { "› ".dim() } else { "❯ ".cyan().bold() };
         let list = List::new(lines).highlight_symbol(pointer).scroll_padding(1);
         *self.state.selected_mut() = cursor;
         let hidden = count.saturating_sub(area.height.into());

@@ -49,13 +49,13 @@ impl Depth {
 }
 
 /// The colours of one drawing, each worked out once: a line has many spans and few colours.
-pub(crate) struct Inks {
+pub(crate) struct ColorCache {
     depth: Depth,
     /// A colour, any background that it must be readable on, and what it became.
     known: Vec<(Color, Option<Color>, Color)>,
 }
 
-impl Inks {
+impl ColorCache {
     pub fn new(depth: Depth) -> Self {
         Self { depth, known: Vec::new() }
     }
@@ -70,15 +70,15 @@ impl Inks {
 
     fn find(&mut self, color: Color, behind: Option<Color>) -> Color {
         let mut recent = self.known.iter().rev().take(32);
-        if let Some(&(.., ink)) = recent.find(|known| (known.0, known.1) == (color, behind)) {
-            return ink;
+        if let Some(&(.., found)) = recent.find(|known| (known.0, known.1) == (color, behind)) {
+            return found;
         }
-        let ink = match behind {
+        let found = match behind {
             Some(behind) => self.depth.readable(color, behind),
             None => self.depth.reduce(color),
         };
-        self.known.push((color, behind, ink));
-        ink
+        self.known.push((color, behind, found));
+        found
     }
 }
 

@@ -91,12 +91,12 @@ pub struct Fitted {
 pub(crate) struct Cell {
     pub form: Form,
     pub block: Style,
-    pub before: Joint,
+    pub before: Spacing,
     pub is_right: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Joint {
+pub(crate) enum Spacing {
     /// A space, within a block.
     Attached,
     /// The next block of a run.
@@ -236,8 +236,8 @@ impl Fitter<'_> {
         let is_right = self.slots[index].zone > 0;
         let edges = self.joins.opening(is_right) + self.joins.closing(is_right);
         let beside = |other: usize| {
-            let joint = if self.slots[other].item.attach { 1 } else { self.joins.between() };
-            joint + self.narrowest(other).unwrap_or(0)
+            let spacing = if self.slots[other].item.attach { 1 } else { self.joins.between() };
+            spacing + self.narrowest(other).unwrap_or(0)
         };
         let reserved: usize = self.needs(index).map(beside).sum();
         self.line_width.saturating_sub(edges + reserved).max(1)
@@ -252,8 +252,8 @@ impl Fitter<'_> {
         let first = self.shown(0).next().map(|(index, _)| index);
         std::iter::successors(first, move |&start| {
             let mut group_start = None;
-            for (index, joint, width) in self.walk(start).skip(1) {
-                if joint != Joint::Attached {
+            for (index, spacing, width) in self.walk(start).skip(1) {
+                if spacing != Spacing::Attached {
                     group_start = Some(index);
                 }
                 if self.slots[index].row != self.slots[start].row {
@@ -267,23 +267,23 @@ impl Fitter<'_> {
     }
 
     /// Each item from `start` on, what stands before it, and how wide a line ending there is.
-    fn walk(&self, start: usize) -> impl Iterator<Item = (usize, Joint, usize)> {
+    fn walk(&self, start: usize) -> impl Iterator<Item = (usize, Spacing, usize)> {
         let joins = self.joins;
         let mut previous: Option<&Slot> = None;
         let mut used = 0;
         self.shown(start).map(move |(index, slot)| {
             let is_right = slot.zone > 0;
-            let (joint, joint_width) = match previous.replace(slot) {
-                None => (Joint::Gap(0), joins.opening(is_right)),
+            let (spacing, spacing_width) = match previous.replace(slot) {
+                None => (Spacing::Gap(0), joins.opening(is_right)),
                 Some(last) if last.zone != slot.zone => {
                     let edges = joins.closing(last.zone > 0) + joins.opening(is_right);
-                    (Joint::Gap(FILL_GAP), FILL_GAP + edges)
+                    (Spacing::Gap(FILL_GAP), FILL_GAP + edges)
                 }
-                Some(last) if last.group == slot.group => (Joint::Attached, 1),
-                Some(_) => (Joint::Separated, joins.between()),
+                Some(last) if last.group == slot.group => (Spacing::Attached, 1),
+                Some(_) => (Spacing::Separated, joins.between()),
             };
-            used += joint_width + slot.width.unwrap_or(0);
-            (index, joint, used + joins.closing(is_right))
+            used += spacing_width + slot.width.unwrap_or(0);
+            (index, spacing, used + joins.closing(is_right))
         })
     }
 
@@ -295,9 +295,9 @@ impl Fitter<'_> {
             let steps: Vec<_> = self.walk(start).take_while(|step| step.0 < end).collect();
             let slack = self.line_width.saturating_sub(steps.last().map_or(0, |step| step.2));
             let mut padded = 0;
-            let cell = |(index, mut before, _): (usize, Joint, usize)| {
+            let cell = |(index, mut before, _): (usize, Spacing, usize)| {
                 let slot = &self.slots[index];
-                if let Joint::Gap(gap) = &mut before
+                if let Spacing::Gap(gap) = &mut before
                     && slot.zone > 0
                 {
                     let share = slack * slot.zone / slot.fills;

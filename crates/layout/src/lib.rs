@@ -13,4 +13,4 @@ pub use fit::{Fitted, Item, Overflow, Placement, Room, Row, fit};
 pub use paint::{Painter, escapes, paint};
 pub use shape::{Joins, Shape};
 pub use table::fit_table;
-pub use text::{form_width, width};
+pub use text::{form_width, shorten, width};

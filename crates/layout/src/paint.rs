@@ -5,8 +5,8 @@ use std::fmt::Write;
 use plimsoll_api::{Color, Span, Style};
 use plimsoll_core::Form;
 
-use crate::color::{Depth, Inks, mix};
-use crate::fit::{Cell, Fitted, Joint};
+use crate::color::{ColorCache, Depth, mix};
+use crate::fit::{Cell, Fitted, Spacing};
 use crate::shape::{Joins, Shape};
 
 const RESET: &str = "\x1b[0m";
@@ -23,9 +23,9 @@ pub struct Painter {
 
 /// Each line as spans in their final colours, with its joins and padding.
 pub fn paint(fitted: &Fitted, joins: &Joins, depth: Depth) -> Vec<Form> {
-    let mut inks = Inks::new(depth);
+    let mut colors = ColorCache::new(depth);
     let line = |cells: &Vec<Cell>| {
-        let mut line = PaintedLine { spans: Form::new(), joins, inks: &mut inks, open: None };
+        let mut line = PaintedLine { spans: Form::new(), joins, colors: &mut colors, open: None };
         cells.iter().for_each(|cell| line.push(cell));
         line.close();
         line.spans
@@ -36,7 +36,7 @@ pub fn paint(fitted: &Fitted, joins: &Joins, depth: Depth) -> Vec<Form> {
 struct PaintedLine<'a> {
     spans: Form,
     joins: &'a Joins,
-    inks: &'a mut Inks,
+    colors: &'a mut ColorCache,
     open: Option<PaintedBlock>,
 }
 
@@ -50,14 +50,14 @@ struct PaintedBlock {
 
 impl PaintedLine<'_> {
     fn push(&mut self, cell: &Cell) {
-        let background = self.inks.reduce(cell.block.background.unwrap_or(DEFAULT_BLOCK));
+        let background = self.colors.reduce(cell.block.background.unwrap_or(DEFAULT_BLOCK));
         let block = PaintedBlock { background, style: cell.block, is_right: cell.is_right };
         match (cell.before, self.joins.shape) {
-            (Joint::Attached, _) => self.text(&Span::text(" ")),
-            (Joint::Separated, Shape::Plain) => self.text(&self.joins.separator),
-            (Joint::Separated, Shape::Powerline) => self.arrow_to(block),
-            (Joint::Separated, Shape::Capsule) => self.open_after(1, block),
-            (Joint::Gap(cells), _) => self.open_after(cells, block),
+            (Spacing::Attached, _) => self.text(&Span::text(" ")),
+            (Spacing::Separated, Shape::Plain) => self.text(&self.joins.separator),
+            (Spacing::Separated, Shape::Powerline) => self.arrow_to(block),
+            (Spacing::Separated, Shape::Capsule) => self.open_after(1, block),
+            (Spacing::Gap(cells), _) => self.open_after(cells, block),
         }
         cell.form.iter().for_each(|span| self.text(span));
     }
@@ -122,8 +122,8 @@ impl PaintedLine<'_> {
         if let Some(block) = self.open {
             style = self.on_block(style, block);
         } else {
-            style.foreground = style.foreground.map(|color| self.inks.reduce(color));
-            style.background = style.background.map(|color| self.inks.reduce(color));
+            style.foreground = style.foreground.map(|color| self.colors.reduce(color));
+            style.background = style.background.map(|color| self.colors.reduce(color));
         }
         self.spans.push(span.clone().with_style(style));
     }
@@ -131,12 +131,12 @@ impl PaintedLine<'_> {
     /// The shape chose the background, so the painter answers for the contrast.
     fn on_block(&mut self, own: Style, block: PaintedBlock) -> Style {
         let mut style = own.under(block.style);
-        let background = own.background.map_or(block.background, |own| self.inks.reduce(own));
+        let background = own.background.map_or(block.background, |own| self.colors.reduce(own));
         let mut text = style.foreground.unwrap_or(Color::Indexed(252));
         if std::mem::take(&mut style.dimmed) {
             text = mix(text, background, 0.3);
         }
-        style.foreground = Some(self.inks.readable(text, background));
+        style.foreground = Some(self.colors.readable(text, background));
         style.background = Some(background);
         style
     }

@@ -16,7 +16,8 @@ pub fn fit_table(rows: &[Row], width: Option<usize>, joins: &Joins) -> Fitted {
     for (index, item) in pattern.items.iter_mut().enumerate() {
         let levels = column(index).map(|item| item.forms.len()).max().unwrap_or(0);
         let widest = |level| {
-            let forms = column(index).filter_map(|item| forms_from(item, level).first());
+            // An item with fewer forms keeps its narrowest.
+            let forms = column(index).filter_map(|it| it.forms.get(level).or(it.forms.last()));
             forms.max_by_key(|form| form_width(form)).cloned()
         };
         item.forms = (0..levels).filter_map(widest).collect();
@@ -25,11 +26,9 @@ pub fn fit_table(rows: &[Row], width: Option<usize>, joins: &Joins) -> Fitted {
     let Fitted { lines, placements } = fit(&[pattern], room, joins);
 
     let line = |row: &Row| {
-        let shown = row.items.iter().zip(&placements).filter_map(|(item, placement)| {
-            let Placement::Shown { form, .. } = placement else { return None };
-            Some(forms_from(item, *form))
-        });
-        let cell = |(forms, measure): (&[Form], &Cell)| {
+        let is_shown = |(_, placement): &(&Item, &Placement)| **placement != Placement::Absent;
+        let shown = row.items.iter().zip(&placements).filter(is_shown).map(|(item, _)| item);
+        let cell = |(Item { forms, .. }, measure): (&Item, &Cell)| {
             let room = form_width(&measure.form);
             let (_, form) = best_form(forms, room, joins.glyphs.ellipsis()).unwrap_or_default();
             Cell { form: padded(form, room, measure.is_right), ..*measure }
@@ -37,11 +36,6 @@ pub fn fit_table(rows: &[Row], width: Option<usize>, joins: &Joins) -> Fitted {
         shown.zip(lines.iter().flatten()).map(cell).collect()
     };
     Fitted { lines: rows.iter().map(line).collect(), placements: placements.repeat(rows.len()) }
-}
-
-/// An item's forms from that level on. One with fewer keeps its narrowest.
-fn forms_from(item: &Item, level: usize) -> &[Form] {
-    &item.forms[level.min(item.forms.len().saturating_sub(1))..]
 }
 
 /// After a `fill`, cells are aligned to the right.

@@ -69,7 +69,8 @@ fn squeeze(form: &[Span], room: usize, ellipsis: &str) -> Form {
     if excess > 0 { truncate(form, room, ellipsis) } else { shortened }
 }
 
-fn shorten(text: &str, room: usize, cut: Cut, ellipsis: &str) -> String {
+/// The text with a part left out, so that it is at most `room` wide.
+pub fn shorten(text: &str, room: usize, cut: Cut, ellipsis: &str) -> String {
     let room = room.saturating_sub(width(ellipsis));
     let tail_room = if cut == Cut::Middle { room / 2 } else { 0 };
     let tail = &text[text.len() - bytes_within(text.graphemes(true).rev(), tail_room)..];

@@ -12,7 +12,6 @@ use super::Call;
 use crate::App;
 use crate::render::Render;
 use crate::render::report::{Outcome, SegmentReport};
-use crate::render::screen::TerminalSize;
 use crate::render::session::Session;
 
 /// Edit the theme in the terminal, with a live preview
@@ -26,6 +25,9 @@ impl ConfigureArgs {
             "the editor needs a terminal: run it in one, outside Claude Code, or try `plimsoll use`"
         );
         let mut editor = Editor::new(call.app, call.theme_file()?)?;
+        if super::themed_project().is_some() {
+            editor.note("This project's .claude/plimsoll.toml goes on top of what you see here.");
+        }
         // A segment's panic is shown beside it, and the editor's own once the screen is back.
         std::panic::set_hook(Box::new(|_| {}));
         let code = catch_panic(|| plimsoll_editor::run(&mut editor))
@@ -49,16 +51,19 @@ impl Pipeline for App {
     fn sample(&self, theme: Theme) -> Box<dyn Fn(u16) -> SampleLine> {
         let render = Render::new(theme, Session::sample(self));
         Box::new(move |columns| {
-            let drawing =
-                render.draw(&TerminalSize::with_columns(columns).default_screen(&render.theme));
+            let drawing = render.draw_in(Some(columns));
             let names = render.theme.segments().map(|placed| placed.name.clone());
-            let fates = render.reports.iter().zip(drawing.placements).map(fate);
-            SampleLine { lines: drawing.lines, fates: names.zip(fates).collect() }
+            let texts_or_reasons =
+                render.reports.iter().zip(drawing.placements).map(text_or_reason);
+            SampleLine {
+                lines: drawing.lines,
+                texts_or_reasons: names.zip(texts_or_reasons).collect(),
+            }
         })
     }
 }
 
-fn fate((report, placement): (&SegmentReport, Placement)) -> Result<String, String> {
+fn text_or_reason((report, placement): (&SegmentReport, Placement)) -> Result<String, String> {
     let reason = match (&report.outcome, placement) {
         (_, Placement::Shown { form, .. }) => return Ok(plain_text(&report.forms[form])),
         (Outcome::Rendered, _) if report.forms.is_empty() => "empty in the sample",
@@ -114,7 +119,7 @@ mod tests {
             editor.handle(Event::Key(key.into()));
         }
         let sample = app.sample(app.load_theme(editor.file().source(), None));
-        assert_eq!(sample(80).fates[1], ("tides".into(), Err("aground".into())));
+        assert_eq!(sample(80).texts_or_reasons[1], ("tides".into(), Err("aground".into())));
         insta::assert_snapshot!(editor.file().text(), @r#"
         rows = ['model', "tides"]
         layout.deadline_ms = 30000

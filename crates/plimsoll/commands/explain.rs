@@ -63,14 +63,14 @@ impl ExplainArgs {
         let rows = segments.map(|((placed, report), placement)| {
             let time = format!("{:.2} ms", report.elapsed.as_secs_f64() * 1000.0);
             let text = report.forms.first().map(|form| plain_text(form)).unwrap_or_default();
-            let mut fate = fate(placed, report, *placement);
+            let mut verdict = verdict(placed, report, *placement);
             if let Some(failure) =
                 job_failure(placed.kind.name, session_id.as_deref(), &app.folders)
             {
-                fate += &format!("; {failure}");
+                verdict += &format!("; {failure}");
             }
-            let fate = Span::text(fate);
-            [Span::text(&placed.name).as_str().to_owned(), time, text, fate.as_str().to_owned()]
+            let verdict = Span::text(verdict);
+            [Span::text(&placed.name).as_str().to_owned(), time, text, verdict.as_str().to_owned()]
         });
         let heading = ["segment", "time", "at its widest", "on the line"].map(String::from);
         write!(call.out, "{}", table([heading].into_iter().chain(rows)))?;
@@ -89,7 +89,7 @@ fn heading(last: &LastRender) -> String {
     format!("{elsewhere}Session {name} in {}, last drawn {age} ago.", folder.display())
 }
 
-fn fate(placed: &Placed, report: &SegmentReport, placement: Placement) -> String {
+fn verdict(placed: &Placed, report: &SegmentReport, placement: Placement) -> String {
     let reason = match &report.outcome {
         Outcome::Rendered => report.note.clone(),
         Outcome::ConditionUnmet => Some("its `when` does not hold".into()),

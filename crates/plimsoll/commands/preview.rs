@@ -6,7 +6,6 @@ use plimsoll_editor::terminal_columns;
 
 use super::{Call, themed_project};
 use crate::render::Render;
-use crate::render::screen::TerminalSize;
 use crate::render::session::Session;
 
 const WIDTHS: [u16; 4] = [140, 100, 80, 40];
@@ -32,9 +31,7 @@ impl PreviewArgs {
         let project = session.project_dir().or_else(themed_project);
         let theme = call.app.load_theme(call.installed_theme_source(), project.as_deref());
         let render = Render::new(theme, session);
-        let draw = |columns| {
-            render.draw(&TerminalSize::with_columns(columns).default_screen(&render.theme)).text()
-        };
+        let draw = |columns| render.draw_in(Some(columns)).text();
 
         if let Some(columns) = self.columns {
             write!(call.out, "{}", draw(columns))?;

@@ -50,7 +50,7 @@ struct SegmentInfo<'a> {
 
 fn entries<'a>(app: &App, kinds: impl Iterator<Item = &'a SegmentKind>) -> Vec<SegmentInfo<'a>> {
     let deadline = Instant::now() + Duration::from_secs(1);
-    let cx = Session::sample(app).into_context(deadline, Default::default());
+    let cx = Session::sample_with_task(app).into_context(deadline, Default::default());
     let entry = |kind| SegmentInfo {
         kind,
         table: TableInfo::of_segment(kind),

@@ -7,7 +7,6 @@ use plimsoll_theme::{PresetKind, ThemeSource};
 use super::Call;
 use crate::presets;
 use crate::render::Render;
-use crate::render::screen::TerminalSize;
 use crate::render::session::Session;
 
 /// Draw every preset
@@ -20,8 +19,7 @@ pub struct ThemesArgs {
 
 impl ThemesArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
-        let terminal =
-            TerminalSize::with_columns(self.columns.or_else(terminal_columns).unwrap_or(120));
+        let columns = self.columns.or_else(terminal_columns).or(Some(120));
         let kinds = [
             (PresetKind::Colors, "COLOURS"),
             (PresetKind::Shape, "SHAPES"),
@@ -31,8 +29,7 @@ impl ThemesArgs {
             writeln!(call.out, "{heading}\n")?;
             for preset in presets::ALL.iter().filter(|preset| preset.kind == kind) {
                 let theme = call.app.load_theme(ThemeSource::Named(preset.name.into()), None);
-                let screen = terminal.default_screen(&theme);
-                let line = Render::new(theme, Session::sample(call.app)).draw(&screen);
+                let line = Render::new(theme, Session::sample(call.app)).draw_in(columns);
                 writeln!(call.out, "{}: {}\n{}", preset.name, preset.summary(), line.text())?;
             }
         }

@@ -8,7 +8,6 @@ use plimsoll_theme::{Layers, Preset, PresetKind, Problem, ThemeSource};
 use super::Call;
 use crate::presets;
 use crate::render::Render;
-use crate::render::screen::TerminalSize;
 use crate::render::session::Session;
 
 /// Switch the theme to these presets, and keep the rest of it
@@ -48,9 +47,8 @@ impl UseArgs {
         writeln!(call.out, "{} uses {}:\n", file.path.display(), names.join(", "))?;
         let project = super::themed_project();
         let theme = call.app.load_theme(ThemeSource::File(file.path.clone()), project.as_deref());
-        let terminal = TerminalSize { columns: terminal_columns(), lines: None };
         let render = Render::new(theme, Session::sample(call.app));
-        let drawing = render.draw(&terminal.default_screen(&render.theme));
+        let drawing = render.draw_in(terminal_columns());
         write!(call.out, "{}", call.paint(&drawing.lines, &render.theme))?;
 
         let layers = call.app.sources(file.source(), project.as_deref()).layers();

@@ -19,7 +19,7 @@ use plimsoll_theme::Theme;
 use self::notice::Notice;
 use self::report::SegmentReport;
 use self::run::Tasks;
-use self::screen::Screen;
+use self::screen::{Screen, TerminalSize};
 use self::session::Session;
 
 /// A session's segments, run under a theme. It can be drawn at any size.
@@ -44,6 +44,11 @@ impl Render {
         tasks.start();
         tasks.wait();
         Self { reports: tasks.take_reports(), theme }
+    }
+
+    /// Fits and paints for a terminal this wide, under Claude Code's default settings.
+    pub fn draw_in(&self, columns: Option<u16>) -> Drawing {
+        self.draw(&TerminalSize { columns, lines: None }.screen(&self.theme, &Default::default()))
     }
 
     /// Fits and paints.

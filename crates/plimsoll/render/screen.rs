@@ -31,18 +31,9 @@ impl TerminalSize {
         Self { columns: size("COLUMNS"), lines: size("LINES") }
     }
 
-    pub fn with_columns(columns: u16) -> Self {
-        Self { columns: Some(columns), lines: None }
-    }
-
     /// Without one, Claude Code's settings make no difference.
     pub fn has_size(self) -> bool {
         self.columns.or(self.lines).is_some()
-    }
-
-    /// The room that is left under default settings.
-    pub fn default_screen(self, theme: &Theme) -> Screen {
-        self.screen(theme, &Settings::default())
     }
 
     /// The room that is left under Claude Code's settings.

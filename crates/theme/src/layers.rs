@@ -61,6 +61,15 @@ impl Layers {
         self.in_order().rev().find_map(|layer| Some((layer.get(keys)?, layer)))
     }
 
+    /// The same, with the tables of all the layers merged.
+    pub fn merged(&self, keys: &[&str]) -> Option<Json> {
+        let mut merged = None;
+        for value in self.in_order().filter_map(|layer| layer.get(keys)) {
+            plimsoll_core::options::merge(merged.get_or_insert_default(), value);
+        }
+        merged
+    }
+
     pub(crate) fn presets(&self) -> impl Iterator<Item = &'static Preset> {
         self.in_order().filter_map(|layer| layer.preset)
     }

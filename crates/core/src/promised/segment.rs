@@ -31,7 +31,7 @@ pub trait Segment:
     /// When room runs out, lower priorities are shortened and dropped first.
     const PRIORITY: u8 = 50;
 
-    /// Whether rendering may wait on files or programs. Such a segment gets its own thread.
+    /// Whether rendering may wait on files or programs. Such a segment gets a thread when it needs one.
     const MAY_BLOCK: bool = true;
 
     /// Which options a project's `.claude/plimsoll.toml` may set.

@@ -29,13 +29,13 @@ pub fn install() {
 
 /// A program on the `PATH`, looked up here so that no run pays for the search.
 pub fn installed(name: &str) -> Option<PathBuf> {
-    env::split_paths(&env::var_os("PATH")?).map(|dir| dir.join(name)).find(|path| path.is_file())
+    plimsoll_core::find_program(name, env::var_os("PATH"))
 }
 
 /// A home with Claude Code's settings and an empty `project` folder.
-pub struct Workplace(TempDir);
+pub struct ScratchHome(TempDir);
 
-impl Workplace {
+impl ScratchHome {
     pub fn new() -> Self {
         let place = Self(TempDir::new().unwrap());
         fs::create_dir(place.path("project")).unwrap();
