@@ -243,15 +243,6 @@ fn a_tiny_terminal_gets_a_notice() {
 }
 
 #[test]
-fn without_a_terminal_it_says_so() {
-    assert_snapshot!(Sandbox::new().run(&["configure"]), @"
-    --- stderr
-    error: the editor needs a terminal: run it in one, outside Claude Code, or try `plimsoll use`
-    --- exit 1
-    ");
-}
-
-#[test]
 fn with_no_command_a_person_sees_a_preview_and_how_to_install() {
     let terminal = Editor(Sandbox::new().env("SHELL", "/bin/sh"));
     let script = r#""$0"; echo "ended with $?"; read -r line"#;

@@ -18,9 +18,13 @@ spins = { type = "unruly", does = "spin" }
 "#;
 
 /// The binary of `binaries/outsider.rs`. Cargo does not build an example for one test target.
+/// Where the tests run without cargo, `PLIMSOLL_OUTSIDER` names it.
 fn outsider() -> &'static Path {
     static BINARY: OnceLock<PathBuf> = OnceLock::new();
     BINARY.get_or_init(|| {
+        if let Some(built) = std::env::var_os("PLIMSOLL_OUTSIDER") {
+            return built.into();
+        }
         let mut cargo = Command::new(env!("CARGO"));
         cargo.args([
             "build",

@@ -6,10 +6,10 @@ use std::{env, fs};
 use insta::assert_snapshot;
 use serde_json::{Value as Json, json};
 
-use crate::support::{BINARY, Run, Sandbox, in_repository};
+use crate::support::{BINARY, Run, Sandbox, in_repository, with_slashes};
 
 const LIST: &str = ".local/state/plimsoll/common/crates.json";
-const INSTALLED: &str = "bin/plimsoll";
+const INSTALLED: &str = if cfg!(windows) { "bin/plimsoll.exe" } else { "bin/plimsoll" };
 
 const VERSION_1: &str = r#"{
   "version": 1,
@@ -43,13 +43,8 @@ fn with_cargo() -> Sandbox {
         sandbox = sandbox.env(&name, value);
     }
     let claude = sandbox.path(".claude");
-    install_stock(&sandbox);
+    sandbox.place_binary("bin");
     sandbox.env("CLAUDE_CONFIG_DIR", claude)
-}
-
-fn install_stock(sandbox: &Sandbox) {
-    fs::create_dir_all(sandbox.path("bin")).unwrap();
-    fs::copy(BINARY, sandbox.path(INSTALLED)).unwrap();
 }
 
 fn run(sandbox: &Sandbox, arguments: &[&str]) -> Run {
@@ -116,7 +111,7 @@ fn crates_are_written_tested_added_kept_through_an_upgrade_and_removed() {
     assert_eq!(is_static(INSTALLED), is_static(BINARY));
 
     // A stranger's crate in git, which takes the API from a git repository too.
-    let url = |folder| format!("file://{}", sandbox.path(folder).display());
+    let url = |folder| format!("file://{}", with_slashes(sandbox.path(folder)));
     let api =
         format!("[package]\nname = 'plimsoll-api'\nversion = '{}'", env!("CARGO_PKG_VERSION"));
     sandbox.write("api/Cargo.toml", api);
@@ -146,7 +141,7 @@ fn crates_are_written_tested_added_kept_through_an_upgrade_and_removed() {
     // An upgrade loses both. A rebuild brings them back, without the stranger's newer code.
     edit(&sandbox, "plimsoll-high-tide/src/lib.rs", "\"hello\".into()", "\"later\".into()");
     commit(&sandbox, "plimsoll-high-tide");
-    install_stock(&sandbox);
+    sandbox.place_binary("bin");
     assert!(line().contains("run `plimsoll rebuild`"));
     assert_eq!(
         succeeds(run(&sandbox, &["rebuild"])),
@@ -190,7 +185,14 @@ fn a_version_1_list_makes_the_line_and_check_ask_for_a_rebuild() {
 
 #[test]
 fn what_would_stop_a_build_is_said_before_it() {
-    let sandbox = with_cargo();
+    let sandbox = Sandbox::new();
+    sandbox.place_binary("bin");
+    sandbox.script("cargo/cargo", "exit 1");
+    sandbox.script("cc/cc", "exit 1");
+    let path =
+        |folders: &[&str]| env::join_paths(folders.iter().map(|it| sandbox.path(it))).unwrap();
+    let (with_tools, without_cargo) = (path(&["cargo", "cc"]), path(&["cc"]));
+    let sandbox = sandbox.env("PATH", with_tools);
     succeeds(run(&sandbox, &["new", "weather"]));
     assert_snapshot!(run(&sandbox, &["rebuild"]), @"You have added no crates, so there is nothing to rebuild.");
     sandbox.write(LIST, VERSION_1);
@@ -207,7 +209,7 @@ fn what_would_stop_a_build_is_said_before_it() {
     said.push(refusal(&sandbox, &["add", "./weather"]));
     let sandbox = sandbox.env("PLIMSOLL_SOURCE", "/gone");
     said.push(refusal(&sandbox, &["add", "./weather"]));
-    said.push(refusal(&sandbox.env("PATH", "/gone"), &["add", "./weather"]));
+    said.push(refusal(&sandbox.env("PATH", without_cargo), &["add", "./weather"]));
     assert_snapshot!(said.concat(), @r#"
     error: weather already has files in it
     error: "My Segment" cannot be a segment's name: use a to z, and after that digits, `-` and `_` too

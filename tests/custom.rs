@@ -1,15 +1,15 @@
 //! Segments that a theme defines, and `when`.
 
-use std::fs::{self, File};
-use std::io::Write;
-use std::os::unix::process::CommandExt;
-use std::thread;
+use std::time::Duration;
+use std::{fs, thread};
 
 use insta::assert_snapshot;
-use rustix::process::{Pid, Signal, kill_process, kill_process_group, test_kill_process};
 use serde_json::json;
 
-use crate::support::{BINARY, NOW, Sandbox, spawn, visible, wait_until};
+use crate::support::{BINARY, NOW, Sandbox, visible, wait_until, with_slashes};
+
+#[cfg(unix)]
+mod signals;
 
 /// A deadline within which any quick command ends, on any machine.
 const PATIENT: u32 = 60_000;
@@ -40,42 +40,18 @@ fn line(sandbox: &Sandbox) -> String {
 /// The line, once the workers that it started have ended.
 fn settled_line(sandbox: &Sandbox) -> String {
     let line = line(sandbox);
-    settle(sandbox);
+    sandbox.settle();
     line
 }
 
-fn settle(sandbox: &Sandbox) {
-    for entry in fs::read_dir(sandbox.path(".cache/plimsoll/default")).unwrap() {
-        let path = entry.unwrap().path();
-        if path.extension().is_some_and(|extension| extension == "lock") {
-            let lock = File::open(&path).unwrap();
-            wait_until("the worker ends", || lock.try_lock().is_ok());
-            // Closing is not enough while another test's fork shares the file.
-            lock.unlock().unwrap();
-        }
-    }
+/// A script that starts this one as another process, and goes on once that runs.
+fn in_background(script: &str) -> String {
+    format!("sh -c ': > ~/started; {script}' & until [ -e ~/started ]; do sleep 0.02; done")
 }
 
 /// The lines that commands have added to `~/log`.
 fn log(sandbox: &Sandbox) -> Vec<String> {
     fs::read_to_string(sandbox.path("log")).unwrap_or_default().lines().map(Into::into).collect()
-}
-
-fn pid(text: &str) -> Pid {
-    Pid::from_raw(text.parse().unwrap()).unwrap()
-}
-
-fn has_ended(process: &str) -> bool {
-    let status = fs::read_to_string(format!("/proc/{process}/stat"));
-    test_kill_process(pid(process)).is_err() || status.is_ok_and(|status| status.contains(") Z "))
-}
-
-/// Only Linux lists them.
-fn descendants(process: &str) -> Vec<String> {
-    let threads = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
-    let lists: String =
-        threads.filter_map(|task| fs::read_to_string(task.path().join("children")).ok()).collect();
-    lists.split_whitespace().flat_map(|one| [descendants(one), vec![one.into()]].concat()).collect()
 }
 
 #[test]
@@ -184,7 +160,7 @@ fn a_quick_command_shows_at_once_and_gets_the_payload_only_as_data() {
     let mut payload = sandbox.payload();
     payload["workspace"]["current_dir"] = json!(folder);
     assert_eq!(sandbox.render(&payload), "Opus 5.6 │ $(touch x) `touch x`; 'a");
-    settle(&sandbox);
+    sandbox.settle();
     assert_eq!(sandbox.read("input"), format!("{payload}\n"));
     assert_eq!(fs::read_dir(folder).unwrap().count(), 0);
 }
@@ -231,7 +207,7 @@ fn a_slow_command_has_one_worker_shows_later_and_is_stale_once_overdue() {
         assert_eq!(line(&sandbox), "Opus 5.6");
     }
     sandbox.write("go", "");
-    settle(&sandbox);
+    sandbox.settle();
     sandbox = later(sandbox, 0);
     assert_eq!(line(&sandbox), "Opus 5.6 │ 1");
 
@@ -239,59 +215,46 @@ fn a_slow_command_has_one_worker_shows_later_and_is_stale_once_overdue() {
     assert_eq!(line(&sandbox), "Opus 5.6 │ ~1");
     wait_until("it starts again", || log(&sandbox).len() == 2);
     sandbox.write("go", "");
-    settle(&sandbox);
+    sandbox.settle();
     assert_eq!(line(&sandbox), "Opus 5.6 │ 2");
     assert_eq!(fs::read_dir(sandbox.path(".cache/plimsoll/default/incoming")).unwrap().count(), 0);
 }
 
 #[test]
-fn a_command_outlives_a_render_that_the_host_cancels() {
-    let script = format!("echo >> ~/log; {UNTIL_RELEASED}; echo done");
-    let sandbox = running(&script, "timeout = '1m'", PATIENT);
-    let mut render = spawn(sandbox.command(BINARY).process_group(0));
-    write!(render.stdin.take().unwrap(), "{}", sandbox.payload()).unwrap();
-    wait_until("it starts", || !log(&sandbox).is_empty());
-
-    let id = render.id().to_string();
-    descendants(&id).iter().for_each(|child| _ = kill_process(pid(child), Signal::TERM));
-    kill_process_group(pid(&id), Signal::TERM).unwrap();
-    assert_eq!(sandbox.finish(render).code, None);
-
-    sandbox.write("go", "");
-    settle(&sandbox);
-    assert_eq!((line(&sandbox).as_str(), log(&sandbox).len()), ("Opus 5.6 │ done", 1));
-}
-
-#[test]
-fn a_time_out_ends_the_whole_process_group() {
-    let logged = |program| format!("sh -c 'echo $$ >> ~/log; exec {program}'");
-    let script = format!("{} | {}", logged("sleep 60"), logged("cat"));
-    let sandbox = running(&script, "timeout = '3s'", BRIEF);
-    assert_eq!(line(&sandbox), "Opus 5.6");
-    wait_until("both start", || log(&sandbox).len() == 2);
-    settle(&sandbox);
-    wait_until("both end", || log(&sandbox).iter().all(|process| has_ended(process)));
-    assert!(sandbox.run(&["explain"]).stdout.contains("it failed: timed out after 3000 ms"));
-}
-
-#[test]
 fn a_background_child_may_finish_its_work_and_is_not_waited_for() {
-    let script = format!("({UNTIL_RELEASED}; echo noise; echo refreshed >> ~/log) & echo cached");
+    let child = in_background(&format!("{UNTIL_RELEASED}; echo noise; echo refreshed >> ~/log"));
+    let script = format!("{child}; echo cached");
     let mut sandbox = running(&script, "timeout = '1m'", PATIENT);
     for seconds in [0, 5] {
         sandbox = later(sandbox, seconds);
         assert_eq!(line(&sandbox), "Opus 5.6 │ cached");
     }
     sandbox.write("go", "");
-    settle(&sandbox);
+    sandbox.settle();
     assert_eq!(log(&sandbox), ["refreshed"]);
 }
 
 #[test]
-fn a_background_child_that_stays_is_ended_at_the_time_out() {
-    let sandbox = running("sleep 60 & echo $! >> ~/log; echo shown", "timeout = '3s'", PATIENT);
-    assert_eq!(settled_line(&sandbox), "Opus 5.6 │ shown");
-    wait_until("it ends", || has_ended(&log(&sandbox)[0]));
+fn nothing_that_a_command_started_goes_on_after_its_time_out() {
+    let child = in_background(&format!("{UNTIL_RELEASED}; echo survived >> ~/log"));
+    for then in ["echo shown", "sleep 60"] {
+        let sandbox = running(&format!("{child}; {then}"), "timeout = '5s'", BRIEF);
+        line(&sandbox);
+        wait_until("it starts", || sandbox.path("started").exists());
+        sandbox.settle();
+        sandbox.write("go", "");
+        thread::sleep(Duration::from_secs(1));
+        assert!(log(&sandbox).is_empty(), "{then}");
+    }
+}
+
+#[test]
+fn the_output_ends_with_the_render_though_its_worker_goes_on() {
+    let sandbox = running(&format!("{UNTIL_RELEASED}; echo done"), "timeout = '10m'", BRIEF);
+    let mut host = sandbox.shell(&format!("'{}'; true", with_slashes(BINARY)));
+    assert_eq!(sandbox.feed(&mut host, sandbox.payload().to_string()).stdout, "Opus 5.6\n");
+    sandbox.write("go", "");
+    wait_until("it shows", || line(&sandbox) == "Opus 5.6 │ done");
 }
 
 #[test]
@@ -319,7 +282,7 @@ fn on_another_branch_it_runs_again_and_is_marked_until_then() {
     let sandbox = sandbox.deadline(BRIEF);
     assert_eq!(line(&sandbox), "Opus 5.6 │ ~main");
     sandbox.write("go", "");
-    settle(&sandbox);
+    sandbox.settle();
     assert_eq!(line(&sandbox), "Opus 5.6 │ topic");
 }
 

@@ -98,8 +98,8 @@ fn explain_takes_this_folders_latest_session_and_says_which() {
     let sandbox = Sandbox::new();
     let render = |name: &str, dir: &str, seconds_ago: u64| {
         let mut payload = sandbox.payload();
-        let dir =
-            sandbox.write(&format!("{dir}/src/file"), "").parent().unwrap().with_file_name("");
+        sandbox.write(&format!("{dir}/src/file"), "");
+        let dir = sandbox.path(dir);
         payload["session_name"] = name.into();
         payload["workspace"] = serde_json::json!({"project_dir": dir, "current_dir": dir});
         let mut command = sandbox.command(BINARY);
@@ -116,10 +116,10 @@ fn explain_takes_this_folders_latest_session_and_says_which() {
     render("Older", "project", 900);
     render("Tides", "project", 300);
     render("Other", "other", 5);
-    assert_eq!(heading("project/src"), r#"Session "Tides" in ~/project/, last drawn 5m ago."#);
+    assert_eq!(heading("project/src"), r#"Session "Tides" in ~/project, last drawn 5m ago."#);
     assert_eq!(
         heading(""),
-        r#"No session has been drawn in this folder. Session "Other" in ~/other/, last drawn 5s ago."#
+        r#"No session has been drawn in this folder. Session "Other" in ~/other, last drawn 5s ago."#
     );
 }
 

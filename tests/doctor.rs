@@ -1,12 +1,9 @@
 //! `doctor`.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-
 use insta::assert_snapshot;
 use serde_json::{Value as Json, json};
 
-use crate::support::{BINARY, Run, Sandbox};
+use crate::support::{BINARY, Run, Sandbox, with_slashes};
 
 const USER: &str = "claude/settings.json";
 const PROJECT: &str = "project/.claude/settings.json";
@@ -17,8 +14,7 @@ fn healthy() -> Sandbox {
     let sandbox = Sandbox::new();
     let claude = sandbox.path("claude");
     let sandbox = sandbox.env("CLAUDE_CONFIG_DIR", claude);
-    fs::create_dir(sandbox.path("bin")).unwrap();
-    std::os::unix::fs::symlink(BINARY, sandbox.path("bin/plimsoll")).unwrap();
+    sandbox.place_binary("bin");
     sandbox.write(USER, line("~/bin/plimsoll").to_string());
     trust(&sandbox, "claude/.claude.json", "project");
     sandbox
@@ -34,13 +30,9 @@ fn line(command: &str) -> Json {
     json!({"statusLine": {"type": "command", "command": command, "refreshInterval": 2}})
 }
 
-fn script(sandbox: &Sandbox, path: &str, body: &str) {
-    let path = sandbox.write(path, format!("#!/bin/sh\n{body}\n"));
-    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
-}
-
 fn doctor(sandbox: &Sandbox) -> Run {
-    sandbox.run(&["doctor", "--managed", "../managed"])
+    let mut installed = sandbox.command(sandbox.path("bin/plimsoll"));
+    sandbox.feed(installed.args(["doctor", "--managed", "../managed"]), "")
 }
 
 /// The problems with their fixes, which the exit code must agree with.
@@ -154,13 +146,12 @@ fn trust_comes_from_the_folder_or_a_parent() {
 fn a_command_that_cannot_draw_is_explained() {
     let sandbox = healthy();
     sandbox.write("plain/plimsoll", "");
-    script(&sandbox, "a space/plimsoll", "echo line");
-    let spaced = sandbox.path("a space/plimsoll");
+    let spaced = with_slashes(sandbox.place_binary("a space"));
     let commands = [
         "~/gone/plimsoll",
         "~/plain/plimsoll",
         r"C:\Users\dev\plimsoll.exe",
-        spaced.to_str().unwrap(),
+        &spaced,
         "~/bin/plimsoll doctor",
     ];
     let found = commands.map(|command| {
@@ -195,8 +186,8 @@ fn the_theme_that_the_command_names_is_checked() {
 #[test]
 fn no_file_is_run_but_this_binary_and_that_gets_nothing_from_the_settings() {
     let sandbox = healthy();
-    script(&sandbox, "project/plimsoll", "touch ~/ran; echo line");
-    script(&sandbox, "project/git", "touch ~/ran");
+    sandbox.script("project/plimsoll", "touch ~/ran; echo line");
+    sandbox.script("project/git", "touch ~/ran");
     sandbox.write(
         "project/plimsoll.toml",
         "rows = ['x']\nsegments.x = { type = 'command', run = 'touch ~/ran' }",
@@ -221,7 +212,7 @@ fn trust_is_a_repositorys_own_and_its_worktrees_share_it() {
     let script = "git init -q; git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a
         git worktree add -q ../linked; mkdir sub; git init -q clone
         mkdir ../forged; cp ../linked/.git ../forged";
-    assert_eq!(sandbox.feed(sandbox.command("sh").args(["-ec", script]), "").code, Some(0));
+    assert_eq!(sandbox.sh(script).code, Some(0));
     let is_trusted = |dir: &str| {
         let mut command = sandbox.command(BINARY);
         let run = sandbox.feed(command.arg("doctor").current_dir(sandbox.path(dir)), "");

@@ -1,13 +1,12 @@
 //! Whatever the machine is like, the line still draws.
 
-use std::ffi::OsStr;
 use std::fs;
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
 
 use serde_json::Value as Json;
 
-use crate::support::{BINARY, NOW, Run, Sandbox, files_under, in_repository};
+#[cfg(unix)]
+use crate::support::files_under;
+use crate::support::{BINARY, NOW, Run, Sandbox, in_repository};
 
 /// Reads a repository, a transcript and the ledger, and writes to both the cache and the state.
 const THEME: &str = "rows = ['model', 'branch', 'git_status', 'context', 'tokens', 'spend']";
@@ -23,7 +22,12 @@ fn busy_project(sandbox: Sandbox) -> (Sandbox, Json) {
     (sandbox, payload)
 }
 
+fn draw((sandbox, payload): &(Sandbox, Json)) -> Run {
+    sandbox.feed(&mut sandbox.command(BINARY), payload.to_string())
+}
+
 /// Draws after `preamble`, in a shell where `$0` is the binary.
+#[cfg(unix)]
 fn in_shell((sandbox, payload): &(Sandbox, Json), preamble: &str) -> Run {
     let script = format!("{preamble} \"$0\"");
     sandbox.feed(sandbox.command("sh").args(["-c", &script, BINARY]), payload.to_string())
@@ -32,7 +36,7 @@ fn in_shell((sandbox, payload): &(Sandbox, Json), preamble: &str) -> Run {
 /// All but the spend, which cannot be known without its ledger.
 #[track_caller]
 fn assert_draws(run: Run) {
-    let usual = in_shell(&busy_project(Sandbox::new()), "exec").stdout;
+    let usual = draw(&busy_project(Sandbox::new())).stdout;
     let (known, _) = usual.rsplit_once(" │ ").unwrap();
     assert!(known.contains("main ?1 │ ctx") && known.contains("tokens"), "{known}");
     assert!(run.stdout.starts_with(known) && run.code == Some(0), "{run}");
@@ -40,29 +44,36 @@ fn assert_draws(run: Run) {
 
 #[test]
 fn with_no_home() {
-    assert_draws(in_shell(&busy_project(Sandbox::new().without_env("HOME")), "exec"));
+    assert_draws(draw(&busy_project(
+        Sandbox::new().without_env("HOME").without_env("USERPROFILE"),
+    )));
 }
 
 #[test]
+#[cfg(unix)]
 fn with_a_home_whose_name_is_not_utf_8() {
+    use std::os::unix::ffi::OsStrExt;
     let sandbox = Sandbox::new();
-    let home = sandbox.path("").join(OsStr::from_bytes(b"caf\xe9"));
-    assert_draws(in_shell(&busy_project(sandbox.env("HOME", home)), "exec"));
+    let home = sandbox.path("").join(std::ffi::OsStr::from_bytes(b"caf\xe9"));
+    assert_draws(draw(&busy_project(sandbox.env("HOME", home))));
 }
 
 #[test]
 fn with_nowhere_to_write() {
-    let sandbox =
-        Sandbox::new().env("XDG_CACHE_HOME", "/dev/null").env("XDG_STATE_HOME", "/dev/null");
-    assert_draws(in_shell(&busy_project(sandbox), "exec"));
+    let sandbox = Sandbox::new();
+    let file = sandbox.write("file", "");
+    let sandbox = sandbox.env("XDG_CACHE_HOME", &file).env("XDG_STATE_HOME", &file);
+    assert_draws(draw(&busy_project(sandbox)));
 }
 
 #[test]
+#[cfg(unix)]
 fn when_files_can_be_made_but_not_written_as_on_a_full_disk() {
     assert_draws(in_shell(&busy_project(Sandbox::new()), "trap '' XFSZ; ulimit -f 0; exec"));
 }
 
 #[test]
+#[cfg(unix)]
 fn from_a_deleted_folder() {
     let preamble = "mkdir ../gone; cd ../gone; rmdir ../gone; exec";
     assert_draws(in_shell(&busy_project(Sandbox::new()), preamble));
@@ -87,18 +98,24 @@ fn when_the_clock_jumps() {
     let (mut sandbox, payload) = busy_project(Sandbox::new());
     for now in [NOW, 0, u32::MAX.into(), NOW] {
         let project = (sandbox.env("PLIMSOLL_NOW", now.to_string()), payload.clone());
-        assert_draws(in_shell(&project, "exec"));
+        assert_draws(draw(&project));
         sandbox = project.0;
     }
 }
 
 #[test]
+#[cfg(unix)]
 fn a_closed_output_is_a_quiet_success_and_the_line_lands_in_no_file() {
     let project = busy_project(Sandbox::new());
     assert_eq!(in_shell(&project, "exec >&-; exec").to_string(), "");
     for file in files_under(&project.0.path("")) {
         assert!(!String::from_utf8_lossy(&fs::read(&file).unwrap()).contains("│ ctx"), "{file:?}");
     }
+}
+
+#[test]
+fn so_is_a_reader_that_has_gone() {
+    let project = busy_project(Sandbox::new());
     for arguments in [&[][..], &["themes"], &["segments"], &["completions", "bash"], &["man"]] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
@@ -123,7 +140,9 @@ fn endless_input_is_refused_under_a_cap_on_memory_and_time() {
 }
 
 #[test]
+#[cfg(unix)]
 fn everything_that_is_kept_is_private_and_none_of_it_is_in_the_temporary_folder() {
+    use std::os::unix::fs::PermissionsExt;
     let sandbox = Sandbox::new();
     let temporary = sandbox.write("tmp/.keep", "").with_file_name("");
     let project = busy_project(sandbox.env("TMPDIR", &temporary));

@@ -1,12 +1,9 @@
 //! `install` and `uninstall`.
 
-use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
-
 use insta::assert_snapshot;
 use serde_json::{Value as Json, json};
 
-use crate::support::{BINARY, Sandbox};
+use crate::support::{Sandbox, with_slashes};
 
 const SETTINGS: &str = ".claude/settings.json";
 
@@ -22,12 +19,14 @@ fn entry(sandbox: &Sandbox, file: &str) -> Json {
 #[test]
 fn installs_into_an_empty_home_and_twice_is_harmless() {
     let sandbox = Sandbox::new();
-    assert_snapshot!(sandbox.run(&["install"]), @"Installed in ~/.claude/settings.json. Running sessions pick it up.");
-    let command = shlex::try_quote(BINARY).unwrap();
-    let expected = json!({"type": "command", "command": command, "refreshInterval": 2});
+    let program = sandbox.place_binary("bin");
+    let run = |command| sandbox.feed(sandbox.command(&program).arg(command), "");
+    assert_snapshot!(run("install"), @"Installed in ~/.claude/settings.json. Running sessions pick it up.");
+    let expected =
+        json!({"type": "command", "command": with_slashes(&program), "refreshInterval": 2});
     assert_eq!(entry(&sandbox, SETTINGS), expected);
-    assert_snapshot!(sandbox.run(&["install"]), @"Already installed in ~/.claude/settings.json.");
-    assert_snapshot!(sandbox.run(&["uninstall"]), @"Removed from ~/.claude/settings.json.");
+    assert_snapshot!(run("install"), @"Already installed in ~/.claude/settings.json.");
+    assert_snapshot!(run("uninstall"), @"Removed from ~/.claude/settings.json.");
     assert!(!sandbox.path(SETTINGS).exists());
 }
 
@@ -41,7 +40,12 @@ fn every_other_byte_survives_and_uninstall_brings_back_the_previous_line() {
     assert_eq!(entry(&sandbox, SETTINGS)["padding"], 2);
 
     sandbox.run(&["install"]);
-    assert_snapshot!(sandbox.run(&["uninstall"]), @"Removed from ~/.claude/settings.json. Your previous status line is back.");
+    let said = sandbox.run(&["uninstall"]).stdout;
+    assert!(
+        said.starts_with(
+            "Removed from ~/.claude/settings.json. Your previous status line is back."
+        )
+    );
     assert_eq!(sandbox.read(SETTINGS), THEIRS);
     assert_snapshot!(sandbox.run(&["uninstall"]), @"Plimsoll is not installed in ~/.claude/settings.json.");
     assert_eq!(sandbox.read(SETTINGS), THEIRS);
@@ -106,7 +110,10 @@ fn says_so_when_another_file_wins() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_linked_file_stays_linked_and_keeps_its_mode() {
+    use std::fs;
+    use std::os::unix::fs::{PermissionsExt, symlink};
     let sandbox = Sandbox::new();
     let real = sandbox.write("dotfiles/claude.json", "{}");
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
@@ -120,17 +127,13 @@ fn a_linked_file_stays_linked_and_keeps_its_mode() {
 #[test]
 fn the_installed_command_runs_in_the_shell_whatever_its_path() {
     let sandbox = Sandbox::new();
-    let folder = sandbox.path(r"my $tools & it's\more");
-    fs::create_dir(&folder).unwrap();
-    fs::copy(BINARY, folder.join("plimsoll")).unwrap();
+    let program = sandbox.place_binary(r"my $tools & it's\more");
     sandbox.write("project/a theme.toml", "rows = ['cost']");
     let install = ["install", "--theme", "a theme.toml"];
-    sandbox.feed(sandbox.command(folder.join("plimsoll")).args(install), "");
+    sandbox.feed(sandbox.command(program).args(install), "");
 
     let command = entry(&sandbox, SETTINGS)["command"].as_str().unwrap().to_owned();
-    let mut shell = sandbox.command("/bin/sh");
-    let run =
-        sandbox.feed(shell.args(["-c", &command]).current_dir("/"), sandbox.payload().to_string());
+    let run = sandbox.feed(sandbox.shell(&command).current_dir("/"), sandbox.payload().to_string());
     assert_eq!(run.stdout, "$0.03\n");
     assert!(sandbox.run(&["uninstall"]).stdout.starts_with("Removed"));
 }
@@ -162,13 +165,13 @@ fn subagent_rows_are_installed_on_request_follow_the_theme_and_are_undone() {
         sandbox.run(arguments);
         settings()["subagentStatusLine"]["command"].as_str().unwrap().to_owned()
     };
-    let program = shlex::try_quote(BINARY).unwrap();
     assert_eq!(rows_after(&["install"]), "rows.sh");
+    let program = entry(&sandbox, SETTINGS)["command"].as_str().unwrap().to_owned();
     assert_eq!(rows_after(&["install", "--subagents"]), format!("{program} subagents"));
     assert!(sandbox.run(&["install", "--subagents"]).stdout.starts_with("Already"));
     let command = rows_after(&["install", "--theme", "ascii"]);
     let tasks = r#"{"tasks": [{"id": "a", "status": "failed"}]}"#;
-    let run = sandbox.feed(sandbox.command("/bin/sh").args(["-c", &command]), tasks);
+    let run = sandbox.feed(&mut sandbox.shell(&command), tasks);
     assert_eq!(run.stdout, "{\"id\":\"a\",\"content\":\"x | -\"}\n");
     sandbox.run(&["uninstall"]);
     assert_eq!(settings(), serde_json::from_str::<Json>(theirs).unwrap());

@@ -1,8 +1,8 @@
 //! Runs the real executable in a cleared environment.
 
-#![cfg(unix)]
-
 mod activity;
+// It drives tmux.
+#[cfg(unix)]
 mod configure;
 mod containment;
 mod crates;
@@ -15,6 +15,7 @@ mod harsh;
 mod hung;
 mod input;
 mod install;
+mod lasting;
 mod ledger_history;
 mod presets;
 mod project_files;
@@ -26,3 +27,5 @@ mod support;
 mod theme;
 mod use_presets;
 mod width_and_color;
+#[cfg(windows)]
+mod windows;

@@ -1,12 +1,13 @@
 //! An edit keeps all that the settings were, and `uninstall` finds what `install` replaced.
 
 use std::fs;
+#[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::{Value as Json, json};
 
-use crate::support::{BINARY, Sandbox, files_under, in_repository};
+use crate::support::{BINARY, Sandbox, files_under, in_repository, wait_until, with_slashes};
 
 const SETTINGS: &str = ".claude/settings.json";
 const LOCAL: &str = "project/.claude/settings.local.json";
@@ -34,7 +35,7 @@ fn is_kept(sandbox: &Sandbox, ending: &str, text: &str) -> bool {
 }
 
 fn sh(sandbox: &Sandbox, script: &str) -> bool {
-    sandbox.feed(sandbox.command("sh").args(["-ec", script, BINARY]), "").code == Some(0)
+    sandbox.sh(script).code == Some(0)
 }
 
 #[test]
@@ -84,6 +85,7 @@ fn a_record_that_0_1_0_wrote_survives_another_install() {
 }
 
 #[test]
+#[cfg(unix)]
 fn owner_mode_and_hard_links_stay() {
     let sandbox = Sandbox::new();
     let path = sandbox.write(SETTINGS, ORIGINAL);
@@ -130,8 +132,9 @@ fn what_claude_code_writes_meanwhile_is_not_lost() {
             let mut count = 0;
             while !is_over.load(Ordering::Relaxed) {
                 count += 1;
-                fs::rename(sandbox.write("next", json!({"count": count}).to_string()), &path)
-                    .unwrap();
+                let next = sandbox.write("next", json!({"count": count}).to_string());
+                // Windows may refuse while the old one is open.
+                wait_until("it is replaced", || fs::rename(&next, &path).is_ok());
                 std::thread::sleep(std::time::Duration::from_millis(count % 7));
                 let now = serde_json::from_str::<Json>(&sandbox.read(SETTINGS));
                 assert!(now.is_err() || now.unwrap()["count"] == count, "an edit was lost");
@@ -152,6 +155,7 @@ fn what_claude_code_writes_meanwhile_is_not_lost() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_full_disk_leaves_the_settings_as_they_were() {
     let sandbox = Sandbox::new();
     let original = format!("{:1$}", "{}", 500);
@@ -165,7 +169,7 @@ fn a_tilde_that_the_shell_left_alone_is_the_home_folder() {
     let sandbox = Sandbox::new();
     let theme = sandbox.write("my.toml", "rows = ['cost']");
     sandbox.run(&["install", "--theme=~/my.toml"]);
-    assert!(command(&sandbox, SETTINGS).ends_with(&format!(" --theme {}", theme.display())));
+    assert!(command(&sandbox, SETTINGS).ends_with(&format!(" --theme {}", with_slashes(theme))));
     sandbox.write("saved.json", sandbox.payload().to_string());
     assert_eq!(sandbox.run(&["preview", "-c80", "--payload=~/saved.json"]).stdout, "$0.03\n");
 }
@@ -174,22 +178,20 @@ fn a_tilde_that_the_shell_left_alone_is_the_home_folder() {
 fn a_shared_command_works_in_a_teammates_clone() {
     let sandbox = Sandbox::new();
     sandbox.write("project/.claude/our team.toml", "rows = ['cost']");
-    assert!(sh(&sandbox, "umask 022; \"$0\" install --project --theme '.claude/our team.toml'"));
-    let shared = "project/.claude/settings.json";
+    let (install, shared) =
+        ("install --project --theme '.claude/our team.toml'", "project/.claude/settings.json");
+    assert!(sh(&sandbox, &format!("umask 022 || true; \"$0\" {install}")));
+    #[cfg(unix)]
     assert_eq!(sandbox.path(shared).metadata().unwrap().mode() & 0o777, 0o644);
     let command = command(&sandbox, shared);
-    assert_eq!(command, r#"plimsoll --theme "${CLAUDE_PROJECT_DIR:-.}"/'.claude/our team.toml'"#);
+    let theme = if cfg!(windows) { ".claude/our' 'team.toml" } else { "'.claude/our team.toml'" };
+    assert_eq!(command, format!(r#"plimsoll --theme "${{CLAUDE_PROJECT_DIR:-.}}"/{theme}"#));
 
-    assert!(sh(
-        &sandbox,
-        "cd; cp -R project clone; rm -r project/.claude; mkdir bin; ln -s \"$0\" bin"
-    ));
-    let mut shell = sandbox.command("/bin/sh");
+    assert!(sh(&sandbox, "cd; cp -R project clone; rm -r project/.claude"));
+    sandbox.place_binary("bin");
+    let mut shell = sandbox.shell(&command);
     shell.env("PATH", sandbox.path("bin")).env("CLAUDE_PROJECT_DIR", sandbox.path("clone"));
-    assert_eq!(
-        sandbox.feed(shell.args(["-c", &command]), sandbox.payload().to_string()).stdout,
-        "$0.03\n"
-    );
+    assert_eq!(sandbox.feed(&mut shell, sandbox.payload().to_string()).stdout, "$0.03\n");
 
     sandbox.write("mine.toml", "");
     let refused = sandbox.run(&["install", "--project", "--theme=~/mine.toml"]).stderr;
@@ -204,7 +206,13 @@ fn a_renamed_project_gets_its_line_back_and_a_moved_one_is_told_where_it_is() {
         let sandbox = Sandbox::new();
         sandbox.write(LOCAL, ORIGINAL);
         sandbox.run(&["install", "--local"]);
-        assert!(sh(&sandbox, &format!("cd; {how}; cd moved; \"$0\" uninstall --local >~/said")));
+        let script =
+            format!("{how}; cd moved; '{}' uninstall --local >~/said", with_slashes(BINARY));
+        // Windows cannot move a folder that a process started in.
+        assert_eq!(
+            sandbox.feed(sandbox.shell(&script).current_dir(sandbox.path("")), "").code,
+            Some(0)
+        );
         let is_back = sandbox.read("moved/.claude/settings.local.json") == ORIGINAL;
         let is_named = sandbox.read("said").contains("its previous status line is in");
         // A file system that records no birth cannot tell a rename.
@@ -224,6 +232,7 @@ fn a_file_that_install_made_is_removed_unless_more_is_in_it() {
 }
 
 #[test]
+#[cfg(unix)]
 fn local_settings_are_those_at_the_top_of_the_main_checkout() {
     let sandbox = Sandbox::new().theme("rows = ['model', 'fill', 'cost']").env("COLUMNS", "80");
     assert!(sh(

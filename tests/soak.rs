@@ -3,16 +3,17 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command};
 use std::time::{Instant, UNIX_EPOCH};
 use std::{env, thread};
 
-use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::Value as Json;
 
 use crate::git::repo::Repo;
 use crate::support::{BINARY, Sandbox, files_under, in_repository, recording, spawn, wait_until};
 
+const KILLED: Option<i32> = if cfg!(windows) { Some(1) } else { None };
 const SESSIONS: u64 = 16;
 const TRANSCRIPT: &str = ".claude/projects/project/session.jsonl";
 const ROW: &str = "'model', 'branch', 'git_status', 'context', 'tokens', 'command', 'spend'";
@@ -28,9 +29,32 @@ fn payload(sandbox: &Sandbox, session: u64, step: u64) -> Json {
     payload
 }
 
+fn backdate(file: &Path) {
+    File::options().write(true).open(file).unwrap().set_modified(UNIX_EPOCH).unwrap();
+}
+
+/// On Unix the host gives a render a process group, and signals that.
+fn start(command: &mut Command) -> Child {
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(command, 0);
+    spawn(command)
+}
+
+#[cfg(unix)]
+fn cancel(render: &mut Child, is_by_force: bool) {
+    use rustix::process::{Pid, Signal, kill_process_group};
+    let signal = if is_by_force { Signal::KILL } else { Signal::TERM };
+    let _ = kill_process_group(Pid::from_child(render), signal);
+}
+
+#[cfg(windows)]
+fn cancel(render: &mut Child, _is_by_force: bool) {
+    let _ = render.kill();
+}
+
 /// Gives the git snapshot and the transcript's reader news to save, and changes no count.
 fn stir(sandbox: &Sandbox) {
-    File::open(sandbox.path("project/clean")).unwrap().set_modified(UNIX_EPOCH).unwrap();
+    backdate(&sandbox.path("project/clean"));
     let mut transcript = File::options().append(true).open(sandbox.path(TRANSCRIPT)).unwrap();
     transcript.write_all(b"{\"type\":\"ai-title\"}\n").unwrap();
 }
@@ -70,20 +94,19 @@ fn cancelled_renders_leave_no_wrong_line_no_damage_and_no_litter() {
         for step in 1..=steps {
             stir(sandbox);
             let mut command = sandbox.command(BINARY);
-            command.process_group(0).envs(random.bool().then_some(("PLIMSOLL_THEME", &watching)));
+            command.envs(random.bool().then_some(("PLIMSOLL_THEME", &watching)));
             let started = Instant::now();
-            let mut render = spawn(&mut command);
+            let mut render = start(&mut command);
             let input = payload(sandbox, session, step).to_string();
             render.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
             let is_doomed = random.bool();
             if is_doomed {
                 thread::sleep(usual_time.mul_f64(random.f64()));
-                let signal = if random.u8(..4) == 0 { Signal::KILL } else { Signal::TERM };
-                let _ = kill_process_group(Pid::from_child(&render), signal);
+                cancel(&mut render, random.u8(..4) == 0);
             }
             let run = sandbox.finish(render);
             match run.code {
-                None if is_doomed => cancelled += 1,
+                KILLED if is_doomed => cancelled += 1,
                 Some(0) => assert_true(&run.stdout, &truth, most_spent),
                 _ => panic!("{run}"),
             }
@@ -106,13 +129,14 @@ fn cancelled_renders_leave_no_wrong_line_no_damage_and_no_litter() {
             sandbox.run(&["uninstall"]);
             repo.workers().is_empty()
         });
+        sandbox.settle();
     };
     settle();
     // What a killed writer left is removed by a write ten seconds later.
     let cache = || files_under(&sandbox.path(".cache"));
     let half_written =
         || cache().into_iter().filter(|file| file.parent().unwrap().ends_with("incoming"));
-    half_written().for_each(|file| File::open(file).unwrap().set_modified(UNIX_EPOCH).unwrap());
+    half_written().for_each(|file| backdate(&file));
     stir(sandbox);
     let expected = truth.replace("$0.01", &format!("${most_spent:.2}"));
     assert_eq!(sandbox.render(payload(sandbox, 0, steps)), expected);
@@ -124,5 +148,6 @@ fn cancelled_renders_leave_no_wrong_line_no_damage_and_no_litter() {
     assert!(cache().len() as u64 <= 6 * SESSIONS + 12 && bytes < 1 << 20);
     let report: Json = serde_json::from_str(&sandbox.run(&["spend", "--json"]).stdout).unwrap();
     assert_eq!(report["unreadable_lines"], 0);
-    assert_eq!(repo.sh("git fsck && git status --short; find .git -name '*.lock'"), " M edited");
+    assert_eq!(repo.sh("git fsck && git status --short"), " M edited");
+    assert!(repo.lock_files().is_empty());
 }

@@ -1,7 +1,6 @@
 //! The spend ledger and `plimsoll spend`.
 
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 use std::time::Duration;
 use std::{fs, thread};
@@ -83,7 +82,11 @@ fn the_default_line_records_a_real_session_once_and_in_private() {
     assert_eq!(sandbox.read(LEDGER), ledger);
     sandbox.render(recording("after-clear"));
     assert_eq!(spent(&sandbox), 1.098903);
-    assert_eq!(sandbox.path(LEDGER).metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    #[cfg(unix)]
+    assert_eq!(
+        std::os::unix::fs::MetadataExt::mode(&sandbox.path(LEDGER).metadata().unwrap()) & 0o777,
+        0o600
+    );
 }
 
 #[test]
@@ -199,6 +202,7 @@ fn the_line_and_the_report_agree_after_an_edit_by_hand() {
 }
 
 #[test]
+#[cfg(unix)]
 fn on_a_full_disk_the_line_is_marked_and_afterwards_nothing_is_lost() {
     let sandbox = Sandbox::new().theme(TODAY_ONLY);
     let client = Client::new(&sandbox).opens(0.0).reaches(1.0);
@@ -268,7 +272,7 @@ fn sixteen_sessions_stay_exact_while_their_renders_overlap_and_are_killed() {
             let mut renders = totals.map(|_| spawn(&mut client.command()));
             for (render, total) in renders.iter_mut().zip(totals) {
                 let payload = client.payload(total, Some("prompt"));
-                render.stdin.take().unwrap().write_all(payload.as_bytes()).unwrap();
+                let _ = render.stdin.take().unwrap().write_all(payload.as_bytes());
             }
             for mut render in renders {
                 thread::sleep(Duration::from_micros(random.u64(..15_000)));

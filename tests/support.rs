@@ -13,21 +13,24 @@ use tempfile::TempDir;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_plimsoll");
 
+/// Programs on Windows do not start without these.
+const SYSTEM_VARIABLES: [&str; 6] = ["PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC", "TEMP", "TMP"];
+
 /// The clock in every sandbox: just after the recordings were made.
 pub const NOW: u64 = 1_798_872_090;
 
 /// The variable that overrules the theme's deadline.
 pub const DEADLINE: &str = "PLIMSOLL_DEADLINE_MS";
 
-/// A home with a `project` folder in it. The environment has `PATH`, `HOME`, `NO_COLOR`, the
-/// time zone UTC, a stopped clock and a deadline that a busy machine meets, and nothing else.
+/// A home with a `project` folder in it. The environment has the system's variables, the home,
+/// `NO_COLOR`, the time zone UTC, a stopped clock and a deadline that a busy machine meets, and nothing else.
 pub struct Sandbox {
     home: PathBuf,
     env: BTreeMap<String, OsString>,
     _dir: TempDir,
 }
 
-/// What a run printed, with the home folder written as `~`.
+/// What a run printed, as it would read on Unix with the home folder written as `~`.
 pub struct Run {
     pub stdout: String,
     pub stderr: String,
@@ -37,11 +40,13 @@ pub struct Run {
 impl Sandbox {
     pub fn new() -> Self {
         let dir = TempDir::new().unwrap();
-        let home = dir.path().canonicalize().unwrap();
+        let home = dunce::canonicalize(dir.path()).unwrap();
         fs::create_dir(home.join("project")).unwrap();
-        Self { home: home.clone(), env: BTreeMap::new(), _dir: dir }
-            .env("PATH", env::var_os("PATH").unwrap())
-            .env("HOME", home)
+        let inherited = |name: &str| Some((name.to_owned(), env::var_os(name)?));
+        let env = SYSTEM_VARIABLES.into_iter().filter_map(inherited).collect();
+        Self { home: home.clone(), env, _dir: dir }
+            .env("HOME", with_slashes(&home))
+            .env("USERPROFILE", home)
             .env("NO_COLOR", "1")
             .env("TZ", "UTC")
             .env("PLIMSOLL_NOW", NOW.to_string())
@@ -69,7 +74,7 @@ impl Sandbox {
     }
 
     pub fn path(&self, in_home: &str) -> PathBuf {
-        self.home.join(in_home)
+        plimsoll_core::native(self.home.join(in_home))
     }
 
     pub fn write(&self, in_home: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
@@ -102,9 +107,65 @@ impl Sandbox {
         command
     }
 
+    /// The program of that name on the sandbox's `PATH`, be it a script.
+    pub fn find(&self, name: &str) -> PathBuf {
+        plimsoll_core::find_program(name, self.env.get("PATH").cloned()).unwrap()
+    }
+
     /// Runs a subcommand.
     pub fn run(&self, arguments: &[&str]) -> Run {
         self.feed(self.command(BINARY).args(arguments), "")
+    }
+
+    /// Runs a script that stops at its first failure. It has the test's own `PATH`, and the binary
+    /// as `$0`.
+    pub fn sh(&self, script: &str) -> Run {
+        let mut shell = self.command("sh");
+        shell
+            .args(["-ec", script, &with_slashes(BINARY)])
+            .env("PATH", env::var_os("PATH").unwrap());
+        self.feed(&mut shell, "")
+    }
+
+    /// Runs a command of the settings as Claude Code does, in the project.
+    pub fn shell(&self, command: &str) -> Command {
+        let mut shell = self.command(self.find("sh"));
+        shell.args(["-c", command]);
+        shell
+    }
+
+    /// Writes a script that can be run by this name.
+    pub fn script(&self, in_home: &str, body: &str) {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::PermissionsExt;
+            let path = self.write(in_home, format!("#!/bin/sh\n{body}\n"));
+            fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+        }
+        #[cfg(windows)]
+        {
+            let script = with_slashes(self.write(&format!("{in_home}.sh"), body));
+            self.write(&format!("{in_home}.cmd"), format!("@sh \"{script}\" %*\r\n"));
+        }
+    }
+
+    /// Puts the binary in this folder of the home, and returns its path there.
+    pub fn place_binary(&self, folder: &str) -> PathBuf {
+        let path = self.write(&format!("{folder}/plimsoll{}", env::consts::EXE_SUFFIX), "");
+        fs::copy(BINARY, &path).unwrap();
+        path
+    }
+
+    /// Waits until no worker holds a lock in the home.
+    pub fn settle(&self) {
+        for path in files_under(&self.home) {
+            if path.extension().is_some_and(|extension| extension == "lock") {
+                let lock = fs::File::open(&path).unwrap();
+                wait_until("the worker ends", || lock.try_lock().is_ok());
+                // Closing is not enough while another test's fork shares the file.
+                let _ = lock.unlock();
+            }
+        }
     }
 
     /// Draws the status line, which must succeed in silence.
@@ -123,10 +184,34 @@ impl Sandbox {
 
     pub fn finish(&self, child: Child) -> Run {
         let output = child.wait_with_output().unwrap();
-        let text =
-            |bytes| String::from_utf8(bytes).unwrap().replace(self.home.to_str().unwrap(), "~");
+        let text = |bytes| self.as_on_unix(String::from_utf8(bytes).unwrap());
         Run { stdout: text(output.stdout), stderr: text(output.stderr), code: output.status.code() }
     }
+
+    fn as_on_unix(&self, text: String) -> String {
+        let home = self.home.to_str().unwrap();
+        let text = text.replace(home, "~");
+        if cfg!(unix) {
+            return text;
+        }
+        let mut text =
+            text.replace(&with_slashes(home), "~").replace(&home.replace('\\', r"\\"), "~");
+        for not_found in [2, 3].map(|code| std::io::Error::from_raw_os_error(code).to_string()) {
+            text = text.replace(&not_found, "No such file or directory (os error 2)");
+        }
+        let is_path =
+            |word: &str| word.contains("~\\") || word.contains("~/") || word.starts_with('.');
+        let word = |word: &str| match is_path(word) {
+            true => with_slashes(word.replace(r"\\", "/")),
+            false => word.to_owned(),
+        };
+        text.split_inclusive([' ', '\n']).map(word).collect()
+    }
+}
+
+/// A path as a shell script takes it on every system.
+pub fn with_slashes(path: impl AsRef<Path>) -> String {
+    path.as_ref().to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// A program that a test has just written is busy while another test's fork still holds it open.

@@ -299,14 +299,29 @@ fn limits_are_refused_by_name() {
     for n in 0..20 {
         deep.write(&format!(".config/plimsoll/{n}.toml"), format!("extends = '{}.toml'", n + 1));
     }
-    let device = Sandbox::new().theme("extends = '/dev/zero'");
+    let device = Sandbox::new().theme("extends = '~/project'");
     assert_snapshot!([&huge, &long, &wide, &deep, &device].map(notice).join("\n"), @"
     theme.toml: cannot read ~/.config/plimsoll/theme.toml: it is larger than 256 KiB
     theme.toml:1: `rows` can hold at most 100 names
     theme.toml:1: a theme can have at most 64 files
     15.toml:1: `extends` is more than 16 deep
-    theme.toml:1: cannot read /dev/zero: it is not a regular file
+    theme.toml:1: cannot read ~/project: it is not a regular file
     ");
+}
+
+#[test]
+#[cfg(unix)]
+fn a_device_is_not_read() {
+    let line = draw(&Sandbox::new().theme("extends = '/dev/zero'"));
+    assert!(line.ends_with("cannot read /dev/zero: it is not a regular file"), "{line}");
+}
+
+#[test]
+fn a_project_cannot_name_a_file_outside_itself() {
+    let sandbox = Sandbox::new();
+    sandbox.write("secret.toml", "password hunter2");
+    sandbox.write(PROJECT_THEME, "extends = ['../../secret.toml', '~/secret.toml']");
+    assert_eq!(sandbox.run(&["check"]).stdout.matches("outside the project").count(), 2);
 }
 
 #[test]
@@ -319,6 +334,7 @@ fn a_project_arranges_and_styles() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_project_cannot_read_outside_itself() {
     let sandbox = Sandbox::new().theme("rows = ['cost']");
     let secret = sandbox.write("secret.toml", "password hunter2");

@@ -169,6 +169,7 @@ fn it_edits_the_file_that_is_in_use() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_linked_theme_stays_linked() {
     let sandbox = Sandbox::new();
     let target = sandbox.write("dotfiles/theme.toml", "");
@@ -205,4 +206,13 @@ fn in_a_diamond_it_names_the_layout_that_is_drawn() {
     let said = sandbox.run(&["use", "nord"]).stdout;
     let minimal = sandbox.run(&["preview", "--theme=minimal", "--columns=200"]).stdout;
     assert!(said.contains("uses nord, minimal:") && said.ends_with(&minimal), "{said}");
+}
+
+#[test]
+fn without_a_terminal_the_editor_points_here() {
+    assert_snapshot!(Sandbox::new().run(&["configure"]), @"
+    --- stderr
+    error: the editor needs a terminal: run it in one, outside Claude Code, or try `plimsoll use`
+    --- exit 1
+    ");
 }

@@ -4,14 +4,19 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use plimsoll_api::{Job, Registry, Segment};
-use plimsoll_builder::{LinkedCrate, Rebuild, StockSource, suggest_rebuild};
+use plimsoll_builder::{CrateList, LinkedCrate, Rebuild, StockSource, suggest_rebuild};
+use plimsoll_claude::command::is_this_program;
+use plimsoll_claude::lasting::{self, LastingCopy};
 use plimsoll_core::Folders;
 use plimsoll_theme::{Sources, Theme, ThemeSource};
 
 use crate::presets;
 
 pub const STOCK_SOURCE: StockSource = StockSource {
-    folder: env!("CARGO_MANIFEST_DIR"),
+    folder: match option_env!("PLIMSOLL_PREBUILT") {
+        Some(_) => None,
+        None => Some(env!("CARGO_MANIFEST_DIR")),
+    },
     manifest: include_str!("../../Cargo.toml"),
     lock_file: include_str!("../../Cargo.lock"),
     main: include_str!("main.rs"),
@@ -82,7 +87,24 @@ impl App {
             "this program has segments from a `main` of its own, which a rebuild would lose: \
              add or remove crates in that project, and build it with cargo"
         );
-        Rebuild::prepare(&STOCK_SOURCE, &self.linked, &self.folders)
+        let binary = match self.installed_copy() {
+            Some(copy) => copy.path,
+            None => dunce::canonicalize(std::env::current_exe()?)?,
+        };
+        Rebuild::prepare(binary, &STOCK_SOURCE, &self.linked, &self.folders)
+    }
+
+    /// The copy that draws the line in this program's stead, since this one will not last.
+    pub(crate) fn installed_copy(&self) -> Option<LastingCopy> {
+        let copy = LastingCopy::locate(&self.folders)?;
+        let stands_in = copy.path.exists() && !is_this_program(&copy.path);
+        (stands_in && lasting::own_path(&self.folders).is_none()).then_some(copy)
+    }
+
+    /// The same, if crates have been added, which only it then has.
+    pub(crate) fn copy_with_crates(&self) -> Option<LastingCopy> {
+        let has_crates = || CrateList::load(&self.folders).is_ok_and(|it| !it.crates.is_empty());
+        self.installed_copy().filter(|_| !self.has_own_parts && has_crates())
     }
 
     /// Where the user's theme is: `--theme`, else `PLIMSOLL_THEME`, else the config folder.

@@ -25,7 +25,7 @@ const COLD_CODE: &[&str] = &[
 
 fn main() {
     println!("cargo::rerun-if-env-changed=PLIMSOLL_DYNAMIC");
-    if !variable("TARGET").ends_with("-linux-gnu") || variable("TARGET") != variable("HOST") {
+    if !variable("TARGET").ends_with("-linux-gnu") {
         return;
     }
     let dir = PathBuf::from(variable("OUT_DIR"));
@@ -90,13 +90,21 @@ fn code_order(dir: &Path) -> Option<Vec<String>> {
 fn links_and_runs(dir: &Path, link_arguments: &[String]) -> bool {
     let (source, program) = (dir.join("trial.rs"), dir.join("trial"));
     let mut rustc = Command::new(variable("RUSTC"));
-    rustc.arg(&source).arg("-o").arg(&program);
+    rustc.arg(&source).arg("-o").arg(&program).args(["--target", &variable("TARGET")]);
     rustc.args(variable("CARGO_ENCODED_RUSTFLAGS").split_terminator('\x1f'));
     rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
     rustc.args(link_arguments.iter().map(|argument| format!("-Clink-arg={argument}")));
     let succeeds = |command: &mut Command| command.output().is_ok_and(|done| done.status.success());
     let unwinds = "fn main() { assert!(std::thread::spawn(|| panic!()).join().is_err()) }";
-    fs::write(&source, unwinds).is_ok()
-        && succeeds(&mut rustc)
-        && succeeds(&mut Command::new(program))
+    fs::write(&source, unwinds).is_ok() && succeeds(&mut rustc) && succeeds(&mut running(&program))
+}
+
+/// A program for another machine is tried under the emulator that cargo would use for it.
+fn running(program: &Path) -> Command {
+    let target = variable("TARGET").to_uppercase().replace('-', "_");
+    let runner = variable(&format!("CARGO_TARGET_{target}_RUNNER"));
+    let mut words = runner.split_whitespace().map(Path::new).chain([program]);
+    let mut command = Command::new(words.next().unwrap_or(program));
+    command.args(words);
+    command
 }

@@ -1,7 +1,7 @@
 //! The command line. Help, completions and the man page all come from these definitions.
 
 use std::io::{self, ErrorKind, Write};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -72,6 +72,11 @@ fn dispatch(call: &mut Call) -> Result<ExitCode> {
     let cli = Cli::parse();
     let call = &mut Call { app: call.app, theme: cli.theme.as_deref(), out: call.out };
     let Some(command) = cli.command else { return status_line::run(call) };
+    let is_about_the_copy = matches!(command, CliCommand::Install(_) | CliCommand::Uninstall(_));
+    if let Some(copy) = call.app.copy_with_crates().filter(|_| !is_about_the_copy) {
+        let status = Command::new(copy.path).args(std::env::args_os().skip(1)).status()?;
+        return Ok(ExitCode::from(status.code().unwrap_or(1) as u8));
+    }
     match command {
         CliCommand::Preview(args) => args.run(call),
         CliCommand::Install(args) => args.run(call),

@@ -28,6 +28,7 @@ fn a_new_session_borrows_nothing_and_a_theme_without_these_segments_reads_nothin
 }
 
 #[test]
+#[cfg(unix)]
 fn a_pipe_in_place_of_the_transcript_is_not_waited_for() {
     let session = Session::showing(ALL);
     let path = session.append(TRANSCRIPT, "");
@@ -92,7 +93,7 @@ fn subagents_are_followed_however_many_there_are() {
     for number in 0..30 {
         let path = session.subagent(&format!("agent-{number}"), response(number, 1));
         let time = SystemTime::now() - Duration::from_secs(1000 - number);
-        File::open(path).unwrap().set_modified(time).unwrap();
+        File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
     }
     let nested = session.subagent("workflows/run/agent-n", response("n", 5));
     assert_eq!(session.after(response("main", 100)), "135");
@@ -170,7 +171,7 @@ fn a_render_that_finds_the_reader_busy_shows_the_last_totals_as_stale() {
     let busy = File::open(session.saved()[0].with_extension("lock")).unwrap();
     busy.lock().unwrap();
     assert_eq!(session.after(response("b", 10)), "~1");
-    busy.unlock().unwrap();
+    let _ = busy.unlock();
     assert_eq!(session.line(), "11");
 }
 

@@ -82,10 +82,12 @@ fn a_worktree_is_named_only_if_that_adds_something() {
 #[test]
 fn the_repository_is_the_one_that_git_finds_from_the_payloads_folder() {
     let repo = diverged("");
-    repo.sh(
-        "git init -q -b other ../other; mkdir -p ../plain ../other/sub; ln -s other/sub ../link",
-    );
-    assert_eq!([repo.line_in("plain"), repo.line_in("link")], ["", "other"]);
+    repo.sh("git init -q -b other ../other; mkdir -p ../plain ../other/sub");
+    assert_eq!(repo.line_in("plain"), "");
+    if cfg!(unix) {
+        repo.sh("ln -s other/sub ../link");
+        assert_eq!(repo.line_in("link"), "other");
+    }
 
     let other = repo.sandbox.path("other");
     let repo = repo.env("GIT_CEILING_DIRECTORIES", &other);
@@ -94,6 +96,7 @@ fn the_repository_is_the_one_that_git_finds_from_the_payloads_folder() {
 }
 
 #[test]
+#[cfg(unix)]
 fn another_users_repository_is_hidden_until_it_is_called_safe() {
     let repo = diverged("");
     // Only root can give files away.

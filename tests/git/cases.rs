@@ -24,10 +24,15 @@ macro_rules! cases {
 
 cases! {
     a_file_edited_between_two_renders: ["echo x >docs/d", "echo d >docs/d", "rm top"] => "!1";
+    #[cfg(unix)]
     a_file_named_like_a_conflict: ["touch UUID.txt 'UU x' \"$(printf 'a\\n? b')\""] => "?3";
+    #[cfg(unix)]
     an_edit_that_keeps_size_and_time: ["sleep 1; echo x >docs/d; touch -t 202001010000 docs/d"] => "!1";
+    #[cfg(unix)]
     touched_files: ["touch top src/a", "touch -h link", "ln -sf src link"] => "!1";
+    #[cfg(unix)]
     modes: ["chmod +x top", "git config core.fileMode false", "rm src/a; mkfifo src/a pipe"] => "!1";
+    a_touched_file: ["touch top src/a 'UU x'"] => "?1";
     assume_unchanged: [
         "git update-index --assume-unchanged top src/a; echo x >>top; rm src/a",
         "git update-index --no-assume-unchanged top",
@@ -42,6 +47,7 @@ cases! {
         "mv src/a docs/d",
     ] => "+1 =2";
     filling_an_empty_folder: ["mkdir -p u/v/w", "touch u/v/w/f", "touch u/f", "rm u/f", "rm u/v/w/f"] => "";
+    #[cfg(unix)]
     a_very_deep_folder: ["mkdir -p $(yes d/ | head -400 | tr -d '\\n')", "touch $(yes d/ | head -400 | tr -d '\\n')f"] => "?1";
     a_moved_folder: ["mkdir -p u/v", "mv u src/u", "touch src/u/v/f", "mv src lib", "mv lib src; echo x >>src/deep/c"] => "!1 ?1";
     a_folder_replaced_by_its_copy: ["cp -pR src ../copy; mv src ../old; mv ../copy src", "echo x >>src/deep/c"] => "!1";
@@ -52,6 +58,7 @@ cases! {
         "rm -r docs; touch docs",
         "git add -A",
     ] => "+6";
+    #[cfg(unix)]
     a_folder_swapped_for_a_link_to_it: ["mv src ../src; ln -s ../src src"] => "!3 ?1";
     negations_in_other_ignore_files: [
         "printf '*.log\\nbuild/\\n' >.gitignore; mkdir src/build; touch src/k.log src/build/f x.tmp",
@@ -70,6 +77,7 @@ cases! {
         "echo src/ >.git/info/exclude; touch src/new; echo '!new' >src/.gitignore",
         "echo x >>src/deep/c",
     ] => "!1";
+    #[cfg(unix)]
     a_linked_ignore_file: ["echo '*.o' >../rules; ln -s ../rules .gitignore; touch a.o"] => "?2";
     global_ignore_files_that_appear: [
         "touch a.o b.x",
@@ -92,7 +100,7 @@ cases! {
         "git mv src/a src/z",
         "git config diff.renames false",
         "git config status.renames true; git mv link other",
-        "sed 's/^/    /' src/b >src/y; git rm -q src/b; git add src/y",
+        "for n in $(seq 200 300); do echo \"    $n\"; done >src/y; git rm -q src/b; git add src/y",
     ] => "+4";
     line_endings: [
         "printf 'a\\r\\n' >dos; git add dos; git commit -qm dos; sleep 1; touch dos",
@@ -100,6 +108,7 @@ cases! {
         "rm .gitattributes; git config core.autocrlf true; rm top; git checkout -q top; touch top",
         "echo 'dos text' >.git/info/attributes",
     ] => "!1";
+    #[cfg(unix)]
     attributes_from_the_index_or_through_a_link: [
         "printf 'a\\r\\n' >dos; git add dos; echo 'dos text' >.gitattributes; git add .gitattributes",
         "git commit -qm dos; touch -t 203001010000 dos; mv .gitattributes ../attributes",
@@ -112,11 +121,6 @@ cases! {
         "touch x.bin",
         "echo abd >x.bin",
     ] => "!1";
-    a_working_tree_encoding: [
-        "echo '*.l working-tree-encoding=ISO-8859-1' >.gitattributes; printf '\\351\\n' >x.l
-         git add .; git commit -qm latin",
-        "touch x.l",
-    ] => "";
     a_line_of_attributes_that_git_rejects: [
         "printf 'a\\r\\n' >x.bat; printf '* text\\n*.bat -text # keep\\n' >.gitattributes
          git add .; git commit -qm bat",
@@ -136,6 +140,7 @@ cases! {
         "git checkout -q main; rm -rf one; git submodule -q add ../lib two; git commit -qm two",
         "! git merge side",
     ] => "+1 =1";
+    #[cfg(unix)]
     an_include_beside_a_linked_configuration: [
         "touch u; echo u >~/rules; git config -f ~/work core.excludesFile '~/rules'
          mkdir ~/dotfiles; mv ~/.gitconfig ~/dotfiles/git; ln -s dotfiles/git ~/.gitconfig",
@@ -143,9 +148,10 @@ cases! {
         "cd; mv dotfiles/git real; ln -sf ../real dotfiles/git",
     ] => "";
     line_endings_and_an_upstream_by_a_conditional_include: [
-        "git branch 'u\"p'; git config core.autocrlf true; rm top; git checkout -q top; git config --unset core.autocrlf
+        &"git branch 'u\"p'; git config core.autocrlf true; rm top; git checkout -q top; git config --unset core.autocrlf
          git config --global includeIf.gitdir:project/.path '~/work'; git config -f ~/work core.autocrlf true
-         git config -f ~/work branch.main.remote .; git config -f ~/work branch.main.merge 'refs/heads/u\"p'",
+         git config -f ~/work branch.main.remote .; git config -f ~/work branch.main.merge 'refs/heads/u\"p'"
+            .replace('"', if cfg!(windows) { ";" } else { "\"" }),
         "git commit -q --allow-empty -m next; touch top",
     ] => "↑1";
     a_setting_that_is_not_known: ["git config core.fromTheFuture true; touch u", "echo x >docs/d", "git add u"] => "+1 !1";
@@ -167,7 +173,7 @@ cases! {
         "git config -f ~/conf/a includeIf.onbranch:quiet.path b",
         "git config -f ~/conf/b status.showUntrackedFiles no",
         "git checkout -qb quiet",
-        "git config -f ~/conf/a \"includeIf.gitdir:$PWD/.path\" '~/c'",
+        "git config -f ~/conf/a \"includeIf.gitdir:~/project/.path\" '~/c'",
         "git config -f ~/c status.showUntrackedFiles all",
     ] => "?1";
     an_include_by_remote: [
@@ -221,6 +227,17 @@ fn other_formats_of_repository() {
         pair.repo.sh(&format!("git init -q {options}"));
         let answers = pair.follow(&[&["touch u", "git add u", BASE], EVERYDAY].concat());
         assert_eq!(answers.last().unwrap(), "+1 ↑1 $1");
+    }
+}
+
+#[test]
+fn a_working_tree_encoding() {
+    let pair = Pair::with_base();
+    pair.repo
+        .sh(r"echo '*.l working-tree-encoding=ISO-8859-1' >.gitattributes; printf '\351\n' >x.l");
+    // The git that runs under Wine is built without iconv.
+    if cfg!(unix) || pair.repo.try_sh("git add .").code == Some(0) {
+        assert_eq!(pair.follow(&["git add .; git commit -qm latin", "touch x.l"]), ["", ""]);
     }
 }
 

@@ -7,6 +7,7 @@ use std::env;
 use fastrand::Rng;
 
 use super::pair::{BASE, LFS, Pair};
+use super::repo::has_lfs;
 
 /// Each stretch has a new repository, with the next of these settings.
 const MAX_STEPS_PER_REPOSITORY: u64 = 250;
@@ -18,7 +19,8 @@ const SETTINGS: &[&str] = &[
     "git config core.splitIndex true",
     LFS,
     "git config core.autocrlf input; echo '* text=auto' >.gitattributes",
-    "mkdir ~/dotfiles; mv ~/.gitconfig ~/dotfiles/git; ln -s dotfiles/git ~/.gitconfig
+    "mkdir ~/dotfiles; mv ~/.gitconfig ~/dotfiles/git; ln -s dotfiles/git ~/.gitconfig || true
+     test -e ~/.gitconfig || cp ~/dotfiles/git ~/.gitconfig
      git config --global includeIf.gitdir:./project/.path '~/beside-link'
      git config --global includeIf.gitdir:project/.path '~/here'
      git config --global includeIf.onbranch:one.path '~/on-one'",
@@ -172,6 +174,7 @@ impl History {
     pub fn repository(&self) -> Pair {
         let pair = Pair::new();
         let setting = SETTINGS[self.seed as usize % SETTINGS.len()];
+        let setting = if setting == LFS && !has_lfs() { "true" } else { setting };
         pair.repo.sh(&format!(
             "git init -q; git symbolic-ref HEAD refs/heads/main; {BASE}; {setting}
              git branch -t one; git branch -t two"
@@ -184,7 +187,7 @@ impl History {
         let number = self.steps.next()?;
         let weighted = STEPS.iter().flat_map(|&(weight, step)| (0..weight).map(move |_| step));
         let weighted: Vec<_> = weighted.collect();
-        let script = fill(self.random.choice(&weighted).unwrap(), &mut self.random);
+        let script = fill(self.random.choice(&weighted).unwrap(), pair, &mut self.random);
         // A step that cannot be taken, such as a commit of nothing, is a step too.
         pair.repo.try_sh(&script);
         if pair.git_status().code != Some(0) {
@@ -195,7 +198,7 @@ impl History {
     }
 }
 
-fn fill(step: &str, random: &mut Rng) -> String {
+fn fill(step: &str, pair: &Pair, random: &mut Rng) -> String {
     let mut script = String::new();
     let mut rest = step;
     while let Some(start) = rest.find(|c: char| c.is_ascii_uppercase()) {
@@ -204,13 +207,14 @@ fn fill(step: &str, random: &mut Rng) -> String {
         let is_option = rest[..start].ends_with('-');
         let word = &rest[start..end];
         script += &rest[..start];
-        script += &draw(word, random).filter(|_| !is_option).unwrap_or_else(|| word.to_owned());
+        script +=
+            &draw(word, pair, random).filter(|_| !is_option).unwrap_or_else(|| word.to_owned());
         rest = &rest[end..];
     }
     script + rest
 }
 
-fn draw(word: &str, random: &mut Rng) -> Option<String> {
+fn draw(word: &str, pair: &Pair, random: &mut Rng) -> Option<String> {
     let depth = random.usize(0..3);
     let number = random.u32(0..1000);
     let mut one_of = |choices: &[&'static str]| *random.choice(choices).unwrap();
@@ -223,10 +227,13 @@ fn draw(word: &str, random: &mut Rng) -> Option<String> {
         "OPTION" => one_of(OPTIONS).into(),
         "BRANCH" => one_of(&["main", "one", "two"]).into(),
         "DIR" => (0..depth).fold(".".into(), |path: String, _| path + "/" + one_of(FOLDERS)),
-        "TRACKED" => format!(
-            "\"$(git -c core.quotePath=false ls-files | grep -vx .gitmodules \
-             | awk '{{ all[NR] = $0 }} END {{ print NR ? all[{number} % NR + 1] : \"top\" }}')\""
-        ),
+        "TRACKED" => {
+            let listed = pair.git(&["ls-files", "-z"]).stdout;
+            let files: Vec<_> =
+                listed.split_terminator('\0').filter(|it| *it != ".gitmodules").collect();
+            let file = files.get(number as usize % files.len().max(1)).unwrap_or(&"top");
+            format!("'{file}'")
+        }
         _ => return None,
     })
 }

@@ -1,9 +1,13 @@
 //! Content filters: none writes in the repository, and none piles up.
 
 use super::pair::{LFS, Pair, contents};
+use super::repo::has_lfs;
 
 #[test]
 fn files_under_lfs_are_judged_by_their_pointers() {
+    if !has_lfs() {
+        return;
+    }
     for install in
         ["true", "git lfs install --local >/dev/null; git lfs uninstall --skip-repo >/dev/null"]
     {
@@ -22,6 +26,9 @@ fn files_under_lfs_are_judged_by_their_pointers() {
 
 #[test]
 fn that_takes_neither_the_filter_nor_git() {
+    if !has_lfs() {
+        return;
+    }
     let pair = Pair::with_base();
     pair.repo.sh(&format!("echo 1 >k.log; git add .; {LFS}; touch src/a; echo 2 >k.log"));
     assert_eq!(pair.env("PATH", "/nowhere").lines(), ["!1"; 2]);

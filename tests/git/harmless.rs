@@ -8,7 +8,9 @@ use crate::support::{BINARY, spawn};
 /// With `~/trap`, a script that leaves a mark and passes its input on.
 fn with_trap() -> Pair {
     let pair = Pair::with_base();
-    pair.repo.sh("printf '#!/bin/sh\\ntouch %s/sprung\\ncat\\n' ~ >~/trap; chmod +x ~/trap");
+    pair.repo.sandbox.write("trap", "#!/bin/sh\ntouch ~/sprung\ncat\n");
+    // On Windows, git goes by the first line.
+    pair.repo.try_sh("chmod +x ~/trap");
     pair
 }
 
@@ -61,8 +63,8 @@ fn a_submodules_filter_does_not_run() {
 #[test]
 fn a_partial_clone_fetches_nothing() {
     let pair = with_trap();
-    pair.repo.sh("git config uploadpack.allowFilter true; cd; mv project origin
-                  git clone -q --filter=blob:none --no-checkout \"file://$PWD/origin\" project; cd project
+    pair.repo.sh("git config uploadpack.allowFilter true; mkdir ../origin; mv .git * ../origin
+                  git clone -q --filter=blob:none --no-checkout \"file://$HOME/origin\" .
                   git read-tree HEAD; cp -PR ../origin/* .; git config remote.origin.uploadpack ~/trap
                   git update-index --force-remove src/a; mv src/a src/z; echo x >>src/z; git add src/z");
     // Whether that is a rename depends on content that only the remote has.
@@ -72,9 +74,11 @@ fn a_partial_clone_fetches_nothing() {
 #[test]
 fn a_git_in_the_project_is_not_the_one_that_runs() {
     let pair = with_trap();
-    pair.repo.sh("git mv src/a src/z; cp ~/trap git");
-    let path = format!(".::{}", std::env::var("PATH").unwrap());
-    assert_harmless(&pair.env("PATH", path), "+1 ?1");
+    pair.repo.sh("git mv src/a src/z; echo 'git*' >.git/info/exclude");
+    pair.repo.sandbox.script("project/git", "touch ~/sprung");
+    let mut path = std::env::join_paths([".", "", ""]).unwrap();
+    path.push(std::env::var_os("PATH").unwrap());
+    assert_harmless(&pair.env("PATH", path), "+1");
 }
 
 #[test]
@@ -92,7 +96,7 @@ fn commits_succeed_while_renders_run_and_are_killed() {
         render.wait().unwrap();
     }
     assert_eq!(sandbox.finish(committer).to_string(), "");
-    assert_eq!(pair.repo.sh("find .git -name '*.lock'"), "");
+    assert!(pair.repo.lock_files().is_empty());
     assert_eq!(pair.repo.line(), "main +1");
 }
 
@@ -100,7 +104,7 @@ fn commits_succeed_while_renders_run_and_are_killed() {
 fn an_old_git_runs_no_filter_of_the_repositorys_and_still_counts() {
     // Like 2.25, it knows neither this option nor settings in variables.
     let old = r#"case "$*" in *--show-scope*) exit 129;; *version) echo git version 2.25.0; exit;; esac
-                 unset GIT_CONFIG_COUNT; exec $GIT "$@""#;
+                 unset GIT_CONFIG_COUNT; "$GIT" "$@""#;
     for (name, expected) in
         [("plain", "~+1"), ("a=b", "– a filter with `=` in its name needs git 2.31 or later")]
     {

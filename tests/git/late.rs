@@ -11,7 +11,7 @@ fn gated(watch: &str) -> Repo {
     let options = format!("segments.git_status.watch = '{watch}'");
     let repo = Repo::bare_project("'branch', 'git_status'", &options);
     repo.sh(&format!("git init -q; {BASE}; git mv src/a src/z"));
-    repo.with_git("while [ -e ~/gate ]; do sleep 0.02; done; exec $GIT \"$@\"")
+    repo.with_git("while [ -e ~/gate ]; do sleep 0.02; done; \"$GIT\" \"$@\"")
 }
 
 fn hurried_line(repo: &Repo) -> String {
@@ -19,8 +19,9 @@ fn hurried_line(repo: &Repo) -> String {
 }
 
 fn wait_for_staged(repo: &Repo, count: usize) {
-    let finished = format!("grep -q '\"staged\":{count}' ~/.cache/*/common/*.last");
-    wait_until("the work is finished", || repo.try_sh(&finished).code == Some(0));
+    let has_count =
+        |file| fs::read_to_string(file).is_ok_and(|it| it.contains(&format!("\"staged\":{count}")));
+    wait_until("the work is finished", || repo.cached("last").into_iter().any(has_count));
 }
 
 #[test]
@@ -39,10 +40,11 @@ fn a_late_answer_is_pending_and_then_stale_and_is_finished_in_the_background() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_watcher_that_cannot_start_does_not_keep_the_first_scan_from_finishing() {
     let repo = gated("always");
     // A folder in its socket's place stops it as surely as having no watches left.
-    repo.sh("cd; cp -r .config other; sed -i \"s/, 'git_status'//\" other/plimsoll/theme.toml");
+    repo.sandbox.write("other/plimsoll/theme.toml", "rows = ['branch']");
     repo.draw(
         repo.sandbox.command(BINARY).env("XDG_CONFIG_HOME", repo.sandbox.path("other")),
         "project",
@@ -81,13 +83,13 @@ fn a_damaged_snapshot_is_a_miss() {
     let Pair { repo, .. } = Pair::with_base();
     repo.sh("rm top; touch new; sleep 0.2");
     assert_eq!(repo.line(), "main !1 ?1");
-    let name = repo.sh("cd; ls .cache/*/common/*.snapshot");
-    let whole = fs::read(repo.sandbox.path(&name)).unwrap();
+    let snapshot = repo.cached("snapshot").remove(0);
+    let whole = fs::read(&snapshot).unwrap();
     for place in (0..whole.len()).step_by(whole.len() / 20) {
         let mut flipped = whole.clone();
         flipped[place] ^= 1;
         for damaged in [&flipped, &whole[..place]] {
-            repo.sandbox.write(&name, damaged);
+            fs::write(&snapshot, damaged).unwrap();
             assert_eq!(repo.line(), "main !1 ?1");
         }
     }

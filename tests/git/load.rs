@@ -75,7 +75,7 @@ fn under_load_every_line_is_right_or_marked_and_nothing_is_left_behind() {
                 }
             }
             assert!(contents(&git_dir) == before, ".git was changed after {step}");
-            let socket = pair.repo.sockets().pop().map(|name| pair.repo.sandbox.path(&name));
+            let socket = pair.repo.sockets().pop();
             let made = socket.map(|socket| socket.metadata().unwrap().modified().unwrap());
             assert!(watcher.is_none() || made == watcher, "a healthy watcher was replaced: {step}");
             watcher = made;

@@ -10,11 +10,12 @@ use std::{fs, thread};
 use super::repo::Repo;
 use crate::support::{BINARY, Run, visible};
 
-/// Files dated long ago, so that git trusts what its index says of them.
+/// Files dated long ago, so that git trusts what its index says of them. Where `ln` makes no link,
+/// `link` is a copy.
 pub const BASE: &str = "
     mkdir -p src/deep docs; seq 100 >src/a; seq 200 300 >src/b; echo c >src/deep/c
-    echo d >docs/d; echo top >top; ln -s top link
-    find . -name .git -prune -o -exec touch -ht 202001010000 {} +
+    echo d >docs/d; echo top >top; ln -s top link; test -e link || cp top link
+    touch -ht 202001010000 . * src/* src/deep/c docs/d
     git add .; git commit -qm base";
 
 /// Git LFS as `git lfs install` sets it up, for the files named `a` and `*.log`.
@@ -72,10 +73,19 @@ impl Pair {
     }
 
     pub fn git_status(&self) -> Run {
-        let status =
-            "git -c lfs.storage=$HOME/lfs --no-optional-locks status --porcelain=v2 --branch
-                      git stash list | sed 's/.*/stash/'";
-        self.repo.try_sh(&format!("cd ~/{}; {status}", self.dir))
+        let storage = format!("lfs.storage={}", self.repo.sandbox.path("lfs").display());
+        self.git(&["-c", &storage, "--no-optional-locks", "status", "--porcelain=v2", "--branch"])
+    }
+
+    pub fn git(&self, arguments: &[&str]) -> Run {
+        let sandbox = &self.repo.sandbox;
+        sandbox.feed(
+            sandbox
+                .command(sandbox.find("git"))
+                .args(arguments)
+                .current_dir(sandbox.path(self.dir)),
+            "",
+        )
     }
 
     /// What they should show, and git's own words.
@@ -101,7 +111,7 @@ impl Pair {
             ("=", count(&|line| line[0] == b'u')),
             ("↑", header("# branch.ab ", 0)),
             ("↓", header("# branch.ab ", 1)),
-            ("$", count(&|line| line == b"stash")),
+            ("$", self.git(&["stash", "list"]).stdout.lines().count()),
         ];
         let shown = counts.iter().filter(|(_, n)| *n > 0).map(|(mark, n)| format!("{mark}{n}"));
         (shown.collect::<Vec<_>>().join(" "), printed)

@@ -1,13 +1,14 @@
 //! A sandbox whose project is a repository.
 
 use std::ffi::OsStr;
+use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
 use std::{env, fs, mem, thread};
 
 use serde_json::json;
 
-use crate::support::{BINARY, PATIENCE, Run, Sandbox, wait_until};
+use crate::support::{BINARY, PATIENCE, Run, Sandbox, files_under, wait_until, with_slashes};
 
 const GIT_CONFIG: &str = "\
 [user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n\
@@ -45,7 +46,7 @@ impl Repo {
     }
 
     pub fn try_sh(&self, script: &str) -> Run {
-        self.sandbox.feed(self.sandbox.command("sh").args(["-ec", script]), "")
+        self.sandbox.sh(script)
     }
 
     pub fn line(&self) -> String {
@@ -97,17 +98,32 @@ impl Repo {
 
     /// Has `git` be this script, in which `$GIT` is the real one.
     pub fn with_git(self, script: &str) -> Self {
-        self.sandbox
-            .write("bin/git", format!("#!/bin/sh\nGIT='{}'\n{script}", self.sh("command -v git")));
-        self.sh("chmod +x ~/bin/git");
-        let path = format!("{}:{}", self.sandbox.path("bin").display(), env::var("PATH").unwrap());
+        let inherited = env::var_os("PATH").unwrap();
+        let real = with_slashes(self.sandbox.find("git"));
+        self.sandbox.script("bin/git", &format!("GIT='{real}'\n{script}"));
+        let folders = [self.sandbox.path("bin")].into_iter().chain(env::split_paths(&inherited));
+        let path = env::join_paths(folders).unwrap();
         self.env("PATH", path)
     }
 
-    /// The watchers' sockets, in the home.
-    pub fn sockets(&self) -> Vec<String> {
-        let found = self.try_sh("find ~ -type s -name '*.socket' -printf '%P\\n'");
-        found.stdout.lines().map(str::to_owned).collect()
+    /// The files in the home's caches that have this extension.
+    pub fn cached(&self, extension: &str) -> Vec<PathBuf> {
+        let entries =
+            |folder: PathBuf| folder.read_dir().into_iter().flatten().flatten().map(|it| it.path());
+        let files =
+            entries(self.sandbox.path("")).flat_map(|it| entries(it.join("plimsoll/common")));
+        files.filter(|file| file.extension().is_some_and(|it| it == extension)).collect()
+    }
+
+    /// The watchers' sockets.
+    pub fn sockets(&self) -> Vec<PathBuf> {
+        self.cached("socket").into_iter().filter(|path| !path.is_dir()).collect()
+    }
+
+    /// Those that git, or something worse, has left in the repository.
+    pub fn lock_files(&self) -> Vec<PathBuf> {
+        let files = files_under(&self.sandbox.path("project/.git")).into_iter();
+        files.filter(|file| file.extension().is_some_and(|it| it == "lock")).collect()
     }
 
     /// Waits until a watcher is listening, and returns its id.
@@ -135,4 +151,9 @@ impl Drop for Repo {
 /// Whether the installed git is new enough for reftable.
 pub fn has_reftable() -> bool {
     Repo::bare_project("", "").try_sh("git init -q --ref-format=reftable").code == Some(0)
+}
+
+/// Git for Windows comes with Git LFS, and the git that runs under Wine does not.
+pub fn has_lfs() -> bool {
+    cfg!(unix) || Repo::bare_project("", "").try_sh("git lfs version").code == Some(0)
 }

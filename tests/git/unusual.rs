@@ -3,6 +3,7 @@
 use super::pair::Pair;
 
 #[test]
+#[cfg(unix)]
 fn another_owner_is_allowed_however_git_allows_it() {
     let pair = Pair::with_base();
     // Only root can give files away.
@@ -35,8 +36,19 @@ fn the_systems_file_is_the_one_that_this_git_reads() {
     let mut pair = Pair::with_base().env("GIT_CONFIG_NOSYSTEM", "0");
     pair.repo
         .sh("touch u; mkdir ~/etc; git config -f ~/etc/gitconfig status.showUntrackedFiles no");
-    pair.repo = pair.repo.with_git(r#"GIT_CONFIG_SYSTEM=~/etc/gitconfig exec $GIT "$@""#);
+    pair.repo = pair.repo.with_git(r#"GIT_CONFIG_SYSTEM=~/etc/gitconfig "$GIT" "$@""#);
     assert_eq!(pair.follow(&["true", "rm ~/etc/gitconfig"]), ["", "?1"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn apples_files_are_found_beside_its_git() {
+    let mut pair = Pair::with_base().env("GIT_CONFIG_NOSYSTEM", "0");
+    let sandbox = &pair.repo.sandbox;
+    sandbox.write("share/git-core/gitconfig", "[status]\nshowUntrackedFiles = no\n");
+    sandbox.write("share/git-core/gitattributes", "*.m diff=objc\n");
+    pair.repo = pair.repo.with_git(r#"GIT_CONFIG_SYSTEM=~/share/git-core/gitconfig "$GIT" "$@""#);
+    assert_eq!(pair.follow(&["touch u", ": >~/share/git-core/gitconfig"]), ["", "?1"]);
 }
 
 #[test]
@@ -77,6 +89,7 @@ fn what_git_refuses_too_is_unknown_and_says_why() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_path_in_a_form_that_only_git_knows_is_left_to_git() {
     let pair = Pair::with_base();
     // `:(optional)` needs a recent git, and this form is as foreign to the engine.

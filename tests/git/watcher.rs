@@ -64,7 +64,7 @@ fn racing_renders_leave_one_with_a_private_socket_and_no_secrets() {
     }
     let watcher = repo.watcher();
     assert_eq!(repo.line(), "main");
-    let socket = repo.sandbox.path(&repo.sockets()[0]);
+    let socket = repo.sockets().remove(0);
     let mode = |path: &std::path::Path| path.metadata().unwrap().permissions().mode() & 0o777;
     assert_eq!((mode(&socket), mode(socket.parent().unwrap())), (0o600, 0o700));
     assert!(!fs::read_to_string(format!("/proc/{watcher}/environ")).unwrap().contains("hush"));

@@ -59,7 +59,8 @@ pub use interval::Interval;
 pub use jiff;
 pub use plimsoll_core::promised::{
     Color, Context, CostDoubt, Cut, Glyphs, Job, Lock, ModelName, Output, Payload, ProjectMay,
-    Refresh, Refreshed, Registry, Role, Segment, Span, Store, Style, Value, payload, process,
+    Refresh, Refreshed, Registry, Role, Segment, Span, Store, Style, Value, paths, payload,
+    process,
 };
 pub use schemars;
 pub use serde;

@@ -1,10 +1,11 @@
 //! Running cargo, and reading what it says.
 
-use std::io::ErrorKind;
+use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use plimsoll_core::find_program;
 use serde::Deserialize;
 
 /// A package, as `cargo metadata` describes it.
@@ -64,14 +65,19 @@ impl Metadata {
 }
 
 pub fn ensure_installed() -> Result<()> {
-    match Command::new("cargo").arg("--version").output() {
-        Err(error) if error.kind() == ErrorKind::NotFound => bail!(
-            "this needs cargo, which is not on your PATH: install Rust {} or later from \
-             https://rustup.rs, and a C compiler",
-            env!("CARGO_PKG_RUST_VERSION")
-        ),
-        other => other.map(drop).context("cannot run cargo"),
-    }
+    let has = |program| find_program(program, env::var_os("PATH")).is_some();
+    ensure!(
+        has("cargo"),
+        "this needs cargo, which is not on your PATH: install Rust {} or later from \
+         https://rustup.rs, and a C compiler",
+        env!("CARGO_PKG_RUST_VERSION")
+    );
+    // On Windows, cargo finds a compiler that is not on the `PATH`.
+    ensure!(
+        cfg!(windows) || has("cc") || env::var_os("CC").is_some(),
+        "this needs a C compiler, and `cc` is not on your PATH"
+    );
+    Ok(())
 }
 
 /// Resolves the project, which runs none of its code.
@@ -101,7 +107,7 @@ pub fn run(project: &Path, arguments: &[&str]) -> Result<Vec<u8>> {
     let mut cargo = Command::new("cargo");
     cargo.args(arguments).current_dir(project).stdin(Stdio::inherit()).stderr(Stdio::inherit());
     // A binary that was linked dynamically stays so.
-    if std::env::var_os("PLIMSOLL_DYNAMIC").is_none() {
+    if env::var_os("PLIMSOLL_DYNAMIC").is_none() {
         cargo.envs(option_env!("PLIMSOLL_DYNAMIC").map(|value| ("PLIMSOLL_DYNAMIC", value)));
     }
     let output = cargo.output().context("cannot run cargo")?;

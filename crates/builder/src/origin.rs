@@ -17,8 +17,8 @@ const VARIABLE: &str = "PLIMSOLL_SOURCE";
 /// The stock binary's own files, so that a new one starts and is linked as it is.
 #[expect(missing_docs, reason = "each is the text of that file")]
 pub struct StockSource {
-    /// Where its package was when it was built.
-    pub folder: &'static str,
+    /// Where its package was when it was built, unless that was for a release.
+    pub folder: Option<&'static str>,
     pub manifest: &'static str,
     pub lock_file: &'static str,
     pub main: &'static str,
@@ -40,15 +40,24 @@ impl Origin {
             return Self::in_folder(&std::path::absolute(&named)?)
                 .with_context(|| format!("{VARIABLE} is not a checkout of Plimsoll: {named:?}"));
         }
-        let built_in = stock.folder;
-        if is_from_registry(Path::new(built_in)) {
+        let Some(built_in) = stock.folder.filter(|it| !is_from_registry(Path::new(it))) else {
             return Ok(Self::Registry);
-        }
+        };
         Self::in_folder(Path::new(built_in)).with_context(|| {
             format!(
                 "Plimsoll's source is no longer in {built_in}\n\
                  If you moved it, set {VARIABLE} to its new place. Otherwise install Plimsoll as \
                  you did before, with --force, and then run `plimsoll rebuild`."
+            )
+        })
+    }
+
+    /// What the user must have, should cargo not find Plimsoll's own crates.
+    pub fn needs(&self) -> Option<String> {
+        matches!(self, Self::Registry).then(|| {
+            format!(
+                "this needs the crates of Plimsoll {VERSION} from cargo's registry, or else a \
+                 checkout of that version in {VARIABLE}"
             )
         })
     }

@@ -27,7 +27,12 @@ pub struct BuildProject {
 
 impl BuildProject {
     pub fn new(folder: PathBuf, stock: &'static StockSource) -> Result<Self> {
-        Ok(Self { folder, origin: Origin::find(stock)?, stock })
+        let project = Self { folder, origin: Origin::find(stock)?, stock };
+        if let Some(needs) = project.origin.needs() {
+            project.write(&[], &[])?;
+            cargo::metadata(&project.folder).context(needs)?;
+        }
+        Ok(project)
     }
 
     /// `cargo add` finds the name, and writes it in the manifest.

@@ -1,13 +1,12 @@
 //! Replacing this binary with one that has the added crates.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use plimsoll_api::Lock;
-use plimsoll_core::Folders;
-use tempfile::{NamedTempFile, TempPath};
+use plimsoll_core::{Folders, executable};
+use tempfile::TempPath;
 
 use crate::project::BuildProject;
 use crate::{CrateList, CrateSource, LinkedCrate, StockSource, cargo, trial};
@@ -26,17 +25,20 @@ pub struct Rebuild<'a> {
 impl<'a> Rebuild<'a> {
     /// Finds out what would stop a rebuild before minutes are spent on one.
     pub fn prepare(
+        binary: PathBuf,
         stock: &'static StockSource,
         linked: &'a [LinkedCrate],
         folders: &'a Folders,
     ) -> Result<Self> {
         cargo::ensure_installed()?;
         let cache = folders.common_cache();
-        let project = BuildProject::new(cache.dir()?.with_file_name("build"), stock)?;
-        let binary = env::current_exe()?.canonicalize()?;
-        drop(file_beside(&binary)?);
+        executable::file_beside(&binary).with_context(|| {
+            let fix = "so install Plimsoll in a folder of your own";
+            format!("cannot replace {}, {fix}", binary.display())
+        })?;
 
         let lock = cache.try_lock("rebuild")?.context("another Plimsoll is being built")?;
+        let project = BuildProject::new(cache.dir()?.with_file_name("build"), stock)?;
         Ok(Self { folders, linked, binary, project, list: CrateList::load(folders)?, _lock: lock })
     }
 
@@ -55,7 +57,7 @@ impl<'a> Rebuild<'a> {
         })?;
         // Stopped between these two, the line asks for a rebuild, and no crate is forgotten.
         self.list.save(self.folders)?;
-        replace(&self.binary, staged)
+        executable::replace(&self.binary, staged)
             .with_context(|| format!("cannot replace {}", self.binary.display()))?;
         Ok(self.list)
     }
@@ -72,30 +74,6 @@ impl<'a> Rebuild<'a> {
         let built = self.project.build()?;
         trial::run(&built, &mut self.list.crates)?;
 
-        let mut staged = file_beside(&self.binary)?;
-        io::copy(&mut fs::File::open(built)?, &mut staged)?;
-        staged.as_file().set_permissions(self.binary.metadata()?.permissions())?;
-        staged.as_file().sync_all()?;
-        Ok(staged.into_temp_path())
+        Ok(executable::stage(&built, &self.binary)?)
     }
-}
-
-fn file_beside(binary: &Path) -> Result<NamedTempFile> {
-    let folder = binary.parent().unwrap_or(binary);
-    let fix = "so install Plimsoll in a folder of your own";
-    let made = NamedTempFile::new_in(folder).map_err(|error| io::Error::from(error.kind()));
-    made.with_context(|| format!("cannot replace {}, {fix}", binary.display()))
-}
-
-fn replace(binary: &Path, staged: TempPath) -> io::Result<()> {
-    // Windows lets a running program be renamed, but not replaced.
-    if cfg!(windows) {
-        let aside = binary.with_extension("old");
-        fs::rename(binary, &aside)?;
-        return staged.persist(binary).or_else(|failure| {
-            fs::rename(aside, binary)?;
-            Err(failure.error)
-        });
-    }
-    Ok(staged.persist(binary)?)
 }

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use plimsoll_core::{Folders, expand_home, find_program};
 
+use crate::Project;
+use crate::quoting::shell_word;
 use crate::settings::{Scope, Settings};
-use crate::{Project, platform};
 
 const NAME: &str = "plimsoll";
 
@@ -93,7 +94,11 @@ impl<'a> OurCommand<'a> {
             return None;
         }
         if word.contains('/') {
-            return Some(expand_home(&word, folders.home.as_deref()));
+            // On Windows, Git Bash too takes this variable for `~`.
+            let home = env::var_os("HOME").map(PathBuf::from).or(folders.home.clone());
+            let file = expand_home(&word, home.as_deref());
+            let with_suffix = file.with_added_extension(env::consts::EXE_EXTENSION);
+            return Some(if with_suffix.is_file() { with_suffix } else { file });
         }
         let search_path = settings.text("/env/PATH").map(Into::into).or(env::var_os("PATH"));
         Some(find_program(&word, search_path).unwrap_or_default())
@@ -113,15 +118,9 @@ pub fn installed_theme(settings: &Settings) -> Option<String> {
     command.and_then(|command| command.theme()).or_else(in_env)
 }
 
-/// This program, as a word for the host's shell.
-pub fn program_word(scope: Scope, folders: &Folders) -> Result<String> {
-    // The project's settings are shared, and this machine's folders are not.
-    if scope == Scope::Project {
-        return Ok(NAME.into());
-    }
-    // A package manager's link on the PATH outlasts the versioned file behind it.
-    let program = this_program_on_path().map_or_else(env::current_exe, Ok)?;
-    platform::shell_word(&program, folders.home.as_deref())
+/// A program as a word for the host's shell. With none, it is whichever is on the `PATH`.
+pub fn program_word(program: Option<&Path>) -> Result<String> {
+    program.map_or(Ok(NAME.into()), shell_word)
 }
 
 /// Where the `PATH` has this very program.
@@ -134,7 +133,7 @@ pub fn this_program_on_path() -> Option<PathBuf> {
 pub fn theme_word(file: &Path, scope: Scope, project: &Project) -> Result<String> {
     let file = std::path::absolute(file)?;
     if scope != Scope::Project {
-        return platform::shell_word(&file, None);
+        return shell_word(&file);
     }
     let (folder, name) = (file.parent().unwrap_or(&file), file.file_name().unwrap_or_default());
     let real = dunce::canonicalize(folder)?.join(name);
@@ -149,7 +148,7 @@ pub fn theme_word(file: &Path, scope: Scope, project: &Project) -> Result<String
             up.join(in_repository)
         }
     };
-    Ok(format!("\"${{CLAUDE_PROJECT_DIR:-.}}\"/{}", platform::shell_word(&relative, None)?))
+    Ok(format!("\"${{CLAUDE_PROJECT_DIR:-.}}\"/{}", shell_word(&relative)?))
 }
 
 /// Whether that is the file which is running.

@@ -37,6 +37,11 @@ pub struct Installed {
     pub has_replaced_a_line: bool,
 }
 
+/// Fails if the file is not one that can be installed in.
+pub fn ensure_readable(path: &Path) -> Result<()> {
+    edit_settings(path, |_| Ok(()))
+}
+
 impl Installation {
     /// Writes it, unless the file has it already. `state` takes the record of what it replaces.
     pub fn write(&self, path: &Path, scope: Scope, state: &Store) -> Result<Option<Installed>> {

@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
-use plimsoll_core::{Folders, parse_json, read_text_if_present};
+use plimsoll_api::paths::are_same;
+use plimsoll_core::{Folders, native, parse_json, read_text_if_present};
 use serde::de::{Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value as Json};
@@ -16,6 +17,7 @@ pub(crate) const MAX_BYTES: u64 = 1 << 20;
 const MAX_VALUE_BYTES: usize = 64 << 10;
 
 const MANAGED_FILE: &str = "managed-settings.json";
+const SHARED_FILE: &str = ".claude/settings.json";
 const LOCAL_FILE: &str = ".claude/settings.local.json";
 
 /// The key of the status line.
@@ -61,12 +63,12 @@ impl Scope {
             (Self::Managed, _) => managed_files(platform::managed_settings_dir()),
             (Self::User, _) => folders.claude.iter().map(|it| it.join("settings.json")).collect(),
             (Self::Local | Self::Project, None) => Vec::new(),
-            (Self::Project, Some(project)) => vec![project.dir.join(".claude/settings.json")],
+            (Self::Project, Some(project)) => vec![native(project.dir.join(SHARED_FILE))],
             (Self::Local, Some(project)) => {
                 let mut dirs =
                     vec![project.local_settings_dir(folders.home.as_deref()), &project.dir];
                 dirs.dedup();
-                dirs.iter().map(|dir| dir.join(LOCAL_FILE)).collect()
+                dirs.iter().map(|dir| native(dir.join(LOCAL_FILE))).collect()
             }
         }
     }
@@ -117,7 +119,7 @@ impl Settings {
                 _ => scope.paths(folders, project),
             };
             // In the home folder, the project's settings are the user's.
-            paths.retain(|path| scope == Scope::User || !users.contains(path));
+            paths.retain(|path| scope == Scope::User || !users.iter().any(|it| are_same(it, path)));
             files.extend(paths.into_iter().filter_map(|path| SettingsFile::read(scope, path)));
         }
         Self { files }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use plimsoll_api::paths::are_same;
 use plimsoll_core::{Folders, read_text_if_present};
 use serde::Deserialize;
 
@@ -38,7 +39,8 @@ pub fn is_trusted(project: &Project, folders: &Folders) -> Result<bool> {
         .ancestors()
         .take_while(|folder| project.git_root.as_ref().is_none_or(|root| folder.starts_with(root)));
     let mut folders = within_repository.chain(project.checkout.as_deref());
-    Ok(folders.any(|folder| recorded.get(folder).is_some_and(|it| it.is_trusted == Some(true))))
+    let trusted = || recorded.iter().filter(|(_, project)| project.is_trusted == Some(true));
+    Ok(folders.any(|folder| trusted().any(|(path, _)| are_same(path, folder))))
 }
 
 fn record_path(folders: &Folders) -> Option<PathBuf> {

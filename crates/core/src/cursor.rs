@@ -87,17 +87,24 @@ impl LineCursor {
             offset,
             tail: tail(&file, offset)?,
             stamp,
-            created: nanoseconds(metadata.created()),
+            created: birth(&metadata),
             modified: nanoseconds(metadata.modified()),
         };
         Ok(())
     }
 
     fn is_still_in(&self, file: &File, metadata: &Metadata) -> io::Result<bool> {
-        Ok(nanoseconds(metadata.created()) == self.created
+        let created = birth(metadata);
+        Ok((created == self.created || created == 0 || self.created == 0)
             && metadata.len() >= self.offset
             && tail(file, self.offset)? == self.tail)
     }
+}
+
+/// A system that keeps no such time may give that of the last change in its place.
+fn birth(metadata: &Metadata) -> u64 {
+    let created = nanoseconds(metadata.created());
+    if created == nanoseconds(metadata.modified()) { 0 } else { created }
 }
 
 fn nanoseconds(time: io::Result<SystemTime>) -> u64 {

@@ -55,11 +55,15 @@ pub fn write_at(mut file: &File, at: u64, bytes: &[u8]) -> io::Result<()> {
 /// Turns "there is no such file" into `None`.
 pub fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
     match result {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            Ok(None)
-        }
+        Err(error) if is_absence(&error) => Ok(None),
         other => other.map(Some),
     }
+}
+
+/// Whether the error says that there is no such file. Windows can have none under some names.
+pub fn is_absence(error: &Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+        || (cfg!(windows) && error.kind() == ErrorKind::InvalidFilename)
 }
 
 /// Reads a JSON record of the user's, whose `version` may be this one or an earlier.
@@ -73,9 +77,14 @@ pub fn read_versioned<T: DeserializeOwned>(path: &Path, version: u32) -> Result<
 /// A path as a person writes it, in which `~/` is the home folder.
 pub fn expand_home(path: impl AsRef<Path>, home: Option<&Path>) -> PathBuf {
     match (path.as_ref().strip_prefix("~"), home) {
-        (Ok(below), Some(home)) => home.join(below),
+        (Ok(below), Some(home)) => native(home.join(below)),
         _ => path.as_ref().to_owned(),
     }
+}
+
+/// The same path with the system's own separator throughout, and none at its end.
+pub fn native(path: impl AsRef<Path>) -> PathBuf {
+    dunce::simplified(path.as_ref()).components().collect()
 }
 
 /// A list of folders such as `PATH`, without the relative ones: they would find whatever the open

@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::promised::Store;
+use crate::native;
+use crate::promised::{Store, paths};
+
+const DEFAULT_PROFILE: &str = "default";
 
 /// The user's folders, by the XDG convention on every system. Each is `None` if the environment
 /// names neither it nor a home.
@@ -15,6 +18,8 @@ pub struct Folders {
     pub config: Option<PathBuf>,
     pub cache: Option<PathBuf>,
     pub state: Option<PathBuf>,
+    /// For a copy of the program.
+    pub data: Option<PathBuf>,
 }
 
 impl Folders {
@@ -28,13 +33,15 @@ impl Folders {
         let home = folder(if cfg!(windows) { "USERPROFILE" } else { "HOME" });
         let or_in_home =
             |named: Option<PathBuf>, default| named.or_else(|| Some(home.as_ref()?.join(default)));
-        let ours = |name, default| Some(or_in_home(folder(name), default)?.join("plimsoll"));
+        let ours =
+            |name, default| Some(native(or_in_home(folder(name), default)?.join("plimsoll")));
         let claude = variable("CLAUDE_CONFIG_DIR").filter(|path| path != Path::new(""));
         Self {
-            claude: or_in_home(claude, ".claude").map(|path| path.components().collect()),
+            claude: or_in_home(claude, ".claude").map(native),
             config: ours("XDG_CONFIG_HOME", ".config"),
             cache: ours("XDG_CACHE_HOME", ".cache"),
             state: ours("XDG_STATE_HOME", ".local/state"),
+            data: ours("XDG_DATA_HOME", ".local/share"),
             home,
         }
     }
@@ -57,11 +64,29 @@ impl Folders {
 
     /// The name under which this profile's data is stored, so it must never change.
     fn profile(&self) -> String {
+        let Some(dir) = &self.claude else { return DEFAULT_PROFILE.to_owned() };
         let default = self.home.as_ref().map(|home| home.join(".claude"));
-        match &self.claude {
-            Some(dir) if self.claude != default => Store::key(dir.as_os_str().as_encoded_bytes()),
-            _ => "default".to_owned(),
+        let as_spelled = || Store::key(dir.as_os_str().as_encoded_bytes());
+        match default {
+            Some(default) if default == *dir => DEFAULT_PROFILE.to_owned(),
+            _ if !cfg!(windows) => as_spelled(),
+            Some(default) if paths::are_same(&default, dir) => {
+                self.moved(as_spelled(), DEFAULT_PROFILE.to_owned())
+            }
+            _ => self.moved(as_spelled(), Store::key(paths::folded(dir.as_os_str()))),
         }
+    }
+
+    /// On Windows, 0.1.0 kept a profile's state under the spelling of its folder. That is given
+    /// its new name, and keeps the old one if the new is taken.
+    fn moved(&self, old: String, new: String) -> String {
+        let Some(state) = self.state.as_ref().filter(|it| it.join(&old).exists()) else {
+            return new;
+        };
+        if !state.join(&new).exists() {
+            let _ = std::fs::rename(state.join(&old), state.join(&new));
+        }
+        if state.join(&old).exists() { old } else { new }
     }
 }
 

@@ -1,8 +1,8 @@
 //! Starting a worker.
 
 use std::env;
-use std::io::{self, Write};
-use std::process::{Command, Stdio};
+use std::io::Write;
+use std::process::Command;
 
 use anyhow::{Context as _, Result};
 
@@ -12,10 +12,13 @@ use crate::{children, platform};
 /// The argument that makes the binary a worker, reading its ticket from standard input.
 pub const WORKER_ARGUMENT: &str = "--worker";
 
-/// Variables that say where things are, and hold no secret.
+/// Variables that say where things are, and hold no secret. Programs on Windows need many of them.
+const HARMLESS: &str = "PATH HOME CLAUDE_CONFIG_DIR LANG TZ TMPDIR DEVELOPER_DIR \
+    APPDATA CLAUDE_CODE_GIT_BASH_PATH COMSPEC HOMEDRIVE HOMEPATH LOCALAPPDATA PATHEXT PROGRAMDATA \
+    PROGRAMFILES PROGRAMFILES(X86) SYSTEMDRIVE SYSTEMROOT TEMP TMP USERPROFILE WINDIR";
+
 fn is_harmless(name: &str) -> bool {
-    let named = ["PATH", "HOME", "CLAUDE_CONFIG_DIR", "LANG", "TZ", "USERPROFILE", "SYSTEMROOT"];
-    named.iter().any(|harmless| harmless.eq_ignore_ascii_case(name))
+    HARMLESS.split(' ').any(|harmless| harmless.eq_ignore_ascii_case(name))
         || name.starts_with("XDG_")
         || name.starts_with("LC_")
 }
@@ -31,11 +34,7 @@ pub fn start(order: &Order) -> Result<()> {
     });
     let mut worker = Command::new(env::current_exe()?);
     worker.arg(WORKER_ARGUMENT).env_clear().envs(kept).current_dir(cache.dir()?);
-    worker.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
     let ticket = serde_json::to_vec(&order.ticket)?;
-    let hand_over = || {
-        let pipe = platform::detach(&mut worker)?;
-        pipe.ok_or(io::ErrorKind::BrokenPipe)?.write_all(&ticket)
-    };
+    let hand_over = || platform::detach(&mut worker)?.write_all(&ticket);
     children::start(hand_over).context("cannot start a worker")
 }

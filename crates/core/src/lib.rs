@@ -7,6 +7,7 @@ mod children;
 pub mod codec;
 mod cursor;
 mod evaluate;
+pub mod executable;
 mod file;
 mod file_table;
 mod folders;
@@ -33,8 +34,8 @@ pub use children::{end_children, exit};
 pub use cursor::{LineCursor, ReadStop};
 pub use evaluate::{Instance, evaluate};
 pub use file::{
-    absolute_entries, expand_home, find_program, if_present, read_at, read_bytes, read_text,
-    read_text_if_present, read_versioned, regular_file, write_at,
+    absolute_entries, expand_home, find_program, if_present, is_absence, native, read_at,
+    read_bytes, read_text, read_text_if_present, read_versioned, regular_file, write_at,
 };
 pub use file_table::{FileTable, TableValue};
 pub use folders::Folders;

@@ -96,7 +96,7 @@ fn read_until(mark: &[u8], pipe: impl Read, max_bytes: usize) -> Result<Vec<u8>>
     Ok(bytes)
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
     use super::*;
 
@@ -113,7 +113,8 @@ mod tests {
 
     #[test]
     fn the_end_of_standard_error_is_kept() {
-        let finished = shell("seq 100000 >&2", &Limits::new(Duration::from_secs(30))).unwrap();
+        let finished =
+            shell(r#"echo "$(seq 100000)" >&2"#, &Limits::new(Duration::from_secs(30))).unwrap();
         assert_eq!(finished.stderr.len(), MAX_STDERR_BYTES);
         assert!(finished.error_text().ends_with("99999\n100000"));
     }

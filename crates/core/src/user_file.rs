@@ -76,9 +76,12 @@ impl UserFile {
     fn overwrite(&mut self, text: String, readers: Readers) -> Result<()> {
         ensure!(self.is_unchanged(), ChangedMeanwhile);
         let mut file = match &self.stored {
-            Some(_) => {
+            Some(stored) => {
                 ensure!(!self.path.metadata()?.permissions().readonly(), "it is read-only");
-                File::options().write(true).open(&self.path)?
+                let file = File::options().read(true).write(true).open(&self.path)?;
+                // Another file may have taken its place just now.
+                ensure!(io::read_to_string(&file)? == *stored, ChangedMeanwhile);
+                file
             }
             None => create(&self.path, readers)?,
         };

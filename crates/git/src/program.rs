@@ -22,9 +22,29 @@ pub struct Git<'a> {
     deadline: Instant,
 }
 
+/// Where Apple's developer tools may be, in the order in which macOS looks.
+const DEVELOPER_FOLDERS: [&str; 3] = [
+    "/var/db/xcode_select_link",
+    "/Applications/Xcode.app/Contents/Developer",
+    "/Library/Developer/CommandLineTools",
+];
+
 /// Where git is installed.
 pub fn find_git() -> Option<PathBuf> {
-    find_program("git", env::var_os("PATH"))
+    let found = find_program("git", env::var_os("PATH"))?;
+    if !cfg!(target_os = "macos") || found != Path::new("/usr/bin/git") {
+        return Some(found);
+    }
+    // That file only passes on to the developer tools, and without them opens a dialog.
+    let named = env::var_os("DEVELOPER_DIR").map(PathBuf::from);
+    git_among_tools(named.into_iter().chain(DEVELOPER_FOLDERS.map(PathBuf::from)))
+}
+
+/// A folder may be the tools' own, or that of the Xcode which holds them.
+fn git_among_tools(folders: impl Iterator<Item = PathBuf>) -> Option<PathBuf> {
+    let places = ["usr/bin/git", "Contents/Developer/usr/bin/git"];
+    let mut candidates = folders.flat_map(|folder| places.map(|place| folder.join(place)));
+    candidates.find(|git| git.is_absolute() && git.is_file())
 }
 
 impl<'a> Git<'a> {
@@ -94,4 +114,20 @@ pub fn output(finished: Finished) -> Result<Vec<u8>> {
     let errors = finished.error_text();
     let fatal = errors.lines().find_map(|line| line.strip_prefix("fatal: "));
     bail!("git failed: {}", fatal.or(errors.lines().next()).unwrap_or("it gave no reason"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn apples_git_is_in_the_first_folder_of_tools_that_has_one() {
+        let harness = plimsoll_api::testing::Harness::new();
+        let git = harness.home().join("Xcode.app/Contents/Developer/usr/bin/git");
+        let folders = || ["gone", "Xcode.app"].map(|name| harness.home().join(name)).into_iter();
+        assert_eq!(git_among_tools(folders()), None);
+        std::fs::create_dir_all(git.parent().unwrap()).unwrap();
+        std::fs::write(&git, "").unwrap();
+        assert_eq!(git_among_tools(folders()), Some(git));
+    }
 }

@@ -65,7 +65,7 @@ impl AddArgs {
         if is_name && !name.is_empty() && !Path::new(text).is_dir() {
             return Ok((Some(name.into()), CrateSource::Registry { version: version.into() }));
         }
-        let path = Path::new(text).canonicalize().with_context(|| format!("cannot use {text}"))?;
+        let path = dunce::canonicalize(text).with_context(|| format!("cannot use {text}"))?;
         ensure!(path.join("Cargo.toml").is_file(), "{text} is not a folder with a Cargo.toml");
         Ok((None, CrateSource::Folder { path }))
     }

@@ -1,8 +1,11 @@
-use std::path::Path;
-use std::process::ExitCode;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+use std::time::Duration;
 
 use anyhow::{Result, bail};
-use plimsoll_claude::install::{Installation, Installed};
+use plimsoll_api::process::{self, Limits};
+use plimsoll_claude::install::{Installation, Installed, ensure_readable};
+use plimsoll_claude::lasting::{self, LastingCopy};
 use plimsoll_claude::settings::{Flaw, Scope, Settings};
 use plimsoll_claude::{Project, command};
 use plimsoll_core::expand_home;
@@ -27,14 +30,20 @@ impl InstallArgs {
         let (folders, scope, project) =
             (&call.app.folders, self.target.scope(), current_project()?);
         let path = self.target.paths(folders, &project)?.remove(0);
+        let arguments = theme_arguments(call, scope, &project)?;
+        ensure_readable(&path)?;
+        // The project's settings are shared, and this machine's folders are not.
+        let program = if scope == Scope::Project { None } else { Some(program(call, &path)?) };
         let wanted = Installation {
-            program: command::program_word(scope, folders)?,
-            arguments: theme_arguments(call, scope, &project)?,
+            program: command::program_word(program.as_deref())?,
+            arguments,
             subagents: self.subagents,
             shows_vim: call.load_theme().segments().any(|placed| placed.kind.shows_vim_mode),
         };
-        let change = wanted.write(&path, scope, &folders.common_state())?;
-        report(call, &path, change)?;
+        let change = wanted.write(&path, scope, &folders.common_state());
+        let removal = remove_unused_copy(call);
+        report(call, &path, change?)?;
+        removal?;
         if scope == Scope::Project {
             let here = if command::this_program_on_path().is_some() { "" } else { ", you too" };
             writeln!(call.out, "Everyone in the project needs `plimsoll` on their PATH{here}.")?;
@@ -42,6 +51,40 @@ impl InstallArgs {
         warn_if_unused(call, &path, &project)?;
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// The file for the settings to name: this program, or else a copy of it that will last.
+fn program(call: &mut Call, settings: &Path) -> Result<PathBuf> {
+    let folders = &call.app.folders;
+    let copy = match (lasting::own_path(folders), LastingCopy::locate(folders)) {
+        (Some(_), Some(copy)) if command::is_this_program(&copy.path) => copy,
+        (Some(own), _) => return Ok(own),
+        (None, Some(copy)) => copy,
+        (None, None) => bail!("this program may not stay where it is: set HOME, for a copy"),
+    };
+    if !copy.is_current() && !call.app.copy_with_crates().is_some_and(|it| is_this_version(&it)) {
+        copy.renew()?;
+        let path = copy.path.display();
+        writeln!(call.out, "Copied Plimsoll to {path}, since it may not stay where it is now.")?;
+        writeln!(call.out, "After an upgrade, install again.")?;
+    }
+    copy.add_user(settings)?;
+    Ok(copy.path)
+}
+
+fn is_this_version(copy: &LastingCopy) -> bool {
+    let limits = Limits::new(Duration::from_secs(30));
+    let answer = process::run(Command::new(&copy.path).arg("--version"), &limits);
+    answer.is_ok_and(|it| it.text() == concat!("plimsoll ", env!("CARGO_PKG_VERSION")))
+}
+
+pub(super) fn remove_unused_copy(call: &mut Call) -> Result<()> {
+    if let Some(copy) = LastingCopy::locate(&call.app.folders)
+        && copy.remove_if_unused()?
+    {
+        writeln!(call.out, "Removed the copy of Plimsoll in {}.", copy.path.display())?;
+    }
+    Ok(())
 }
 
 /// `install --theme` writes the theme into the command.

@@ -36,6 +36,7 @@ impl UninstallArgs {
         for line in report {
             writeln!(call.out, "{}", Span::text(line).as_str())?;
         }
+        super::install::remove_unused_copy(call)?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use anyhow::Result;
-use plimsoll_api::{Context, Store};
+use plimsoll_api::{Context, Store, paths};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
@@ -59,5 +59,8 @@ fn depth_around(folder: &Path, session: &Session) -> Option<usize> {
     let current = session.json["workspace"]["current_dir"].as_str().map(Into::into);
     let own = session.project_dir().into_iter().chain(current);
     let around = own.filter_map(|dir| dunce::canonicalize(dir).ok());
-    around.filter(|dir| folder.starts_with(dir)).map(|dir| dir.components().count()).max()
+    around
+        .filter(|dir| paths::below(dir, folder).is_some())
+        .map(|dir| dir.components().count())
+        .max()
 }

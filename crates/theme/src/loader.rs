@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
-use plimsoll_core::{expand_home, if_present, read_text};
+use plimsoll_core::{expand_home, if_present, native, read_text};
 use serde_json::{Map, Value as Json};
 
 use crate::diagnostic::{Diagnostic, Excerpt};
@@ -76,7 +76,7 @@ pub fn load(sources: &Sources, mistakes: &mut Mistakes) -> Layers {
     if let Some(project) = sources.project {
         loader.project = Some(project);
         loader.max_files = loader.layers.count() + project::MAX_FILES;
-        loader.file_if_present(&project.join(PROJECT_THEME));
+        loader.file_if_present(&native(project.join(PROJECT_THEME)));
     }
     loader.layers
 }

@@ -1,5 +1,6 @@
 use std::path::Path;
 
+use plimsoll_api::paths;
 use plimsoll_api::prelude::*;
 
 /// The project and the path within it.
@@ -65,7 +66,7 @@ fn parts(path: &Path) -> Vec<&str> {
 }
 
 fn parts_below<'a>(ancestor: &Path, path: &'a Path) -> Option<Vec<&'a str>> {
-    let below = path.strip_prefix(ancestor).ok()?;
+    let below = paths::below(ancestor, path)?;
     Some(below.iter().filter_map(|name| name.to_str()).collect())
 }
 
@@ -118,6 +119,14 @@ mod tests {
         assert_eq!(forms("/", "/"), ["/"]);
         assert_eq!(forms("/", "/etc"), ["/etc", "etc"]);
         assert!(Harness::new().forms(&DirSegment::default()).is_empty());
+    }
+
+    #[test]
+    #[cfg(windows)]
+    fn a_folder_is_the_same_in_each_of_its_spellings() {
+        assert_eq!(forms(r"C:\users\dev\app", r"c:/Users/Dev/app/src")[0], "app/src");
+        assert_eq!(forms(r"\\?\C:\app", r"C:\app\src")[0], "app/src");
+        assert_eq!(forms(r"C:\app", r"\\?\C:\x")[0], "C:/x");
     }
 
     #[test]

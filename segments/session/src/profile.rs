@@ -1,3 +1,4 @@
+use plimsoll_api::paths;
 use plimsoll_api::prelude::*;
 
 /// Which `CLAUDE_CONFIG_DIR` the session uses, unless it is the usual `~/.claude`.
@@ -15,7 +16,8 @@ impl Segment for ProfileSegment {
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let usual = cx.home().map(|home| home.join(".claude"));
-        let dir = cx.claude_dir().filter(|dir| Some(*dir) != usual.as_deref());
+        let is_usual = |dir| usual.as_ref().is_some_and(|usual| paths::are_same(usual, dir));
+        let dir = cx.claude_dir().filter(|dir| !is_usual(dir));
         let name = dir.into_iter().flat_map(|dir| dir.iter().rev()).find_map(|part| {
             let part = part.to_string_lossy();
             let part = part.trim_start_matches('.');

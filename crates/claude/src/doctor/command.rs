@@ -5,12 +5,14 @@ use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
 
+use plimsoll_api::paths::are_same;
 use plimsoll_api::process::{self, Limits};
 use plimsoll_core::{Folders, find_program};
 
 use super::host::ASK_ADMINISTRATOR;
 use super::report::Findings;
 use crate::command::{OurCommand, Request, involves_plimsoll, is_this_program};
+use crate::lasting::LastingCopy;
 use crate::settings::{Scope, Settings, SettingsFile};
 
 const TIME_LIMIT: Duration = Duration::from_secs(10);
@@ -44,6 +46,8 @@ pub fn check_command(settings: &Settings, folders: &Folders, report: &mut Findin
         let problem = format!("`{program}` has backslashes, which the shell removes.");
         return report.problem(&problem, &format!("Write it with forward slashes. {reinstall}"));
     }
+    let copy = LastingCopy::locate(folders);
+    let is_copy = |file: &Path| copy.as_ref().is_some_and(|copy| are_same(&copy.path, file));
     match ours.locate(settings, folders) {
         None => report.note(&format!("`{program}` depends on a variable, so it is not tried.")),
         Some(file) if !file.is_file() => {
@@ -53,6 +57,12 @@ pub fn check_command(settings: &Settings, folders: &Folders, report: &mut Findin
             &format!("`{program}` is not executable."),
             &format!("Give it permission with `chmod +x`. {reinstall}"),
         ),
+        Some(file) if !is_this_program(&file) && is_copy(&file) => match copy {
+            Some(copy) if copy.is_current() => try_this_program(program, reinstall, report),
+            _ => report.note(&format!(
+                "`{program}` is a copy of another build. `plimsoll install` copies this one."
+            )),
+        },
         Some(file) if !is_this_program(&file) => report.note(&format!(
             "`{program}` is another file than the one that is running, so it is not tried."
         )),

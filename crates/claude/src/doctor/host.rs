@@ -1,5 +1,6 @@
 //! What keeps Claude Code from running any status line. It warns of none of it but a bad file.
 
+use plimsoll_api::paths::are_same;
 use plimsoll_core::Folders;
 
 use super::report::Findings;
@@ -67,7 +68,7 @@ pub fn check_trust(project: &Project, folders: &Folders, report: &mut Findings) 
     match trust::is_trusted(project, folders) {
         Ok(true) => report.ok(&format!("{folder} is trusted.")),
         // Claude Code asks about the home folder in every session, and keeps no answer.
-        Ok(false) if folders.home.as_ref() == Some(&project.dir) => {
+        Ok(false) if folders.home.iter().any(|home| are_same(home, &project.dir)) => {
             report.note("This is your home folder. Run this in a project to check that too.")
         }
         Ok(false) => report.problem(

@@ -4,5 +4,5 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
+pub use system::managed_settings_dir;
 pub(crate) use system::may_hold_local_settings;
-pub use system::{managed_settings_dir, shell_word};

@@ -36,6 +36,10 @@ pub fn status_changed(metadata: &Metadata) -> (i64, i64) {
     (metadata.ctime(), metadata.ctime_nsec())
 }
 
+pub fn rename_over(from: &Path, to: &Path) -> io::Result<()> {
+    std::fs::rename(from, to)
+}
+
 pub fn private_file() -> OpenOptions {
     let mut options = File::options();
     options.mode(0o600);
@@ -99,9 +103,10 @@ fn spawn_guard(group: Option<Pid>) -> io::Result<Child> {
     guard.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
 }
 
-/// Starts an orphan in its own session: Claude Code ends every other descendant of a cancelled
-/// render.
-pub fn detach(command: &mut Command) -> io::Result<Option<ChildStdin>> {
+/// Starts an orphan in its own session, and returns the way to its input. Claude Code ends every
+/// other descendant of a cancelled render.
+pub fn detach(command: &mut Command) -> io::Result<ChildStdin> {
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
     let fork_again = || {
         // SAFETY: this child has one thread, and the grandchild only calls `setsid` and `exec`.
         match unsafe { libc::fork() } {
@@ -115,7 +120,7 @@ pub fn detach(command: &mut Command) -> io::Result<Option<ChildStdin>> {
     let mut middle = unsafe { command.pre_exec(fork_again) }.spawn()?;
     let stdin = middle.stdin.take();
     middle.wait()?;
-    Ok(stdin)
+    stdin.ok_or(ErrorKind::BrokenPipe.into())
 }
 
 pub fn shell() -> (PathBuf, &'static [&'static str]) {

@@ -1,20 +1,32 @@
 use std::fs::{self, File, Metadata, OpenOptions};
-use std::os::windows::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{ChildStdin, Command, ExitStatus};
+use std::process::{Command, ExitStatus};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 use std::{env, io, mem, thread};
 
-use process_wrap::std::{ChildWrapper, CommandWrap, CreationFlags, JobObject};
+use process_wrap::std::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
 
-const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-const CREATE_NO_WINDOW: u32 = 0x800_0000;
-const WITHOUT_CONSOLE: u32 = CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW;
+use super::windows_detach::WITHOUT_WINDOW;
+pub use super::windows_detach::detach;
+
+const RENAME_TRIES: usize = 400;
+const TICK: Duration = Duration::from_millis(1);
 
 /// What is made under the user's profile inherits its access list.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)
+}
+
+/// On some file systems that is refused while the old file is being read, or scanned for viruses.
+pub fn rename_over(from: &Path, to: &Path) -> io::Result<()> {
+    for _ in 0..RENAME_TRIES {
+        match fs::rename(from, to) {
+            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => thread::sleep(TICK),
+            outcome => return outcome,
+        }
+    }
+    fs::rename(from, to)
 }
 
 pub fn private_file() -> OpenOptions {
@@ -43,7 +55,9 @@ pub struct Program(ProcessGroup);
 impl ProcessGroup {
     pub fn spawn(command: &mut Command) -> io::Result<(Program, Self)> {
         let mut wrapped = CommandWrap::from(mem::replace(command, Command::new("")));
-        let spawned = wrapped.wrap(CreationFlags(WITHOUT_CONSOLE)).wrap(JobObject).spawn();
+        // The system then ends the job once this process has ended, however that was.
+        wrapped.wrap(KillOnDrop);
+        let spawned = wrapped.wrap(CreationFlags(WITHOUT_WINDOW)).wrap(JobObject).spawn();
         *command = wrapped.into_command();
         let group = Self(Arc::new(Mutex::new(spawned?)));
         Ok((Program(group.clone()), group))
@@ -69,13 +83,9 @@ impl Program {
             if let Some(status) = self.0.job().inner_mut().try_wait()? {
                 return Ok(status);
             }
-            thread::sleep(Duration::from_millis(1));
+            thread::sleep(TICK);
         }
     }
-}
-
-pub fn detach(command: &mut Command) -> io::Result<Option<ChildStdin>> {
-    Ok(command.creation_flags(WITHOUT_CONSOLE).spawn()?.stdin.take())
 }
 
 /// Git Bash where it is installed, and else PowerShell.

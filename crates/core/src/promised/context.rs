@@ -132,7 +132,8 @@ impl Context {
     /// The session's current folder. The process's own may be another.
     pub fn dir(&self) -> Option<&Path> {
         let payload = &self.render.payload;
-        payload.workspace.current_dir.as_ref().or(payload.cwd.as_ref()).map(Path::new)
+        let dir = payload.workspace.current_dir.as_ref().or(payload.cwd.as_ref())?;
+        Some(dunce::simplified(Path::new(dir)))
     }
 
     /// The git branch that the session's folder is on, found without starting a process. It is

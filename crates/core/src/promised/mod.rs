@@ -5,6 +5,7 @@ mod glyphs;
 mod job;
 mod model;
 pub(crate) mod output;
+pub mod paths;
 pub mod payload;
 pub mod process;
 pub(crate) mod program;

@@ -83,7 +83,7 @@ impl Finished {
 }
 
 /// The processes that a program left in the background. They are ended when this is dropped,
-/// unless they have left its process group, as daemons do.
+/// unless they have left its process group, as daemons can on Unix.
 #[derive(Debug, Default)]
 pub struct Leftovers(pub(crate) Option<(OwnedGroup, Instant)>);
 

@@ -92,7 +92,7 @@ impl Store {
         }
         let old_size = path.metadata().map(|old| old.len());
         platform::share_owner_of_folder(file.path());
-        file.persist(&path).map_err(|failure| failure.error)?;
+        platform::rename_over(&file.keep().map_err(|failure| failure.error)?.1, &path)?;
 
         for orphan in files_in(&incoming).filter(|file| file.age > MAX_INCOMING_AGE) {
             let _ = fs::remove_file(orphan.path);

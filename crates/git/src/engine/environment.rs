@@ -56,7 +56,13 @@ fn is_among(name: &str, beginnings: &[&str]) -> bool {
 }
 
 pub fn home() -> Option<PathBuf> {
-    variable("HOME").or_else(|| variable("USERPROFILE"))
+    // Git for Windows tries a home drive before the profile, as companies set one.
+    let on_drive = || {
+        let mut path = env::var_os("HOMEDRIVE")?;
+        path.push(env::var_os("HOMEPATH")?);
+        Some(PathBuf::from(path)).filter(|path| path.is_dir())
+    };
+    variable("HOME").or_else(on_drive).or_else(|| variable("USERPROFILE"))
 }
 
 /// A file in git's folder among the user's configuration.
@@ -88,6 +94,9 @@ impl SystemFolders {
             let prefix = git.ancestors().nth(2).unwrap_or(git);
             if prefix != Path::new("/usr") && prefix != Path::new("/") {
                 folders.push(prefix.join("etc"));
+                // Apple's git has files there, besides those in `/etc`.
+                let shared = prefix.join("share").join("git-core");
+                folders.extend(shared.join("gitconfig").exists().then_some(shared));
             }
         }
         folders.sort();
@@ -95,8 +104,7 @@ impl SystemFolders {
         Self(folders)
     }
 
-    /// Whether libgit2 is sure to look where git does. On macOS, `/usr/bin/git` only passes on to
-    /// another.
+    /// Whether libgit2 is sure to look where git does.
     pub fn is_certain(&self) -> bool {
         cfg!(target_os = "linux") && self.0.len() == 1
     }

@@ -14,11 +14,11 @@ use super::filters::{self, Filters};
 use super::inputs::Inputs;
 use super::refresh::RefreshPass;
 use super::stamp::DirtyFlag;
-use super::understood::{is_plain_path, is_understood, is_unrelated};
+use super::understood::{is_plain_path, is_understood, is_unrelated, may_convert};
 use crate::location::{Location, NoStatus};
 use crate::open::Opened;
 use crate::platform::{self, bytes_of, path_of};
-use crate::program::Git;
+use crate::program::{Git, find_git};
 
 /// Git's own limit on includes within includes.
 const MAX_INCLUDE_DEPTH: usize = 10;
@@ -113,7 +113,7 @@ impl GitSettings {
         // Git for Windows comes with such a file, which libgit2 finds.
         let may_miss_attributes = !cfg!(windows)
             && !system.is_certain()
-            && system_attributes.iter().any(|it| it.exists());
+            && system_attributes.iter().any(|file| may_convert(file));
         let is_understood = reading != Libgit2Reading::Impossible
             && is_understood(config)
             && config.includes().all(is_plain_path)
@@ -214,6 +214,7 @@ fn read_config(
     let Some(by_libgit2) = by_libgit2 else { return Ok((by_git()?, Libgit2Reading::Impossible)) };
     let is_system_sure = system.is_certain()
         || environment::skips_system_config()
+        || find_git().is_none()
         || (cfg!(target_os = "linux")
             && system.files("gitconfig").iter().all(|it| is_unrelated(it)));
     if is_system_sure

@@ -42,11 +42,7 @@ impl<T> Found<T> {
         match result {
             Ok(found) => Ok(Self::Present(found)),
             Err(error) if error.kind() == ErrorKind::PermissionDenied => Ok(Self::Denied),
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                Ok(Self::Absent)
-            }
+            Err(error) if plimsoll_core::is_absence(&error) => Ok(Self::Absent),
             Err(error) => Err(error),
         }
     }

@@ -1,6 +1,8 @@
-use std::fs::Metadata;
+use std::collections::HashMap;
+use std::fs::{DirEntry, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use super::metadata::{Found, Kind, Stat, Time, kind_of};
@@ -8,7 +10,11 @@ use super::metadata::{Found, Kind, Stat, Time, kind_of};
 pub const NULL_DEVICE: &str = "NUL";
 
 /// A folder that was seen to exist.
-pub struct Dir(PathBuf);
+pub struct Dir {
+    path: PathBuf,
+    /// Listing a folder gives the metadata of all its files, while asking for one's opens it.
+    listed: OnceLock<HashMap<Vec<u8>, Stat>>,
+}
 
 impl Dir {
     pub fn open(path: &Path) -> io::Result<Found<Self>> {
@@ -17,21 +23,38 @@ impl Dir {
 
     /// A link to a folder is no folder.
     pub fn child(&self, name: &[u8]) -> io::Result<Found<Self>> {
-        Self::if_folder(self.stat(name)?, self.0.join(path_of(name)))
+        Self::if_folder(self.stat(name)?, self.path.join(path_of(name)))
     }
 
     fn if_folder(found: Found<Stat>, path: PathBuf) -> io::Result<Found<Self>> {
         found.then(|stat| {
-            Ok(if stat.kind == Kind::Folder { Found::Present(Self(path)) } else { Found::Absent })
+            Ok(if stat.kind == Kind::Folder {
+                Found::Present(Self { path, listed: OnceLock::new() })
+            } else {
+                Found::Absent
+            })
         })
     }
 
     pub fn stat(&self, name: &[u8]) -> io::Result<Found<Stat>> {
-        Found::from_result(self.0.join(path_of(name)).symlink_metadata().map(convert))
+        match self.listed.get_or_init(|| self.list()).get(name) {
+            Some(stat) => Ok(Found::Present(*stat)),
+            // It may be there in another case.
+            None => {
+                Found::from_result(self.path.join(path_of(name)).symlink_metadata().map(convert))
+            }
+        }
+    }
+
+    fn list(&self) -> HashMap<Vec<u8>, Stat> {
+        let named = |entry: DirEntry| {
+            Some((entry.file_name().into_encoded_bytes(), convert(entry.metadata().ok()?)))
+        };
+        self.path.read_dir().into_iter().flatten().flatten().filter_map(named).collect()
     }
 
     pub fn stat_self(&self) -> io::Result<Found<Stat>> {
-        stat(&self.0)
+        stat(&self.path)
     }
 }
 
