@@ -131,7 +131,9 @@ fn a_named_copy_is_made_and_given_its_options() {
 #[test]
 fn a_mistake_shows_as_it_is_typed_and_is_not_kept() {
     let editor = Editor::start(MINE);
-    editor.press("End Enter End Up Up Up Up Enter C-u 300").sees("a whole number up to 255");
+    editor
+        .press("End Enter Down Down Down Down Down Enter C-u 300")
+        .sees("a whole number up to 255");
     editor.press("Enter BSpace Enter Up Enter C-u $amuont").sees("did you mean `amount`?");
     editor.press("C-u paid:$amount").previews("paid:$0.43");
     assert_snapshot!(editor.press("Enter Down Down Down Enter").saved(), @r#"
@@ -148,6 +150,56 @@ fn a_mistake_shows_as_it_is_typed_and_is_not_kept() {
     "#);
     editor.press("Enter Up Up d Up d");
     assert_eq!(editor.saved(), MINE);
+}
+
+#[test]
+fn formats_are_edited_a_line_each_with_their_values_at_hand() {
+    let editor = Editor::start("rows = ['model']\n");
+    let screen = editor.press("Enter Down Enter").sees("The model's id");
+    assert!(screen.contains("❯ $name  ") && screen.contains("  $short_name  "), "{screen}");
+    editor.press("C-u id: Tab End Enter").previews("id:claude-opus-5-6");
+    assert_snapshot!(editor.press("Down C-n ? Enter").saved(), @r#"
+    rows = ['model']
+
+    [segments.model]
+    format = ["id:$id", "$short_name", "?"]
+    "#);
+}
+
+#[test]
+fn colours_are_picked_from_the_palette_which_can_be_changed_too() {
+    let editor = Editor::start("extends = 'powerline'\nrows = ['model', 'cost']\n");
+    editor.press("4 a red Enter").sees("`red` is taken");
+    editor.press("C-u amber Enter C-u #d7af5f Enter").sees("██ #d7af5f");
+    editor.press("Left Enter Tab Down").sees("bg:overlay");
+    editor.press("C-e , Down Tab Down Enter");
+    editor.press("1 Enter End Enter bold Space Down Down Enter");
+    assert_snapshot!(editor.saved(), @r##"
+    extends = 'powerline'
+    rows = ['model', 'cost']
+
+    [palette]
+    amber = "#d7af5f"
+
+    [styles]
+    block = ["bg:overlay", "bg:level red"]
+
+    [styles.model]
+    critical = "bold green"
+    "##);
+}
+
+#[test]
+fn use_offers_to_replace_the_themes_own_rows() {
+    for (answer, is_replaced) in [("y Enter", true), ("Enter", false)] {
+        let terminal = Editor(Sandbox::new().theme(MINE).env("SHELL", "/bin/sh"));
+        let script = r#""$0" use two-line; echo "ended with $?"; read -r line"#;
+        terminal.tmux(&["new-session", "-d", "-x", "100", "-y", "30", "sh", "-c", script, BINARY]);
+        terminal.sees("Replace that with `two-line`'s? [y/N]");
+        let screen = terminal.press(answer).sees("ended with 0");
+        assert_eq!(screen.contains("['model', 'dir']"), is_replaced, "{screen}");
+        assert_eq!(terminal.0.read(THEME).contains("rows"), !is_replaced);
+    }
 }
 
 #[test]
@@ -171,7 +223,7 @@ fn the_preview_is_what_the_line_would_be_at_that_width() {
     let editor = Editor::start("");
     editor.press("- - - - - +").sees("Preview in 40 columns");
     editor.press("3 Enter");
-    assert_eq!(editor.saved(), "[layout]\noverflow = \"wrap\"\n");
+    assert_eq!(editor.saved(), "[layout]\noverflow = \"shrink\"\n");
     let expected = crate::support::visible(&editor.0.run(&["preview", "--columns", "40"]).stdout);
     assert!(expected.lines().count() > 1);
     expected.lines().for_each(|line| editor.previews(line));

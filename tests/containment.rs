@@ -99,10 +99,11 @@ fn explain_says_what_each_did() {
 
 #[test]
 fn an_outsiders_segment_shadows_a_built_in_and_is_configured_and_shortened() {
-    let theme = "rows = ['model', 'cost']\nsegments.cost.loud = true";
+    let theme = "rows = ['model', 'cost']\nsegments.cost.loud = true\nlayout.max_rows = 1";
     let sandbox = Sandbox::new().theme(theme);
     assert_eq!(run(&sandbox, &[]).stdout, "Opus 5.6 │ altogether PRICELESS\n");
-    assert_eq!(run(&sandbox.env("COLUMNS", "26"), &[]).stdout, "Opus 5.6 │ PRICELESS\n");
+    assert_eq!(run(&sandbox.env("COLUMNS", "26"), &[]).stdout, "altogether PRICELESS\n");
+    assert_eq!(run(&Sandbox::new().theme(theme).env("COLUMNS", "20"), &[]).stdout, "PRICELESS\n");
 }
 
 #[test]

@@ -81,14 +81,15 @@ fn explain_gives_each_segments_fate_in_the_last_real_render() {
     Session 00000000 in ~/project, last drawn 0s ago.
     In 32 of 36 columns:
 
-    Opus │ ctx 17% │ 5h 24% 7d 57%
+    ctx 17% │ 7d 57% full in 2d15h
 
     segment; time; at its widest; on the line
-    model; Opus 5.6; shortened to `Opus`: no room at priority 80
+    model; Opus 5.6; dropped: no room at priority 80
     effort; hidden: its `when` does not hold
     pr; hidden: nothing to show
     context; ctx ━━──────── 17% 68k; shortened to `ctx 17%`: no room at priority 90
-    rate_limits; 5h 24% 2h29m 7d 57% full in 2d15h; shortened to `5h 24% 7d 57%`: no room at priority 60
+    rate_limits; 5h 24% used, resets in 2h29m; dropped: no room at priority 60
+    rate_limits; 7d 57% used, limit full in 2d15h; shortened to `7d 57% full in 2d15h`: no room at priority 60
     cost; $0.03; dropped: no room at priority 50
     ");
 }
@@ -137,24 +138,31 @@ fn explain_gives_the_reason_for_a_mark() {
 #[test]
 fn preview_needs_nothing_else_and_takes_a_payload() {
     let sandbox = Sandbox::new();
-    assert_snapshot!(sandbox.run(&["preview"]), @"
+    assert_snapshot!(crate::support::visible(&sandbox.run(&["preview"]).stdout), @"
     140 columns
-    Opus 5.6 high │ harbour/src │ main +2 !3 ?1 ↑2 │ ctx ━━━━━━──── 62% 124k │ 5h 24% 2h30m 7d 41% 3d11h │ $0.43 │ cache 96% 4m
+    Opus 5.6 high effort │ harbour/src │ main +2 !3 ?1 ↑2 │ PR #42 approved │ ctx ━━━━━━──── 62% 124k │ 5h 24% used, resets in 2h30m
+    7d 41% used, resets in 3d11h │ $0.43 │ cache 96% hits, expires in 4m
 
     100 columns
-    Opus 5.6 high │ src │ main * │ ctx ━━━━━━──── 62% 124k │ 5h 24% 7d 41% │ $0.43 │ cache 96% 4m
+    Opus 5.6 high effort │ harbour/src │ main +2 !3 ?1 ↑2 │ PR #42 approved
+    ctx ━━━━━━──── 62% 124k │ 5h 24% used, resets in 2h30m │ 7d 41% used, resets in 3d11h │ $0.43
+    cache 96% hits, expires in 4m
 
     80 columns
-    Opus 5.6 high │ src │ main * │ ctx 62% │ 5h 24% 7d 41% │ $0.43 │ cache 96%
+    Opus 5.6 high effort │ harbour/src │ main +2 !3 ?1 ↑2 │ PR #42 approved
+    ctx ━━━━━━──── 62% 124k │ 5h 24% used, resets in 2h30m
+    7d 41% used, resets in 3d11h │ $0.43 │ cache 96% hits, expires in 4m
 
     40 columns
-    Opus high │ src │ main * │ ctx 62%
-    5h 24% 7d 41% │ $0.43 │ cache 96% 4m
+    Opus 5.6 high │ harbour/src
+    main +2 !3 ?1 ↑2 │ #42
+    ctx 62% 124k │ 5h 24% │ 7d 41%
+    $0.43 │ cache 96%
     ");
     let recording = in_repository("tests/payloads/resumed.json");
     let run =
         sandbox.run(&["preview", "--columns", "80", "--payload", recording.to_str().unwrap()]);
-    assert_snapshot!(run, @"Opus 5.6 medium │ project │ ctx ━───────── 2% 18k │ $1.10");
+    assert_snapshot!(run, @"Opus 5.6 medium effort │ project │ ctx ━───────── 2% 18k │ $1.10");
     sandbox.write("project/bad.json", "{\n  oops\n}");
     assert_snapshot!(sandbox.run(&["preview", "--payload", "bad.json"]), @"
     --- stderr
@@ -173,4 +181,22 @@ fn completions_and_the_man_page_know_the_commands() {
     assert!(sandbox.run(&["man"]).stdout.contains("plimsoll\\-preview(1)"));
     sandbox.run(&["man", "--into", "man1"]);
     assert!(sandbox.read("project/man1/plimsoll-preview.1").contains("payload"));
+}
+
+#[test]
+fn segments_alone_is_an_index() {
+    let index = Sandbox::new().run(&["segments"]).stdout;
+    assert!(index.starts_with("model ") && !index.contains("priority"), "{index}");
+    assert!(index.lines().count() < 50);
+}
+
+#[test]
+fn only_commands_that_use_a_theme_take_one() {
+    let sandbox = Sandbox::new();
+    let takes_one = |command| sandbox.run(&[command, "--help"]).stdout.contains("--theme <");
+    assert_eq!(["preview", "check", "uninstall", "man"].map(takes_one), [true, true, false, false]);
+    assert_eq!(sandbox.run(&["schema", "--theme", "nord"]).code, Some(2));
+    for arguments in [["--theme", "ascii", "preview"], ["preview", "--theme", "ascii"]] {
+        assert!(sandbox.run(&arguments).stdout.is_ascii());
+    }
 }

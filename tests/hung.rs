@@ -28,8 +28,8 @@ fn is_still_hung(file: &File) -> bool {
 
 #[test]
 fn the_line_comes_while_the_settings_the_cache_and_the_state_hang() {
-    let theme = "rows = ['model', 'rate_limits', 'cost', 'spend']";
-    let sandbox = Sandbox::new().theme(theme).env("COLUMNS", "120");
+    let theme = "rows = ['model', 'rate_limits', 'cost', 'spend']\nlayout.max_rows = 1";
+    let sandbox = Sandbox::new().theme(theme).env("COLUMNS", "70");
     let settings = sandbox.write(".claude/settings.json", "{}");
     sandbox.render(sandbox.payload());
     let kept = [".cache", ".local"].into_iter().flat_map(|dir| files_under(&sandbox.path(dir)));
@@ -37,7 +37,7 @@ fn the_line_comes_while_the_settings_the_cache_and_the_state_hang() {
 
     let payload = sandbox.payload();
     let line = sandbox.deadline(2000).render(payload);
-    assert_eq!(line, "Opus 5.6 │ ~5h 24% 2h29m 7d 57% full in 2d15h │ $0.03 │ spend …");
+    assert_eq!(line, "Opus │ ~5h 24% │ ~7d 57% full in 2d15h │ $0.03 │ spend …");
     assert!(hung.iter().all(is_still_hung));
 }
 
@@ -46,7 +46,7 @@ fn a_theme_that_hangs_gives_way_to_the_default() {
     let sandbox = Sandbox::new().theme("rows = ['cost']").deadline(5000);
     let theme = hang(&sandbox.path(".config/plimsoll/theme.toml"));
     let line = sandbox.render(sandbox.payload());
-    assert!(line.starts_with("Opus 5.6 medium │ project │ ctx"), "{line}");
+    assert!(line.starts_with("Opus 5.6 medium effort │ project │ ctx"), "{line}");
     assert!(line.ends_with("\nplimsoll: the theme could not be read in time"), "{line}");
     assert!(is_still_hung(&theme));
 }

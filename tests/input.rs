@@ -19,38 +19,47 @@ fn every_recording_draws_the_hosts_own_values() {
     let lines = names.iter().map(|name| format!("{name}\n  {}\n", sandbox.render(recording(name))));
     assert_snapshot!(lines.collect::<String>(), @"
     after-clear
-      Opus 5.6 medium │ project │ ctx – │ $0.00
+      Opus 5.6 medium effort │ project │ ctx – │ $0.00
     after-compact
-      Opus 5.6 medium │ project/src │ ctx – │ $1.00 │ cache 81% 4m miss: likely server
+      Opus 5.6 medium effort │ project/src │ ctx – │ $1.00 │ cache 81% hits, expires in 4m, last miss: likely server
     cache-expired
-      Opus 5.6 medium │ project │ ctx ━━━━━━──── 63% 250k │ $0.23 │ cache cold rewrites 250k
+      Opus 5.6 medium effort │ project │ ctx ━━━━━━──── 63% 250k │ $0.23 │ cache cold, next turn resends 250k
     cache-miss
-      Opus 5.6 medium │ project/src │ ctx ━━──────── 15% 60k │ $0.94 │ cache 81% 4m miss: likely server
+      Opus 5.6 medium effort │ project/src │ ctx ━━──────── 15% 60k │ $0.94 │ cache 81% hits, expires in 4m, last miss: likely server
     first-reply
-      Opus 5.6 medium │ project │ ctx ━───────── 5% 18k │ $0.10 │ cache 0% 3m
+      Opus 5.6 medium effort │ project │ ctx ━───────── 5% 18k │ $0.10 │ cache 0% hits, expires in 3m
     handmade-pr-spend-fast
-      Opus 5.6 medium fast │ project │ ctx ━━──────── 17% 68k │ 5h 24% 2h29m 7d 57% full in 2d15h spend 105% $209/$200 29d17h │ $0.03 │ cache 96% 5m
+      Opus 5.6 medium effort, fast │ project │ PR \u{1b}]8;;https://github.com/acme/project/pull/42\u{1b}\\#42\u{1b}]8;;\u{1b}\\ approved │ ctx ━━──────── 17% 68k │ 5h 24% used, resets in 2h29m │ 7d 57% used, limit full in 2d15h │ spend 105% $209/$200, resets in 29d17h │ $0.03 │ cache 96% hits, expires in 5m
     linked-worktree-vim-effort
-      Sonnet 5.6 max │ project-feature │ ctx ━───────── 13% 50k │ $0.01 │ cache 100% 1m
+      Sonnet 5.6 max effort │ project-feature │ ctx ━───────── 13% 50k │ $0.01 │ cache 100% hits, expires in 1m
     no-git-200k-model
-      Haiku 4.5 │ notes │ ctx ━━━━━━━━── 75% 150k │ $0.04 │ cache 100% 6s
+      Haiku 4.5 │ notes │ ctx ━━━━━━━━── 75% 150k │ $0.04 │ cache 100% hits, expires in 6s
     over-200k
-      Opus 5.6 medium │ project │ ctx ━━━━━━──── 63% 250k │ $0.23 │ cache 97% 9s
+      Opus 5.6 medium effort │ project │ ctx ━━━━━━──── 63% 250k │ $0.23 │ cache 97% hits, expires in 9s
     rate-limits
-      Opus 5.6 medium │ project │ ctx ━━──────── 17% 68k │ 5h 24% 2h29m 7d 57% full in 2d15h │ $0.03 │ cache 96% 5m
+      Opus 5.6 medium effort │ project │ ctx ━━──────── 17% 68k │ 5h 24% used, resets in 2h29m │ 7d 57% used, limit full in 2d15h │ $0.03 │ cache 96% hits, expires in 5m
     rate-limits-after-reset
-      Opus 5.6 medium │ project │ ctx ━━──────── 18% 70k │ 7d 57% full in 2d15h │ $0.07 │ cache 96% 5m
+      Opus 5.6 medium effort │ project │ ctx ━━──────── 18% 70k │ 7d 57% used, limit full in 2d15h │ $0.07 │ cache 96% hits, expires in 5m
     reply-after-compact
-      Opus 5.6 medium │ project/src │ ctx ━───────── 5% 18k │ $1.10 │ cache 79% 4m miss: likely server
+      Opus 5.6 medium effort │ project/src │ ctx ━───────── 5% 18k │ $1.10 │ cache 79% hits, expires in 4m, last miss: likely server
     resumed
-      Opus 5.6 medium │ project │ ctx ━───────── 2% 18k │ $1.10
+      Opus 5.6 medium effort │ project │ ctx ━───────── 2% 18k │ $1.10
     several-replies
-      Opus 5.6 medium │ project/src │ ctx ━───────── 11% 43k │ $0.35 │ cache 87% 3m
+      Opus 5.6 medium effort │ project/src │ ctx ━───────── 11% 43k │ $0.35 │ cache 87% hits, expires in 3m
     startup
-      Opus 5.6 medium │ project │ ctx – │ $0.00
+      Opus 5.6 medium effort │ project │ ctx – │ $0.00
     worktree-session-agent
-      Opus 5.6 medium │ wt1 │ ctx ━───────── 5% 18k │ $0.10 │ cache 0% 5m
+      Opus 5.6 medium effort │ wt1 │ ctx ━───────── 5% 18k │ $0.10 │ cache 0% hits, expires in 5m
     ");
+}
+
+#[test]
+fn input_that_comes_late_is_not_called_empty() {
+    let sandbox = Sandbox::new();
+    let mut child = crate::support::spawn(&mut sandbox.command(crate::support::BINARY));
+    let _still_open = child.stdin.take();
+    let line = sandbox.finish(child).stdout;
+    assert!(line.ends_with("plimsoll: the input did not come in full within 1s\n"), "{line}");
 }
 
 #[test]
@@ -142,7 +151,7 @@ fn limits_that_are_absurd_or_past_are_unknown_and_new_things_show_as_they_came()
             "thirty_day": {"used_percentage": 8, "resets_at": NOW + 7200},
         },
     });
-    assert_snapshot!(Sandbox::new().render(payload), @"claude-ode-9 ultra │ ctx – │ spend 105% thirty_day 8% 2h");
+    assert_snapshot!(Sandbox::new().render(payload), @"claude-ode-9 ultra effort │ ctx – │ spend 105% used │ thirty_day 8% used, resets in 2h");
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod crates;
 mod custom;
 mod describe;
 mod doctor;
+mod fitting;
 mod git;
 mod harsh;
 #[cfg(target_os = "linux")]
@@ -17,6 +18,7 @@ mod input;
 mod install;
 mod lasting;
 mod ledger_history;
+mod looks;
 mod presets;
 mod project_files;
 mod settings_edits;

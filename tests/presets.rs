@@ -3,12 +3,7 @@
 use plimsoll_api::Color;
 use plimsoll_layout::{contrast, width};
 
-use crate::support::{Sandbox, in_repository, visible};
-
-fn presets(kind: &str) -> Vec<String> {
-    let files = in_repository("themes").join(kind).read_dir().unwrap();
-    files.map(|file| file.unwrap().path().file_stem().unwrap().to_str().unwrap().into()).collect()
-}
+use crate::support::{Sandbox, preset_names, visible};
 
 fn combinations(kinds: &[Vec<String>]) -> Vec<Vec<&str>> {
     kinds.iter().fold(vec![Vec::new()], |chosen, kind| {
@@ -30,7 +25,7 @@ fn extending(names: &[&str]) -> Sandbox {
 fn every_file_is_a_preset_that_loads_alone_and_is_drawn_by_themes() {
     let sandbox = Sandbox::new();
     let gallery = sandbox.run(&["themes"]).stdout;
-    for name in ["colors", "shapes", "layouts"].into_iter().flat_map(presets) {
+    for name in ["colors", "shapes", "layouts"].into_iter().flat_map(preset_names) {
         let check = sandbox.run(&["check", "--theme", &name]);
         assert_eq!(check.code, Some(0), "{check}");
         let (_, drawn) = gallery.split_once(&format!("\n{name}: ")).unwrap();
@@ -40,7 +35,7 @@ fn every_file_is_a_preset_that_loads_alone_and_is_drawn_by_themes() {
 
 #[test]
 fn every_layout_fits_in_every_shape_and_shows_the_context() {
-    for names in combinations(&[presets("shapes"), presets("layouts")]) {
+    for names in combinations(&[preset_names("shapes"), preset_names("layouts")]) {
         let sandbox = extending(&names);
         for columns in [20, 45, 80, 200] {
             let line =
@@ -99,7 +94,7 @@ fn on_backgrounds(line: &str) -> Vec<(&str, Option<Color>, Color)> {
 #[test]
 fn text_on_a_background_is_readable_in_every_combination() {
     let blocks = vec!["powerline".into(), "capsule".into()];
-    for names in combinations(&[presets("colors"), blocks, presets("layouts")]) {
+    for names in combinations(&[preset_names("colors"), blocks, preset_names("layouts")]) {
         for term in ["xterm-kitty", "xterm-256color"] {
             let sandbox = extending(&names).env("TERM", term);
             let mut critical = sandbox.payload();

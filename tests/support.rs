@@ -278,3 +278,12 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
         thread::sleep(Duration::from_millis(5));
     }
 }
+
+/// Those in that folder of `themes`, in order.
+pub fn preset_names(kind: &str) -> Vec<String> {
+    let name = |path: &PathBuf| path.file_stem().unwrap().to_str().unwrap().to_owned();
+    let mut names: Vec<_> =
+        files_under(&in_repository("themes").join(kind)).iter().map(name).collect();
+    names.sort();
+    names
+}

@@ -50,7 +50,7 @@ fn coloured() -> Sandbox {
 #[test]
 fn a_version_1_theme_is_read_whole() {
     assert_snapshot!(draw(&coloured().theme(VERSION_1)), @"
-    ␛[1;38;2;180;142;173m> ␛[0m␛[38;2;216;222;233m[␛[0m␛[1;38;2;180;142;173mOpus 5.6␛[0m␛[38;2;216;222;233m]␛[0m ␛[38;2;216;222;233mmedium␛[0m                      ␛[3;38;2;215;175;95m$0.03␛[0m
+    ␛[1;38;2;180;142;173m> ␛[0m␛[38;2;216;222;233m[␛[0m␛[1;38;2;180;142;173mOpus 5.6␛[0m␛[38;2;216;222;233m]␛[0m ␛[38;2;216;222;233mmedium␛[0m␛[38;2;123;136;161m effort␛[0m               ␛[3;38;2;215;175;95m$0.03␛[0m
     ␛[38;2;216;222;233mctx ␛[0m␛[1;38;2;215;175;95m##␛[0m␛[38;2;123;136;161m----------␛[0m␛[38;2;216;222;233m ␛[0m␛[1;38;2;215;175;95m17%␛[0m␛[38;2;216;222;233m ␛[0m␛[38;2;123;136;161m68k | ␛[0m␛[38;2;136;192;208m7d␛[0m␛[38;2;216;222;233m ␛[0m␛[4m57%␛[0m
     ");
 }
@@ -72,7 +72,7 @@ fn the_flag_beats_the_variable_which_beats_the_file() {
     let sandbox = sandbox.env("XDG_CONFIG_HOME", xdg);
     assert_eq!(draw(&sandbox), "Opus 5.6");
     let sandbox = sandbox.env("PLIMSOLL_THEME", "effort.toml");
-    assert_eq!(draw(&sandbox), "medium");
+    assert_eq!(draw(&sandbox), "medium effort");
     assert!(sandbox.run(&["--theme", "ascii"]).stdout.starts_with("ctx -\n"));
 }
 
@@ -386,8 +386,8 @@ fn common_slips_are_named_and_cost_one_key() {
     $0.03 / theme.toml:4: `a` is a copy itself: use its `type`
     $0.03 / theme.toml:2: `ff0000` is not a colour: did you mean `#ff0000`?
     $0.03 / theme.toml:2: unknown colour or style `grey`: did you mean `bright-black`?
-    cache 96% 5m / theme.toml:2: too few unicode value digits, expected unicode hexadecimal value: put text with backslashes in single quotes
-    cache 96% 5m / theme.toml: cannot read ~/.config/plimsoll/theme.toml: it is not UTF-8: save it in that encoding
+    cache 96% hits, expires in 5m / theme.toml:2: too few unicode value digits, expected unicode hexadecimal value: put text with backslashes in single quotes
+    cache 96% hits, expires in 5m / theme.toml: cannot read ~/.config/plimsoll/theme.toml: it is not UTF-8: save it in that encoding
     ");
 }
 

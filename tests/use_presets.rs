@@ -216,3 +216,19 @@ fn without_a_terminal_the_editor_points_here() {
     --- exit 1
     ");
 }
+
+#[test]
+fn with_no_name_it_lists_the_presets_and_changes_nothing() {
+    let sandbox = Sandbox::new().theme("extends = 'nord'");
+    let said = sandbox.run(&["use"]).stdout;
+    assert!(said.contains("\n* nord ") && said.contains("\n  two-line "), "{said}");
+    assert_eq!(sandbox.read(THEME), "extends = 'nord'");
+}
+
+#[test]
+fn with_nobody_to_ask_rows_are_replaced_only_on_request() {
+    let sandbox = Sandbox::new().theme("rows = ['dir']\n");
+    assert!(run(&sandbox, "two-line").stdout.contains("again with `--replace`"));
+    assert!(run(&sandbox, "two-line --replace").stdout.contains("  rows = ['dir']\n"));
+    assert_eq!(sandbox.read(THEME).trim(), "extends = [\"two-line\"]");
+}

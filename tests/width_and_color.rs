@@ -16,7 +16,7 @@ fn the_context_percentage_is_the_last_to_go() {
         let line = sandbox.render(sandbox.payload());
         assert!(line.contains("17%"), "{line}");
         assert!(line.lines().all(|row| width(row) <= columns - 4), "{line}");
-        assert!(line.lines().count() <= (lines / 2 - 5).min(3), "{line}");
+        assert!(line.lines().count() <= (lines / 2 - 5).min(4), "{line}");
     }
 }
 

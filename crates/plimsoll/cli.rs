@@ -5,7 +5,7 @@ use std::process::{Command, ExitCode};
 use std::sync::Arc;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Arg, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 use plimsoll_builder::{TRIAL_ARGUMENT, segments_by_crate};
 use plimsoll_core::{WORKER_ARGUMENT, end_children, worker};
 
@@ -18,12 +18,42 @@ use crate::commands::*;
 #[derive(Parser)]
 #[command(name = "plimsoll", version)]
 struct Cli {
-    /// A theme file, or a preset's name [default: the one in the installed command, else $PLIMSOLL_THEME, else ~/.config/plimsoll/theme.toml]
-    #[arg(long, short, global = true, value_name = "FILE|PRESET")]
-    theme: Option<String>,
-
     #[command(subcommand)]
     command: Option<CliCommand>,
+}
+
+const THEME: &str = "theme";
+const COMMANDS_WITH_THEME: [&str; 10] = [
+    "preview",
+    "install",
+    "doctor",
+    "explain",
+    "spend",
+    "subagents",
+    "use",
+    "configure",
+    "check",
+    "add",
+];
+
+fn command_line() -> clap::Command {
+    let theme = Arg::new(THEME).long(THEME).short('t').value_name("FILE|PRESET").help(
+        "A theme file, or a preset's name [default: the one in the installed command, else \
+         $PLIMSOLL_THEME, else ~/.config/plimsoll/theme.toml]",
+    );
+    Cli::command().arg(&theme).mut_subcommands(|command| {
+        if COMMANDS_WITH_THEME.contains(&command.get_name()) {
+            command.arg(&theme)
+        } else {
+            command
+        }
+    })
+}
+
+/// After the subcommand, or else before it.
+fn theme_argument(matches: &ArgMatches) -> Option<&str> {
+    let inner = matches.subcommand().and_then(|(_, inner)| theme_argument(inner));
+    inner.or(matches.try_get_one::<String>(THEME).ok().flatten().map(String::as_str))
 }
 
 #[derive(Subcommand)]
@@ -69,8 +99,9 @@ fn dispatch(call: &mut Call) -> Result<ExitCode> {
         write!(call.out, "{}", segments_by_crate(&call.app.linked)?)?;
         return Ok(ExitCode::SUCCESS);
     }
-    let cli = Cli::parse();
-    let call = &mut Call { app: call.app, theme: cli.theme.as_deref(), out: call.out };
+    let matches = command_line().get_matches();
+    let cli = Cli::from_arg_matches(&matches)?;
+    let call = &mut Call { app: call.app, theme: theme_argument(&matches), out: call.out };
     let Some(command) = cli.command else { return status_line::run(call) };
     let is_about_the_copy = matches!(command, CliCommand::Install(_) | CliCommand::Uninstall(_));
     if let Some(copy) = call.app.copy_with_crates().filter(|_| !is_about_the_copy) {
@@ -95,8 +126,8 @@ fn dispatch(call: &mut Call) -> Result<ExitCode> {
         CliCommand::Add(args) => args.run(call),
         CliCommand::Remove(args) => args.run(call),
         CliCommand::Rebuild(args) => args.run(call),
-        CliCommand::Completions(args) => args.run(call, Cli::command()),
-        CliCommand::Man(args) => args.run(call, Cli::command()),
+        CliCommand::Completions(args) => args.run(call, command_line()),
+        CliCommand::Man(args) => args.run(call, command_line()),
     }
 }
 

@@ -19,3 +19,13 @@ pub const ALL: &[Preset] = presets! {
     Shape in "shapes": "plain", "powerline", "capsule", "nerd", "ascii";
     Layout in "layouts": "one-line", "minimal", "two-line", "dashboard", "classic";
 };
+
+/// Those that a user chooses from, under their headings.
+pub fn by_kind() -> [(&'static str, impl Iterator<Item = &'static Preset>); 3] {
+    let kinds = [
+        ("COLOURS", PresetKind::Colors),
+        ("SHAPES", PresetKind::Shape),
+        ("LAYOUTS", PresetKind::Layout),
+    ];
+    kinds.map(|(heading, kind)| (heading, ALL.iter().filter(move |preset| preset.kind == kind)))
+}

@@ -15,6 +15,21 @@ use picture::Terminal;
 
 const COLUMNS: usize = 128;
 
+const LOOKS: [&str; 2] = [
+    r#"extends = "nord"
+    rows = ["a", "b", "c", "d", "context"]
+    [segments]
+    a = { type = "context", format = "blocks $bar", bar = "blocks" }
+    b = { type = "context", format = "dots $bar", bar = "dots" }
+    c = { type = "context", format = "brackets $bar", bar = "brackets" }
+    d = { type = "context", format = "smooth $bar", bar = "smooth" }
+    context = { format = "your own $bar", bar = "[=-]" }"#,
+    r#"extends = ["nord", "powerline"]
+    rows = [["model", "effort", "dir", "branch", "git_status"], ["context", "rate_limits"]]
+    layout = { block_separator = "\ue0b4", start_cap = "\ue0b6", end_cap = "\ue0b4", align = true }
+    styles = { block = ["base bg:blue", "bg:overlay", "bg:surface"], context.block = "bg:level" }"#,
+];
+
 fn main() -> Result<ExitCode> {
     // With arguments this is Plimsoll itself, so the pictures are always of the current code.
     if env::args_os().len() > 1 {
@@ -45,6 +60,12 @@ fn main() -> Result<ExitCode> {
         (&["tokyo-night", "capsule", "nerd", "dashboard"], COLUMNS),
     ];
     save("combined", Terminal::suiting("catppuccin-mocha"), &combined)?;
+    save_themes(
+        "looks",
+        Terminal::suiting("nord"),
+        &LOOKS.map(|theme| (theme.to_owned(), COLUMNS)),
+    )?;
+    page += "\n## Bars, joins and blocks\n\nFrom [the theme's own keys](themes.md#bars-joins-and-blocks).\n\n![looks](gallery/looks.png)\n";
     page += "\n## The default, at 128, 100, 80 and 40 columns\n\n![widths](gallery/widths.png)\n\
              \n## The default, on a light background\n\n![light](gallery/light.png)\n\
              \n## Combined\n\n`catppuccin-mocha powerline two-line`, and \
@@ -72,10 +93,16 @@ fn presets(kind: &str) -> Result<Vec<(String, String)>> {
 
 /// Saves one picture of several previews, each of some presets at some width.
 fn save(name: &str, terminal: Terminal, previews: &[(&[&str], usize)]) -> Result<()> {
+    let theme =
+        |&(presets, columns): &(&[&str], usize)| (format!("extends = {presets:?}"), columns);
+    save_themes(name, terminal, &previews.iter().map(theme).collect::<Vec<_>>())
+}
+
+fn save_themes(name: &str, terminal: Terminal, previews: &[(String, usize)]) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let mut outputs = Vec::new();
-    for (presets, columns) in previews {
-        fs::write(scratch.path().join("theme.toml"), format!("extends = {presets:?}"))?;
+    for (theme, columns) in previews {
+        fs::write(scratch.path().join("theme.toml"), theme)?;
         let mut preview = Command::new(env::current_exe()?);
         preview.args(["preview", "--theme", "theme.toml", "--columns", &columns.to_string()]);
         preview.env_clear().env("COLORTERM", "truecolor").env("TZ", "UTC").current_dir(&scratch);

@@ -323,11 +323,13 @@ fn every_segment_has_a_sample() {
     tokens 1.4M in 38k out │ compacted ×1 25m ago │ mode accept edits
 
     80 columns
-    ▸ Edit · Read ×24 │ Explore Find callers 42s │ todo 2/5 Writing tests
+    ▸ Edit parser.rs · Read ×24 Edit ×9 Bash ×7 │ Explore Find callers 42s
+    todo 2/5 Writing tests
     tokens 1.4M in 38k out │ compacted ×1 25m ago │ mode accept edits
 
     40 columns
-    ▸ Edit │ Explore 42s │ todo 2/5
+    ▸ Edit │ Explore Find callers 42s
+    todo 2/5 Writing tests
     tokens 1.4M in 38k out
     compacted ×1 │ mode accept edits
     ");

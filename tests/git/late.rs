@@ -67,7 +67,7 @@ fn the_mark_stays_as_long_as_the_branch_does() {
     {
         repo.sandbox.write(".config/plimsoll/theme.toml", theme);
         let mut with_branch = 0;
-        for columns in 10..70 {
+        for columns in 10..90 {
             let mut command = repo.sandbox.command(BINARY);
             command.env("COLUMNS", columns.to_string()).env("LINES", "12").env_remove("NO_COLOR");
             let line = repo.sandbox.feed(&mut command, &payload).stdout;

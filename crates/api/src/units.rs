@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use plimsoll_core::{Bar, BarCharacters};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +10,26 @@ use crate::{Glyphs, Result, Role, Span, Value};
 
 /// For the result of dividing by zero.
 const UNKNOWN: &str = "-";
+
+/// The most cells that [`count`] takes, for [`Span::with_room`].
+pub const COUNT_ROOM: u8 = 4;
+/// The same for [`percent`], below 100.
+pub const PERCENT_ROOM: u8 = 3;
+
+/// The same for a [`duration`] that may be as long as this.
+///
+/// ```
+/// # use {plimsoll_api::units::duration_room, std::time::Duration};
+/// assert_eq!([1, 5, 168].map(|hours| duration_room(Duration::from_hours(hours))), [3, 5, 6]);
+/// ```
+pub fn duration_room(longest: Duration) -> u8 {
+    let widest = match longest.as_secs() {
+        ..=3600 => "59m",
+        3601..=36_000 => "9h59m",
+        _ => "23h59m",
+    };
+    widest.len() as u8
+}
 
 /// A count in at most four characters.
 ///
@@ -119,15 +140,15 @@ pub fn duration(duration: Duration) -> String {
     }
 }
 
+/// The same as a span, with room for all that a time of its size can become on its way to zero.
+pub fn ticking(time: Duration, role: Role) -> Span {
+    Span::new(duration(time), role).with_room(duration_room(time))
+}
+
 /// A bar of `width` cells, filled to `percent` in the given role. It is empty only at 0 and full
-/// only at 100.
+/// only at 100. The theme may give it other characters and another width.
+///
+/// A bar is decoration, and the first thing to go, if a later format says all the rest without it.
 pub fn bar(percent: f64, width: u8, role: Role, glyphs: Glyphs) -> Value {
-    let width = if percent.is_nan() { 0 } else { usize::from(width) };
-    let mut filled = (percent / 100.0 * width as f64).round() as usize;
-    if percent > 0.0 && percent < 100.0 && width > 1 {
-        filled = filled.clamp(1, width - 1);
-    }
-    let filled = filled.min(width);
-    let (full, empty) = glyphs.pick(("━", "─"), ("#", "-"));
-    [Span::new(full.repeat(filled), role), Span::muted(empty.repeat(width - filled))].into()
+    Bar::new(percent, width, role).map(|bar| bar.spans(BarCharacters::usual(glyphs))).into()
 }

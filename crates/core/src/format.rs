@@ -50,6 +50,15 @@ impl Format {
         names
     }
 
+    /// The value's name, if it shows one and nothing else.
+    fn sole_name(&self) -> Option<&str> {
+        match self.0.as_slice() {
+            [Piece::Value(name)] => Some(name),
+            [Piece::Optional(inner) | Piece::Styled(inner, ..)] => inner.sole_name(),
+            _ => None,
+        }
+    }
+
     /// The most wordings that a value in it has; `None` if it names no value at all.
     fn wordings(&self, output: &Output) -> Option<usize> {
         let of_piece = |piece: &Piece| match piece {
@@ -79,7 +88,10 @@ impl Format {
                         // The innermost brackets win, as in starship.
                         let (role, style) =
                             (role.unwrap_or(span.role()), style.under(span.style()));
-                        span.with_role(role).with_style(style)
+                        let notes = span.notes;
+                        let mut styled = span.with_role(role).with_style(style);
+                        styled.notes = notes;
+                        styled
                     }));
                 }
             }
@@ -139,6 +151,15 @@ pub fn forms_or_mark(
     });
     let label = (!label.is_empty()).then(|| Span::text(format!("{label} ")));
     vec![label.into_iter().chain([mark]).collect()]
+}
+
+/// An output for each of a value's [parts](crate::promised::Value::parts), if that value is all
+/// that the formats show.
+pub fn parts(formats: &[Format], output: &Output) -> Option<Vec<Output>> {
+    let [format] = formats else { return None };
+    let name = format.sole_name()?;
+    let parts = output.get(name)?.separate_parts();
+    (!parts.is_empty()).then(|| parts.iter().map(|part| output.only(name, part)).collect())
 }
 
 /// The spans of a value at its widest.

@@ -58,9 +58,19 @@ impl SegmentKind {
         }
     }
 
+    pub fn has_option(&self, key: &str) -> bool {
+        (self.defaults)().get(key).is_some()
+    }
+
+    /// Whether that key of its table is the framework's.
+    pub fn is_common_key(&self, key: &str) -> bool {
+        options::COMMON_KEYS.contains(&key)
+            || (options::YIELDING_KEYS.contains(&key) && !self.has_option(key))
+    }
+
     /// Why it cannot have this key, if one of its own options has that name too.
     pub fn clash_with(&self, key: &str) -> Option<String> {
-        let is_option = options::COMMON_KEYS.contains(&key) && (self.defaults)().get(key).is_some();
+        let is_option = options::COMMON_KEYS.contains(&key) && self.has_option(key);
         let name = self.name;
         is_option.then(|| {
             format!("`{key}` is a key of every segment, so `{name}` must rename its option `{key}`")

@@ -3,6 +3,7 @@
 //! Segments depend on `plimsoll-api`, which passes on what is in [`promised`]. All else here may
 //! change in any release.
 
+mod bar;
 mod children;
 pub mod codec;
 mod cursor;
@@ -23,6 +24,7 @@ mod platform;
 pub mod promised;
 mod refresh_record;
 mod runner;
+mod span_notes;
 mod stamp;
 mod system;
 mod ticket;
@@ -30,6 +32,7 @@ mod user_file;
 pub mod worker;
 mod zone;
 
+pub use bar::{Bar, BarCharacters, with_bars_redrawn};
 pub use children::{end_children, exit};
 pub use cursor::{LineCursor, ReadStop};
 pub use evaluate::{Instance, evaluate};
@@ -39,7 +42,9 @@ pub use file::{
 };
 pub use file_table::{FileTable, TableValue};
 pub use folders::Folders;
-pub use format::{Form, Format, first_wording, forms, forms_or_mark, plain_text, value_names};
+pub use format::{
+    Form, Format, first_wording, forms, forms_or_mark, parts, plain_text, value_names,
+};
 pub use json::{parse_json, parse_payload};
 pub use kind::{SegmentKind, schema_of};
 pub use launch::WORKER_ARGUMENT;
@@ -48,6 +53,7 @@ pub use panic::catch_panic;
 pub use platform::identity;
 pub use promised::context::{BranchReader, Mode, RenderSetup, sibling_context, take_stand_in};
 pub use promised::registry::RegistryLookup;
+pub use span_notes::{ColorOrigin, HasNotes, Urgency};
 pub use stamp::FileStamp;
 pub use system::System;
 pub use ticket::{Order, SegmentSpec, Ticket, Work};

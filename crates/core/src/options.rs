@@ -8,6 +8,9 @@ use serde_json::Value as Json;
 /// The keys that every segment has, and so none may have as an option.
 pub const COMMON_KEYS: &[&str] = &["type", "format", "priority", "icon", "attach", "style", "when"];
 
+/// More keys that every segment has, unless it has an option of that name.
+pub const YIELDING_KEYS: &[&str] = &["join", "bar", "bar_width"];
+
 /// A key and the value that a theme gave it.
 pub type Setting<'a> = (&'a str, &'a Json);
 

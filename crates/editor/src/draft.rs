@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use plimsoll_core::{RegistryLookup, SegmentKind, UserFile};
-use plimsoll_theme::{Diagnostic, Layers, ThemeFile};
+use plimsoll_theme::{Diagnostic, Layers, Palette, ThemeFile};
 use serde_json::Value as Json;
 
 use crate::Pipeline;
@@ -113,6 +113,10 @@ impl<'a> Draft<'a> {
 
     pub fn mistakes(&self, file: &ThemeFile) -> Vec<Diagnostic> {
         self.pipeline.load_theme(file.source()).diagnostics
+    }
+
+    pub fn palette(&self) -> Palette {
+        self.pipeline.load_theme(self.file.source()).palette
     }
 
     /// The type of the segment that goes by this name.

@@ -5,6 +5,7 @@ use plimsoll_theme::ThemeFile;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 
 use crate::Pipeline;
+use crate::colors::ColorsPage;
 use crate::draft::Draft;
 use crate::form::LayoutPage;
 use crate::look::LookPage;
@@ -19,7 +20,7 @@ const INTERRUPTED: u8 = 130;
 pub struct Editor<'a> {
     pub(crate) draft: Draft<'a>,
     pub(crate) preview: Preview,
-    pub(crate) pages: [(&'static str, Box<dyn Page>); 3],
+    pub(crate) pages: [(&'static str, Box<dyn Page>); 4],
     pub(crate) open: usize,
     pub(crate) question: Option<Question>,
     /// Whether the screen is too small to show what a key would change.
@@ -41,6 +42,7 @@ impl<'a> Editor<'a> {
                 ("Segments", Box::<SegmentsPage>::default()),
                 ("Look", Box::new(LookPage::new(&draft))),
                 ("Settings", Box::<LayoutPage>::default()),
+                ("Colours", Box::<ColorsPage>::default()),
             ],
             preview: Preview::new(draft.pipeline, &draft.file),
             open: 0,
@@ -109,7 +111,7 @@ impl<'a> Editor<'a> {
         match key.code {
             KeyCode::Tab => self.open = (self.open + 1) % count,
             KeyCode::BackTab => self.open = (self.open + count - 1) % count,
-            KeyCode::Char(digit @ '1'..='3') => self.open = usize::from(digit as u8 - b'1'),
+            KeyCode::Char(digit @ '1'..='4') => self.open = usize::from(digit as u8 - b'1'),
             KeyCode::Char('-' | '_') => self.preview.narrow(),
             KeyCode::Char('+' | '=') => self.preview.widen(),
             KeyCode::Char('u') => self.draft.undo(),

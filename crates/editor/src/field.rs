@@ -4,10 +4,14 @@ use anyhow::Result;
 use plimsoll_core::SegmentKind;
 use plimsoll_theme::reference::{OptionInfo, TableInfo, Takes};
 use plimsoll_theme::{Layers, ThemeFile, toml_value};
-use serde_json::json;
+use ratatui::text::Span;
+use serde_json::{Value as Json, json};
 use toml_edit::Value;
 
 use crate::draft::Draft;
+use crate::format_list::Values;
+use crate::style_picker::StyleUse;
+use crate::widgets;
 
 pub struct OptionField {
     pub info: OptionInfo,
@@ -15,27 +19,99 @@ pub struct OptionField {
     pub text: Option<String>,
     /// Whether the file that is being edited sets it.
     pub is_own: bool,
+    pub kind: FieldKind,
+    /// For a colour of the palette.
+    pub swatch: Option<Span<'static>>,
     /// The preset or other file that sets it.
     inherited_from: Option<String>,
-    table: Vec<String>,
+    keys: Vec<String>,
 }
+
+/// How its value is typed.
+#[derive(Clone, Copy)]
+pub enum FieldKind {
+    Plain,
+    Style(StyleUse),
+    Formats(Values),
+}
+
+const STYLES: [(&str, &str); 8] = [
+    (
+        "block",
+        "A block of the powerline and capsule shapes. Several, with commas between, take turns.",
+    ),
+    ("text", "Ordinary text."),
+    ("muted", "Detail that should not draw the eye."),
+    ("accent", "The name that a segment is about."),
+    ("ok", "A level that is fine."),
+    ("warn", "A level to keep an eye on."),
+    ("critical", "A level that needs action."),
+    ("separator", "The separator of the plain shape."),
+];
 
 /// The keys of `[layout]`.
 pub fn of_layout(draft: &Draft) -> Vec<OptionField> {
     TableInfo::layout()
         .options
         .into_iter()
-        .map(|info| OptionField::new(info, &["layout"], draft))
+        .map(|info| OptionField::in_table(info, &["layout"], draft))
         .collect()
 }
 
 /// A segment's own options, and then the keys that every segment has.
 pub fn of_segment(name: &str, draft: &Draft) -> Vec<OptionField> {
     let Some(kind) = draft.kind(name) else { return Vec::new() };
-    let common = TableInfo::common().options.into_iter().filter(|info| info.name != "type");
-    let field = |info| OptionField::new(info, &["segments", name], draft);
-    let common = common.map(|info| field(for_kind(info, kind, &draft.layers)));
-    TableInfo::of_segment(kind).options.into_iter().map(field).chain(common).collect()
+    let has_bar = kind.values.iter().any(|(name, _)| name.contains("bar"));
+    let applies = |info: &OptionInfo| match info.name.as_str() {
+        "type" => false,
+        "bar" | "bar_width" if !has_bar => false,
+        key => kind.is_common_key(key),
+    };
+    let common = TableInfo::common().options.into_iter().filter(applies);
+    let field = |info| OptionField::in_table(info, &["segments", name], draft);
+    let common = common.map(|info| {
+        let typed_as = match info.name.as_str() {
+            "format" => FieldKind::Formats(kind.values),
+            "style" => FieldKind::Style(StyleUse::Block),
+            _ => FieldKind::Plain,
+        };
+        OptionField { kind: typed_as, ..field(for_kind(info, kind, &draft.layers)) }
+    });
+    let own = TableInfo::of_segment(kind).options.into_iter().map(field);
+    own.chain(common).chain(of_styles(Some(name), draft)).collect()
+}
+
+/// The keys of `[styles]`, for all segments or for one.
+pub fn of_styles(segment: Option<&str>, draft: &Draft) -> Vec<OptionField> {
+    let field = |&(slot, doc): &(&str, &str)| {
+        let dotted = segment.map_or(slot.into(), |segment| format!("{segment}.{slot}"));
+        // `text` is a role too, so the segment of that name cannot have a table here.
+        let nested = segment
+            .filter(|segment| *segment != "text" && draft.file.get(&["styles", &dotted]).is_none());
+        let keys = nested.map_or(vec!["styles", &dotted], |segment| vec!["styles", segment, slot]);
+        let (takes, purpose) = match slot {
+            "block" => (Takes::TextOrList, StyleUse::Block),
+            _ => (Takes::Text, StyleUse::Text),
+        };
+        let name = segment.map_or(slot.into(), |_| format!("{slot} style"));
+        let info = OptionInfo { name, takes, default: Json::Null, doc: doc.into() };
+        OptionField { kind: FieldKind::Style(purpose), ..OptionField::new(info, &keys, draft) }
+    };
+    STYLES.iter().filter(|(slot, _)| segment.is_none() || *slot != "separator").map(field).collect()
+}
+
+/// The colours that the theme's files name.
+pub fn of_palette(draft: &Draft) -> Vec<OptionField> {
+    let Some(Json::Object(colors)) = draft.layers.merged(&["palette"]) else { return Vec::new() };
+    let palette = draft.palette();
+    let field = |(name, _): (String, Json)| {
+        let swatch = Some(widgets::swatch(palette.get(&name.to_lowercase())));
+        let doc = "A colour: #rrggbb, an index up to 255, or another's name.".into();
+        let info = OptionInfo { name, takes: Takes::Several, default: Json::Null, doc };
+        let field = OptionField::in_table(info, &["palette"], draft);
+        OptionField { kind: FieldKind::Style(StyleUse::Color), swatch, ..field }
+    };
+    colors.into_iter().map(field).collect()
 }
 
 /// Adds to a common key what depends on the segment.
@@ -44,13 +120,10 @@ fn for_kind(mut info: OptionInfo, kind: &SegmentKind, layers: &Layers) -> Option
     match info.name.as_str() {
         "format" => {
             info.default = if let [one] = kind.format { json!(one) } else { json!(kind.format) };
-            let values: Vec<_> = kind.values.iter().map(|(name, _)| format!("${name}")).collect();
-            info.doc += &format!(" Values: {}.", values.join(" "));
         }
         "priority" => info.default = kind.priority.into(),
         "attach" => info.default = kind.attach.into(),
         "icon" if has_icons => info.default = kind.icon.into(),
-        "style" => info.doc += " Such as: bold yellow, or italic #d7af5f bg:black.",
         "when" => info.doc += r#" Such as: { field = "cost.total_cost_usd", above = 1 }."#,
         _ => {}
     }
@@ -58,17 +131,35 @@ fn for_kind(mut info: OptionInfo, kind: &SegmentKind, layers: &Layers) -> Option
 }
 
 impl OptionField {
-    fn new(info: OptionInfo, table: &[&str], draft: &Draft) -> Self {
-        let keys = [table, &[&info.name]].concat();
-        let is_own = draft.file.get(&keys).is_some();
-        let from = draft.layers.get(&keys).filter(|_| !is_own).map(|(_, layer)| layer.name.clone());
-        let table = table.iter().map(|key| (*key).to_owned()).collect();
-        let field = Self { info, text: None, is_own, inherited_from: from, table };
+    fn in_table(info: OptionInfo, table: &[&str], draft: &Draft) -> Self {
+        let name = info.name.clone();
+        Self::new(info, &[table, &[&name]].concat(), draft)
+    }
+
+    fn new(info: OptionInfo, keys: &[&str], draft: &Draft) -> Self {
+        let is_own = draft.file.get(keys).is_some();
+        let from = draft.layers.get(keys).filter(|_| !is_own).map(|(_, layer)| layer.name.clone());
+        let field = Self {
+            info,
+            text: None,
+            is_own,
+            kind: FieldKind::Plain,
+            swatch: None,
+            inherited_from: from,
+            keys: keys.iter().map(|key| (*key).to_owned()).collect(),
+        };
         Self { text: field.text_in(&draft.layers), ..field }
     }
 
     fn keys(&self) -> Vec<&str> {
-        self.table.iter().chain([&self.info.name]).map(String::as_str).collect()
+        self.keys.iter().map(String::as_str).collect()
+    }
+
+    /// Those of a value that is one text, or a list of them.
+    pub fn texts(&self, draft: &Draft) -> Vec<String> {
+        let value = draft.layers.get(&self.keys()).map_or(&self.info.default, |(value, _)| value);
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        items.iter().filter_map(Json::as_str).map(str::to_owned).collect()
     }
 
     fn text_in(&self, layers: &Layers) -> Option<String> {
@@ -130,6 +221,9 @@ impl OptionField {
         let word = |word: &str| word.trim().parse().unwrap_or_else(|_| Value::from(word.trim()));
         Some(match (&self.info.takes, literal) {
             (Takes::Text | Takes::Choice(_), _) => typed.into(),
+            (Takes::TextOrList, _) if typed.contains(',') => {
+                typed.split(',').map(str::trim).collect()
+            }
             (Takes::List, _) if !typed.trim().starts_with('[') => {
                 typed.split(',').filter(|word| !word.trim().is_empty()).map(word).collect()
             }

@@ -1,9 +1,12 @@
 //! The theme editor. Each page changes the theme's text, and all that is shown is read from it.
 
+mod colors;
 mod draft;
 mod editor;
 mod field;
 mod form;
+mod format_list;
+mod input;
 mod look;
 mod page;
 mod picker;
@@ -11,6 +14,7 @@ mod pipeline;
 mod preview;
 mod rows;
 mod segments;
+mod style_picker;
 mod terminal;
 mod view;
 mod widgets;

@@ -61,25 +61,12 @@ fn is_in_use(preset: &Preset, draft: &Draft) -> bool {
     let first = draft.file.presets.iter().find(|first| first.kind == preset.kind);
     let rival = chosen.into_iter().find(|other| other.is_rival_of(preset));
     rival.or(first).is_some_and(|winner| winner.name == preset.name)
-        && own_keys_against(preset, &draft.file).is_empty()
-}
-
-/// The file's own keys that would undo a shape or layout. Colours of its own are left alone.
-fn own_keys_against(preset: &Preset, file: &ThemeFile) -> Vec<String> {
-    let mut file = file.clone();
-    let layers = file.choose(preset).map(|()| file.layers());
-    let keys = layers.iter().flat_map(|layers| layers.overrides(preset)).flat_map(|(_, keys)| keys);
-    let is_decisive = |key: &String| matches!(&**key, "rows" | "layout.shape" | "layout.glyphs");
-    keys.filter(is_decisive).filter(|key| file.get(&steps(key)).is_some()).collect()
-}
-
-fn steps(dotted: &str) -> Vec<&str> {
-    dotted.split('.').collect()
+        && draft.file.own_keys_against(preset).is_empty()
 }
 
 fn chosen(preset: &Preset, draft: &Draft) -> Result<ThemeFile> {
     draft.with(|file| {
-        own_keys_against(preset, file).iter().try_for_each(|key| file.remove(&steps(key)))?;
+        file.give_way_to(preset)?;
         file.choose(preset)
     })
 }
@@ -139,7 +126,7 @@ impl Page for LookPage {
     fn help(&self, draft: &Draft) -> String {
         let preset = self.preset();
         let summary = preset.summary();
-        let replaced = own_keys_against(preset, &draft.file).join("` and `");
+        let replaced = draft.file.own_keys_against(preset).join("` and `");
         let layers = chosen(preset, draft).map(|file| file.layers());
         let overrides = layers.iter().flat_map(|layers| layers.overrides(preset));
         let kept: Vec<_> = overrides.flat_map(|(_, keys)| keys).collect();

@@ -11,7 +11,7 @@ use ratatui::text::Line;
 
 use crate::draft::Draft;
 use crate::field::{self, OptionField};
-use crate::form::{FieldList, TYPING_KEYS};
+use crate::form::FieldList;
 use crate::page::{Keys, Page, move_cursor};
 use crate::picker::{ABOUT_FILL, Picker, PickerResult};
 use crate::preview::Preview;
@@ -60,9 +60,15 @@ impl SegmentsPage {
             rows.remove()?;
             rows.write(file)?;
             // Options that were saved stay, for when it is added again.
-            let table = ["segments", &name];
-            let is_needed = draft.saved.get(&table).is_some() || rows.all().any(|n| n == name);
-            if is_needed { Ok(()) } else { file.remove(&table) }
+            let (table, styles) = (["segments", &name], ["styles", &name]);
+            if draft.saved.get(&table).is_some() || rows.all().any(|other| other == name) {
+                return Ok(());
+            }
+            // Styles for a copy that is gone would be a mistake.
+            if draft.kind(&name).is_some_and(|kind| kind.name != name) {
+                file.remove(&styles)?;
+            }
+            file.remove(&table)
         });
         if draft.keep(changed) {
             draft.note(format!("Removed {name}. u brings it back."));
@@ -178,8 +184,7 @@ impl Page for SegmentsPage {
             Focus::Options(_, form) => (form, true),
             Focus::List | Focus::Moving => (&mut FieldList::default(), false),
         };
-        let inner = widgets::pane(frame, right, rows.name(), has_focus);
-        form.draw(frame, inner, &fields, has_focus);
+        form.draw(frame, right, rows.name(), &fields, has_focus);
     }
 
     fn help(&self, draft: &Draft) -> String {
@@ -206,7 +211,7 @@ impl Page for SegmentsPage {
                 ("Enter", "options"),
             ],
             Focus::Moving => &[("↑↓", "move"), ("Enter", "put down")],
-            Focus::Options(_, form) if form.is_typing() => TYPING_KEYS,
+            Focus::Options(_, form) if let Some(keys) = form.typing_keys() => keys,
             Focus::Options(..) => {
                 &[("↑↓", "choose"), ("Enter", "change"), ("d", "default"), ("Esc", "back")]
             }

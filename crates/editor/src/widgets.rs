@@ -33,6 +33,11 @@ pub fn color(color: plimsoll_api::Color) -> Color {
     }
 }
 
+/// A patch of the colour, to stand before its name.
+pub fn swatch(of: Option<plimsoll_api::Color>) -> Span<'static> {
+    of.map_or("   ".into(), |own| "██ ".fg(color(own)))
+}
+
 /// A row of the status line, in its own styles.
 pub fn painted(form: &Form) -> Line<'static> {
     let span = |span: &plimsoll_api::Span| {

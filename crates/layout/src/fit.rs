@@ -1,314 +1,200 @@
-//! Chooses a form and a line for each segment.
+//! Chooses a size for each item, by taking steps from an empty line for as long as they fit.
 //!
-//! The rule is to shorten, then wrap, then drop, then truncate, lowest priority first. It is
-//! worked from the other end, which leaves no room unused: admit segments at their narrowest,
-//! highest priority first, and then widen them in the same order.
+//! `Overflow::Keep` stops at the first step that does not fit. A wider line then takes the same
+//! steps and perhaps more, and so never says less. The other two pass over such a step, which
+//! leaves no room unused.
 
-use std::cmp::Reverse;
-
-use plimsoll_api::Style;
-use plimsoll_core::Form;
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
-
-use crate::shape::{FILL_GAP, Joins};
-use crate::text::{best_form, form_width, least_width};
-
-/// A visible segment.
-#[derive(Clone, Debug, Default)]
-pub struct Item {
-    /// Widest first, with each span in its final style. An item with none is not shown.
-    pub forms: Vec<Form>,
-    /// Lower ones give way first.
-    pub priority: u8,
-    /// Whether it joins the item before with a space, and shares its block. If that one is not
-    /// shown, it takes its place.
-    pub attach: bool,
-    /// Whether its absence would be read as a fact about the item that it follows. That one is
-    /// then shown with it or not at all.
-    pub is_bound: bool,
-    /// How many fills stand before it in its row.
-    pub zone: usize,
-    /// The colours of its block, in shapes that have blocks.
-    pub block: Style,
-}
-
-/// A row of the theme, which may take several lines.
-#[derive(Clone, Debug, Default)]
-pub struct Row {
-    /// Its segments, in order.
-    pub items: Vec<Item>,
-    /// How many fills it has.
-    pub fills: usize,
-}
-
-/// What to do first with a row that is too wide.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-pub enum Overflow {
-    /// Shorten segments, and wrap only if that is not enough.
-    #[default]
-    Shrink,
-    /// Take another row before shortening anything.
-    Wrap,
-}
-
-/// The space to fit into.
-#[derive(Clone, Copy, Debug)]
-pub struct Room {
-    /// Cells in a line. With `None`, nothing is cut or padded.
-    pub width: Option<usize>,
-    /// The most lines to take.
-    pub lines: usize,
-    /// What to do first when a row is too wide.
-    pub overflow: Overflow,
-}
-
-/// What became of an item.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Placement {
-    /// It had no form, or there was no room.
-    Absent,
-    /// It is on the screen.
-    Shown {
-        /// Which of its forms.
-        form: usize,
-        /// Whether some of that form gave way to an ellipsis.
-        cut: bool,
-    },
-}
-
-/// Lines that fit.
-#[derive(Debug)]
-pub struct Fitted {
-    pub(crate) lines: Vec<Vec<Cell>>,
-    /// What became of each item, in the order of the rows.
-    pub placements: Vec<Placement>,
-}
-
-/// A form in its place.
-#[derive(Debug)]
-pub(crate) struct Cell {
-    pub form: Form,
-    pub block: Style,
-    pub before: Spacing,
-    pub is_right: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Spacing {
-    /// A space, within a block.
-    Attached,
-    /// The next block of a run.
-    Separated,
-    /// A new run of blocks, after so many blank cells.
-    Gap(usize),
-}
-
-/// An item while it is being fitted.
-struct Slot<'a> {
-    item: &'a Item,
-    row: usize,
-    /// Shared by an item and those attached to it.
-    group: usize,
-    /// The item that cannot be shown without this one.
-    needed_by: Option<usize>,
-    zone: usize,
-    fills: usize,
-    /// `None` until it is admitted.
-    width: Option<usize>,
-}
-
-struct Fitter<'a> {
-    slots: Vec<Slot<'a>>,
-    joins: &'a Joins,
-    line_width: usize,
-}
+use crate::arrange::{Fitted, arrange};
+use crate::item::{Overflow, Room, Row};
+use crate::shape::Joins;
+use crate::sizes::Size;
+use crate::slot::{Ruler, Slot, group_width, slots};
+use crate::steps::{Step, Steps, steps};
+use crate::text::{form_width, squeeze};
 
 /// Fits the rows into the room.
 pub fn fit(rows: &[Row], room: Room, joins: &Joins) -> Fitted {
-    let max_lines = room.lines.max(1);
-    let slots = slots(rows, max_lines, room.width.is_some());
-    let mut fitter = Fitter { slots, joins, line_width: room.width.unwrap_or(usize::MAX) };
-
-    let mut by_priority: Vec<usize> = (0..fitter.slots.len()).collect();
-    by_priority.sort_by_key(|&index| Reverse(fitter.slots[index].item.priority));
-    for &index in &by_priority {
-        fitter.admit(index, max_lines);
-    }
-    let lines = match room.overflow {
-        Overflow::Shrink => fitter.line_starts(false).count(),
-        Overflow::Wrap => max_lines,
-    };
-    let choices: Vec<_> = by_priority.iter().map(|&i| (i, fitter.widen(i, lines))).collect();
-
-    let mut placements = vec![Placement::Absent; choices.len()];
-    let mut forms = vec![Form::new(); choices.len()];
-    for (index, choice) in choices {
-        if let Some(choice) = choice {
-            (placements[index], forms[index]) = choice;
+    let room = Room { lines: room.lines.max(1), ..room };
+    let (mut slots, ruler) = (slots(rows, room, joins), Ruler::new(room.width, joins));
+    let (overflow, ellipsis) = (room.overflow, joins.glyphs.ellipsis());
+    if overflow == Overflow::Keep {
+        // Each row by itself, so that a full one does not hold up the others.
+        let mut rows: Vec<_> = slots.chunk_by_mut(|a, b| a.row == b.row).collect();
+        let wanted: Vec<_> = rows.iter_mut().map(|row| lines_wanted(row, ruler)).collect();
+        for (slots, max_lines) in rows.into_iter().zip(dealt(room.lines, &wanted)) {
+            Fitter { slots, ruler, max_lines, overflow, ellipsis }.keep_facts();
         }
+    } else {
+        Fitter { slots: &mut slots, ruler, max_lines: room.lines, overflow, ellipsis }
+            .use_all_room();
     }
-    Fitted { lines: fitter.lines(forms), placements }
+    arrange(&slots, ruler, joins)
 }
 
-/// Rows for which there is no line at all continue the last one that has.
-fn slots(rows: &[Row], max_lines: usize, can_fill: bool) -> Vec<Slot<'_>> {
-    let is_visible = |row: &Row| row.items.iter().any(|item| !item.forms.is_empty());
-    let overflows = rows.iter().filter(|row| is_visible(row)).count() > max_lines;
-    let mut slots = Vec::new();
-    let mut visible_rows = 0;
-    for row in rows {
-        let index = visible_rows.min(max_lines - 1);
-        let is_merged = overflows && index == max_lines - 1;
-        let fills = if can_fill && !is_merged { row.fills } else { 0 };
-        let mut group = slots.len();
-        let mut neighbour = None;
-        for item in &row.items {
-            group = if item.attach { group } else { slots.len() };
-            let has_forms = !item.forms.is_empty();
-            let needed_by = neighbour.filter(|_| item.is_bound && has_forms);
-            if has_forms && (!item.attach || neighbour.is_none()) {
-                neighbour = Some(slots.len());
+/// To lose no fact.
+fn lines_wanted(row: &mut [Slot], ruler: Ruler) -> usize {
+    row.iter_mut().for_each(|slot| slot.size = slot.sizes.ascending.last().copied());
+    let lines = ruler.line_count(row);
+    row.iter_mut().for_each(|slot| slot.size = None);
+    lines
+}
+
+/// One at a time to each row in turn, until it has what it wants.
+fn dealt(lines: usize, wanted: &[usize]) -> Vec<usize> {
+    let mut dealt = vec![0; wanted.len()];
+    let wanting = |round| (0..wanted.len()).filter(move |&row| wanted[row] > round);
+    for row in (0..lines).flat_map(wanting).take(lines) {
+        dealt[row] += 1;
+    }
+    dealt
+}
+
+struct Fitter<'s, 'i> {
+    slots: &'s mut [Slot<'i>],
+    ruler: Ruler,
+    max_lines: usize,
+    overflow: Overflow,
+    ellipsis: &'static str,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Attempt {
+    Fits,
+    /// The group is wider than a line.
+    TooWide,
+    TooTall,
+}
+
+impl Fitter<'_, '_> {
+    fn keep_facts(&mut self) {
+        let Steps { essential, widening } = steps(self.slots, self.overflow);
+        let is_whole = essential.into_iter().chain(widening).all(|step| self.take_in_order(step));
+        self.slots.iter_mut().for_each(|slot| slot.claims_line = false);
+        if is_whole {
+            self.decorate();
+        }
+    }
+
+    /// Says whether to go on.
+    fn take_in_order(&mut self, step: Step) -> bool {
+        let group = self.slots[step.slot].group;
+        if self.slots.iter().any(|slot| slot.group == group && slot.claims_line) {
+            return true;
+        }
+        match self.take(step) {
+            Attempt::Fits => true,
+            // A wider terminal would give it a line, so no later step may count on that room.
+            Attempt::TooWide => {
+                self.slots[step.slot].claims_line = true;
+                self.ruler.line_count(self.slots) <= self.max_lines
             }
-            let zone = item.zone.min(fills);
-            slots.push(Slot { item, row: index, group, needed_by, zone, fills, width: None });
+            Attempt::TooTall => false,
         }
-        visible_rows += usize::from(is_visible(row));
     }
-    slots
-}
 
-impl Fitter<'_> {
-    /// Shows the item at its narrowest, with those that it needs, if the lines can take them.
-    fn admit(&mut self, index: usize, max_lines: usize) {
-        let together = [index].into_iter().chain(self.needs(index));
-        let new: Vec<_> = together.filter(|&index| self.slots[index].width.is_none()).collect();
-        for &index in &new {
-            let width = self.narrowest(index).map(|width| width.min(self.most_for(index)));
-            self.slots[index].width = width;
+    /// Bars take no line of their own.
+    fn decorate(&mut self) {
+        self.max_lines = self.ruler.line_count(self.slots);
+        for index in 0..self.slots.len() {
+            if let Some(size) = self.slots[index].size.and(self.slots[index].sizes.decorated) {
+                self.try_sizes(&[(index, size)]);
+            }
         }
-        if self.line_starts(false).count() > max_lines {
-            new.into_iter().for_each(|index| self.slots[index].width = None);
+    }
+
+    fn use_all_room(&mut self) {
+        let Steps { essential, widening } = steps(self.slots, self.overflow);
+        essential.into_iter().for_each(|step| _ = self.take(step));
+        if self.overflow == Overflow::Shrink {
+            self.max_lines = self.ruler.line_count(self.slots);
         }
+        widening.into_iter().filter(|step| step.size > 0).for_each(|step| _ = self.take(step));
+    }
+
+    fn take(&mut self, Step { slot: index, size }: Step) -> Attempt {
+        let wanted = self.slots[index].sizes.ascending[size];
+        match self.slots[index].size {
+            None if size == 0 => self.admit(index),
+            Some(current) if current.width < wanted.width => {
+                let attempt = self.try_sizes(&[(index, wanted)]);
+                // A name that is whole here could be cut in the next form, and so say less there.
+                let may_lengthen = current.form == wanted.form || self.overflow != Overflow::Keep;
+                if attempt != Attempt::Fits && may_lengthen {
+                    let whole = form_width(&self.slots[index].item.forms[current.form]);
+                    self.lengthen_names(index, current, wanted.width.min(whole + 1));
+                }
+                attempt
+            }
+            _ => Attempt::Fits,
+        }
+    }
+
+    /// Shows it at its narrowest, with the one that it is attached to and those that they need. It
+    /// is cut if no line could hold them.
+    fn admit(&mut self, index: usize) -> Attempt {
+        let group = self.slots[index].group;
+        let leads = |slot: &Slot| slot.group == group && !slot.item.forms.is_empty();
+        let both = self.slots.iter().position(leads).into_iter().chain([index]);
+        let mut new: Vec<_> = both.flat_map(|own| self.needs(own).chain([own])).collect();
+        new.retain(|&index| self.slots[index].size.is_none());
+        new.sort_unstable();
+        new.dedup();
+        let groups = new.chunk_by(|&a, &b| self.slots[a].group == self.slots[b].group);
+        self.try_sizes(&groups.flat_map(|group| self.narrowest(group)).collect::<Vec<_>>())
     }
 
     fn needs(&self, index: usize) -> impl Iterator<Item = usize> {
         let later = index..self.slots.len();
-        later.filter(move |&other| self.slots[other].needed_by == Some(index))
+        later.filter(move |&other| self.slots[other].needed_by == Some(other - index))
     }
 
-    fn narrowest(&self, index: usize) -> Option<usize> {
-        let ellipsis = self.joins.glyphs.ellipsis();
-        self.slots[index].item.forms.iter().map(|form| least_width(form, ellipsis)).min()
-    }
-
-    /// Gives an admitted item the first form that the lines can take.
-    fn widen(&mut self, index: usize, max_lines: usize) -> Option<(Placement, Form)> {
-        let forms = &self.slots[index].item.forms;
-        let mut room = self.slots[index].width?;
-        let widest = forms.iter().map(|form| form_width(form)).max()?.min(self.most_for(index));
-        if self.try_width(index, widest, max_lines) {
-            room = widest;
+    /// Where they are too wide for a line of their own, the first ones are cut.
+    fn narrowest(&self, group: &[usize]) -> Vec<(usize, Size)> {
+        let mut sizes: Vec<_> =
+            group.iter().map(|&it| (it, self.slots[it].sizes.ascending[0])).collect();
+        let joins = group[1..].iter().map(|&index| self.slots[index].join_width());
+        let width: usize = sizes.iter().map(|(_, size)| size.width).chain(joins).sum();
+        let mut excess = width.saturating_sub(self.ruler.most_for_group());
+        for (_, size) in &mut sizes {
+            let cut = excess.min(size.width.saturating_sub(1));
+            (size.width, excess) = (size.width - cut, excess - cut);
         }
-        let mut too_wide = widest;
-        while too_wide > room + 1 {
-            let middle = room.midpoint(too_wide);
-            if self.try_width(index, middle, max_lines) {
-                room = middle;
-            } else {
-                too_wide = middle;
+        sizes
+    }
+
+    /// Gives its names as much as there is, short of that width.
+    fn lengthen_names(&mut self, index: usize, mut size: Size, mut too_wide: usize) {
+        while too_wide > size.width + 1 {
+            let longer = Size { width: size.width.midpoint(too_wide), ..size };
+            match self.try_sizes(&[(index, longer)]) {
+                Attempt::Fits => size = longer,
+                _ => too_wide = longer.width,
             }
         }
-
-        let (form, shown) = best_form(forms, room, self.joins.glyphs.ellipsis())?;
-        self.slots[index].width = Some(form_width(&shown));
-        Some((Placement::Shown { form, cut: shown != forms[form] }, shown))
+        // A wide character may leave a cell over.
+        let slot = &mut self.slots[index];
+        let width = form_width(&squeeze(&slot.item.forms[size.form], size.width, self.ellipsis));
+        slot.size = Some(Size { width, ..size });
     }
 
-    fn try_width(&mut self, index: usize, width: usize, max_lines: usize) -> bool {
-        self.slots[index].width = Some(width);
-        self.line_starts(false).count() <= max_lines
-    }
-
-    /// The width of an item that has a line to itself and to those that it needs.
-    fn most_for(&self, index: usize) -> usize {
-        let is_right = self.slots[index].zone > 0;
-        let edges = self.joins.opening(is_right) + self.joins.closing(is_right);
-        let beside = |other: usize| {
-            let spacing = if self.slots[other].item.attach { 1 } else { self.joins.between() };
-            spacing + self.narrowest(other).unwrap_or(0)
+    /// Keeps them if they fit.
+    fn try_sizes(&mut self, sizes: &[(usize, Size)]) -> Attempt {
+        let replace = |&(index, size): &(usize, Size)| self.slots[index].size.replace(size);
+        let before: Vec<_> = sizes.iter().map(replace).collect();
+        let is_too_wide = |(index, _): &(usize, Size)| {
+            let group = self.slots.iter().filter(|slot| slot.group == self.slots[*index].group);
+            group_width(group) > Some(self.ruler.most_for_group())
         };
-        let reserved: usize = self.needs(index).map(beside).sum();
-        self.line_width.saturating_sub(edges + reserved).max(1)
-    }
-
-    fn shown(&self, from: usize) -> impl Iterator<Item = (usize, &Slot<'_>)> {
-        self.slots.iter().enumerate().skip(from).filter(|(_, slot)| slot.width.is_some())
-    }
-
-    /// The first item of each line, filling every line as far as it goes.
-    fn line_starts(&self, keep_groups: bool) -> impl Iterator<Item = usize> {
-        let first = self.shown(0).next().map(|(index, _)| index);
-        std::iter::successors(first, move |&start| {
-            let mut group_start = None;
-            for (index, spacing, width) in self.walk(start).skip(1) {
-                if spacing != Spacing::Attached {
-                    group_start = Some(index);
-                }
-                if self.slots[index].row != self.slots[start].row {
-                    return Some(index);
-                } else if width > self.line_width {
-                    return group_start.filter(|_| keep_groups).or(Some(index));
-                }
-            }
-            None
-        })
-    }
-
-    /// Each item from `start` on, what stands before it, and how wide a line ending there is.
-    fn walk(&self, start: usize) -> impl Iterator<Item = (usize, Spacing, usize)> {
-        let joins = self.joins;
-        let mut previous: Option<&Slot> = None;
-        let mut used = 0;
-        self.shown(start).map(move |(index, slot)| {
-            let is_right = slot.zone > 0;
-            let (spacing, spacing_width) = match previous.replace(slot) {
-                None => (Spacing::Gap(0), joins.opening(is_right)),
-                Some(last) if last.zone != slot.zone => {
-                    let edges = joins.closing(last.zone > 0) + joins.opening(is_right);
-                    (Spacing::Gap(FILL_GAP), FILL_GAP + edges)
-                }
-                Some(last) if last.group == slot.group => (Spacing::Attached, 1),
-                Some(_) => (Spacing::Separated, joins.between()),
-            };
-            used += spacing_width + slot.width.unwrap_or(0);
-            (index, spacing, used + joins.closing(is_right))
-        })
-    }
-
-    fn lines(&self, mut forms: Vec<Form>) -> Vec<Vec<Cell>> {
-        let keep_groups = self.line_starts(true).count() == self.line_starts(false).count();
-        let starts: Vec<usize> = self.line_starts(keep_groups).collect();
-        let ends = starts.iter().copied().skip(1).chain([self.slots.len()]);
-        let line = |(&start, end): (&usize, usize)| {
-            let steps: Vec<_> = self.walk(start).take_while(|step| step.0 < end).collect();
-            let slack = self.line_width.saturating_sub(steps.last().map_or(0, |step| step.2));
-            let mut padded = 0;
-            let cell = |(index, mut before, _): (usize, Spacing, usize)| {
-                let slot = &self.slots[index];
-                if let Spacing::Gap(gap) = &mut before
-                    && slot.zone > 0
-                {
-                    let share = slack * slot.zone / slot.fills;
-                    *gap += share.saturating_sub(padded);
-                    padded = share;
-                }
-                let form = std::mem::take(&mut forms[index]);
-                Cell { form, block: slot.item.block, before, is_right: slot.zone > 0 }
-            };
-            steps.into_iter().map(cell).collect()
+        let attempt = if sizes.iter().any(is_too_wide) {
+            Attempt::TooWide
+        } else if self.ruler.line_count(self.slots) > self.max_lines {
+            Attempt::TooTall
+        } else {
+            return Attempt::Fits;
         };
-        starts.iter().zip(ends).map(line).collect()
+        for (&(index, _), size) in sizes.iter().zip(before) {
+            self.slots[index].size = size;
+        }
+        attempt
     }
 }

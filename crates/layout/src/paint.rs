@@ -3,14 +3,16 @@
 use std::fmt::Write;
 
 use plimsoll_api::{Color, Span, Style};
-use plimsoll_core::Form;
+use plimsoll_core::{ColorOrigin, Form, HasNotes};
 
+use crate::arrange::{Cell, Fitted, Spacing};
 use crate::color::{ColorCache, Depth, mix};
-use crate::fit::{Cell, Fitted, Spacing};
-use crate::shape::{Joins, Shape};
+use crate::item::Block;
+use crate::shape::{Joins, Shape, is_solid_on_the_right, thin};
 
 const RESET: &str = "\x1b[0m";
 const DEFAULT_BLOCK: Color = Color::Indexed(236);
+const DEFAULT_TEXT: Color = Color::Indexed(252);
 
 /// What the screen can show.
 #[derive(Clone, Copy, Debug)]
@@ -43,50 +45,51 @@ struct PaintedLine<'a> {
 #[derive(Clone, Copy)]
 struct PaintedBlock {
     background: Color,
-    /// With a foreground of its own, all of a block's text takes it.
-    style: Style,
+    colors: Block,
     is_right: bool,
 }
 
 impl PaintedLine<'_> {
     fn push(&mut self, cell: &Cell) {
-        let background = self.colors.reduce(cell.block.background.unwrap_or(DEFAULT_BLOCK));
-        let block = PaintedBlock { background, style: cell.block, is_right: cell.is_right };
-        match (cell.before, self.joins.shape) {
-            (Spacing::Attached, _) => self.text(&Span::text(" ")),
-            (Spacing::Separated, Shape::Plain) => self.text(&self.joins.separator),
+        let background = self.colors.reduce(cell.block.style.background.unwrap_or(DEFAULT_BLOCK));
+        let block = PaintedBlock { background, colors: cell.block, is_right: cell.zone > 0 };
+        let joins = self.joins;
+        match (&cell.before, joins.shape) {
+            (Spacing::Attached(join), _) => self.text(&self.punctuation(join)),
+            (Spacing::Separated, Shape::Plain) => self.text(&joins.separator),
             (Spacing::Separated, Shape::Powerline) => self.arrow_to(block),
-            (Spacing::Separated, Shape::Capsule) => self.open_after(1, block),
-            (Spacing::Gap(cells), _) => self.open_after(cells, block),
+            (Spacing::Separated, Shape::Capsule) => self.open_after(joins.divider(false), block),
+            (Spacing::Gap(cells), _) => self.open_after(&" ".repeat(*cells), block),
         }
         cell.form.iter().for_each(|span| self.text(span));
     }
 
-    fn open_after(&mut self, gap: usize, block: PaintedBlock) {
+    fn punctuation(&self, text: &str) -> Span {
+        if text.trim().is_empty() { Span::text(text) } else { self.joins.separator.with_text(text) }
+    }
+
+    fn open_after(&mut self, gap: &str, block: PaintedBlock) {
         self.close();
-        self.text(&Span::text(" ".repeat(gap)));
-        match self.joins.shape {
-            Shape::Plain => return,
-            Shape::Capsule => self.glyph("\u{e0b6}", block.background, None),
-            Shape::Powerline if block.is_right => self.glyph("\u{e0b2}", block.background, None),
-            Shape::Powerline => {}
+        self.text(&self.punctuation(gap));
+        if self.joins.shape != Shape::Plain {
+            self.glyph(self.joins.caps(block.is_right)[0], block.background, None);
+            self.open = Some(block);
+            self.pad();
         }
-        self.open = Some(block);
-        self.pad();
     }
 
     fn arrow_to(&mut self, next: PaintedBlock) {
         self.pad();
         let previous = self.open.map_or(DEFAULT_BLOCK, |block| block.background);
+        let arrow = self.joins.divider(next.is_right);
         if previous == next.background {
             let mut faint = Style::default();
             faint.dimmed = true;
-            let thin = if next.is_right { "\u{e0b3}" } else { "\u{e0b1}" };
-            self.text(&Span::text(thin).with_style(faint));
-        } else if next.is_right {
-            self.glyph("\u{e0b2}", next.background, Some(previous));
+            self.text(&Span::text(thin(arrow)).with_style(faint));
+        } else if is_solid_on_the_right(arrow) {
+            self.glyph(arrow, next.background, Some(previous));
         } else {
-            self.glyph("\u{e0b0}", previous, Some(next.background));
+            self.glyph(arrow, previous, Some(next.background));
         }
         self.open = Some(next);
         self.pad();
@@ -94,24 +97,21 @@ impl PaintedLine<'_> {
 
     fn close(&mut self) {
         self.pad();
-        let Some(block) = self.open.take() else { return };
-        if self.joins.shape == Shape::Capsule {
-            self.glyph("\u{e0b4}", block.background, None);
-        } else if !block.is_right {
-            self.glyph("\u{e0b0}", block.background, None);
+        if let Some(block) = self.open.take() {
+            self.glyph(self.joins.caps(block.is_right)[1], block.background, None);
         }
     }
 
     fn pad(&mut self) {
-        if self.joins.shape == Shape::Powerline && self.open.is_some() {
-            self.text(&Span::text(" "));
+        if self.open.is_some() {
+            self.text(&Span::text(self.joins.padding()));
         }
     }
 
     fn glyph(&mut self, glyph: &str, foreground: Color, background: Option<Color>) {
         let mut style = Style::default();
         (style.foreground, style.background) = (Some(foreground), background);
-        self.spans.push(Span::text(glyph).with_style(style));
+        self.spans.extend((!glyph.is_empty()).then(|| Span::text(glyph).with_style(style)));
     }
 
     fn text(&mut self, span: &Span) {
@@ -120,7 +120,7 @@ impl PaintedLine<'_> {
         }
         let mut style = span.style();
         if let Some(block) = self.open {
-            style = self.on_block(style, block);
+            style = self.on_block(span, block);
         } else {
             style.foreground = style.foreground.map(|color| self.colors.reduce(color));
             style.background = style.background.map(|color| self.colors.reduce(color));
@@ -128,16 +128,26 @@ impl PaintedLine<'_> {
         self.spans.push(span.clone().with_style(style));
     }
 
-    /// The shape chose the background, so the painter answers for the contrast.
-    fn on_block(&mut self, own: Style, block: PaintedBlock) -> Style {
-        let mut style = own.under(block.style);
+    /// The painter answers for the contrast of a colour that the user did not choose.
+    fn on_block(&mut self, span: &Span, block: PaintedBlock) -> Style {
+        let (own, origin) = (span.style(), span.notes().color_origin);
+        let (mut text, is_chosen) = match (own.foreground, block.colors.style.foreground) {
+            (Some(own), _) if origin == ColorOrigin::UserForSegment => (own, true),
+            (_, Some(of_block)) => (of_block, block.colors.is_text_chosen),
+            (Some(own), None) => (own, origin == ColorOrigin::User),
+            (None, None) => (DEFAULT_TEXT, false),
+        };
         let background = own.background.map_or(block.background, |own| self.colors.reduce(own));
-        let mut text = style.foreground.unwrap_or(Color::Indexed(252));
+        let mut style = own.under(block.colors.style);
+        style.background = Some(background);
+        if is_chosen {
+            style.foreground = Some(self.colors.reduce(text));
+            return style;
+        }
         if std::mem::take(&mut style.dimmed) {
             text = mix(text, background, 0.3);
         }
         style.foreground = Some(self.colors.readable(text, background));
-        style.background = Some(background);
         style
     }
 }

@@ -3,11 +3,13 @@
 use plimsoll_api::Span;
 use plimsoll_core::Form;
 
-use crate::fit::{Cell, Fitted, Item, Overflow, Placement, Room, Row, fit};
+use crate::arrange::{Cell, Fitted, Spacing};
+use crate::fit::fit;
+use crate::item::{Item, Overflow, Placement, Room, Row};
 use crate::shape::Joins;
 use crate::text::{best_form, form_width};
 
-/// Fits each row onto one line. The rows must differ only in the forms of their items.
+/// Fits each row onto one line. The rows must differ only in the forms and colours of their items.
 ///
 /// A row of each column's widest forms is fitted, and every row then takes its measurements.
 pub fn fit_table(rows: &[Row], width: Option<usize>, joins: &Joins) -> Fitted {
@@ -28,10 +30,17 @@ pub fn fit_table(rows: &[Row], width: Option<usize>, joins: &Joins) -> Fitted {
     let line = |row: &Row| {
         let is_shown = |(_, placement): &(&Item, &Placement)| **placement != Placement::Absent;
         let shown = row.items.iter().zip(&placements).filter(is_shown).map(|(item, _)| item);
-        let cell = |(Item { forms, .. }, measure): (&Item, &Cell)| {
+        let mut blocks_begun = 0;
+        let cell = |(item, measure): (&Item, &Cell)| {
             let room = form_width(&measure.form);
-            let (_, form) = best_form(forms, room, joins.glyphs.ellipsis()).unwrap_or_default();
-            Cell { form: padded(form, room, measure.is_right), ..*measure }
+            let form = best_form(&item.forms, room, joins.glyphs.ellipsis()).unwrap_or_default();
+            blocks_begun += usize::from(!matches!(measure.before, Spacing::Attached(_)));
+            Cell {
+                form: padded(form, room, measure.zone > 0),
+                block: item.block_at(blocks_begun - 1),
+                before: measure.before.clone(),
+                zone: measure.zone,
+            }
         };
         shown.zip(lines.iter().flatten()).map(cell).collect()
     };

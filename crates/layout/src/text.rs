@@ -43,16 +43,14 @@ pub(crate) fn least_width(form: &[Span], ellipsis: &str) -> usize {
     form.iter().map(least).sum()
 }
 
-/// The first of the forms that can be made to fit, or else the narrowest: its index, and itself at
-/// most `room` wide.
-pub(crate) fn best_form(forms: &[Form], room: usize, ellipsis: &str) -> Option<(usize, Form)> {
-    let excess = |index: &usize| least_width(&forms[*index], ellipsis).saturating_sub(room);
-    let index = (0..forms.len()).min_by_key(excess)?;
-    Some((index, squeeze(&forms[index], room, ellipsis)))
+/// The first of the forms that can be made to fit, or else the narrowest, at most `room` wide.
+pub(crate) fn best_form(forms: &[Form], room: usize, ellipsis: &str) -> Option<Form> {
+    let excess = |form: &&Form| least_width(form, ellipsis).saturating_sub(room);
+    forms.iter().min_by_key(excess).map(|form| squeeze(form, room, ellipsis))
 }
 
 /// Makes a form at most `room` wide: first by shortening its names, then by cutting its end.
-fn squeeze(form: &[Span], room: usize, ellipsis: &str) -> Form {
+pub(crate) fn squeeze(form: &[Span], room: usize, ellipsis: &str) -> Form {
     let floor =
         if least_width(form, ellipsis) <= room { SHORTEST_NAME } else { width(ellipsis) + 1 };
     let mut excess = form_width(form).saturating_sub(room);

@@ -1,6 +1,6 @@
 //! The layout's promises, by example and as seeded properties.
 
-use plimsoll_api::{Color, Cut, Glyphs, Span, Style};
+use plimsoll_api::{Color, Cut, Span, Style};
 use plimsoll_core::{Form, plain_text};
 use plimsoll_layout::*;
 use proptest::prelude::*;
@@ -10,7 +10,7 @@ const SEPARATOR: &str = " | ";
 const LINK: &str = "https://example.com/a/rather/long/address";
 
 fn joins(shape: Shape) -> Joins {
-    Joins { shape, separator: Span::text(SEPARATOR), glyphs: Glyphs::Unicode }
+    Joins { shape, separator: Span::text(SEPARATOR), ..Joins::default() }
 }
 
 fn room(width: usize, lines: usize) -> Room {
@@ -34,10 +34,10 @@ fn row(words: &[&str]) -> Row {
             row.fills += 1;
             continue;
         };
-        let attach = priority.starts_with('+');
+        let join = priority.starts_with('+').then(|| " ".into());
         let forms = forms.split_terminator('/').map(|text| vec![Span::text(text)]).collect();
         let priority = priority.parse().unwrap();
-        row.items.push(Item { forms, priority, attach, zone: row.fills, ..Item::default() });
+        row.items.push(Item { forms, priority, join, zone: row.fills, ..Item::default() });
     }
     row
 }
@@ -72,7 +72,7 @@ fn two_fills_centre_and_leading_space_is_shielded_from_the_host() {
 }
 
 #[test]
-fn attached_segments_wrap_together_when_that_costs_nothing() {
+fn attached_segments_wrap_together() {
     let rows = [row(&["1:model", "1:main", "+1:+2 !3"])];
     assert_eq!(texts(&rows, room(14, 2), Shape::Plain), ["model", "main +2 !3"]);
 }
@@ -87,7 +87,8 @@ fn rows_without_a_line_join_the_last_so_the_most_important_survives() {
 fn blocks_point_towards_the_fill() {
     let mut rows = [row(&["1:a", "1:b", "1:c", "fill", "1:d", "1:e"])];
     for (item, color) in rows[0].items.iter_mut().zip([20, 30, 30, 20, 30]) {
-        item.block.background = Some(Color::Indexed(color));
+        item.blocks = vec![Block::default()];
+        item.blocks[0].style.background = Some(Color::Indexed(color));
     }
     let show = |shape| {
         let glyphs = "\u{e0b0}\u{e0b1}\u{e0b2}\u{e0b6}\u{e0b4}".chars().zip(">:<()".chars());
@@ -137,7 +138,7 @@ fn any_rows() -> impl Strategy<Value = Vec<Row>> {
                 row.items.push(Item {
                     forms,
                     priority,
-                    attach,
+                    join: attach.then(|| " ".into()),
                     zone: row.fills,
                     ..Item::default()
                 });
@@ -156,7 +157,7 @@ fn owner(span: &Span) -> Option<usize> {
 }
 
 fn any_room() -> impl Strategy<Value = Room> {
-    let overflow = prop::sample::select(&[Overflow::Shrink, Overflow::Wrap][..]);
+    let overflow = prop::sample::select(&[Overflow::Keep, Overflow::Shrink, Overflow::Wrap][..]);
     (4..140_usize, 1..5_usize, overflow).prop_map(|(width, lines, overflow)| Room {
         width: Some(width),
         lines,
@@ -201,6 +202,22 @@ proptest! {
     }
 
     #[test]
+    fn keeping_facts_no_item_is_narrower_on_a_wider_line(rows in any_rows(), lines in 1..5_usize, shape in any_shape()) {
+        let says = |placement: &Placement| match *placement {
+            Placement::Absent => None,
+            Placement::Shown { form, cut } => Some((std::cmp::Reverse(form), !cut)),
+        };
+        let at = |width| {
+            let room = Room { overflow: Overflow::Keep, ..room(width, lines) };
+            fit(&rows, room, &joins(shape)).placements
+        };
+        let placements: Vec<_> = (8..120).step_by(3).map(at).collect();
+        for pair in placements.windows(2) {
+            prop_assert!(pair[0].iter().zip(&pair[1]).all(|(a, b)| says(a) <= says(b)), "{pair:?}");
+        }
+    }
+
+    #[test]
     fn separators_stand_only_between_segments(rows in any_rows(), room in any_room()) {
         for line in draw(&rows, room, Shape::Plain).0 {
             for at in (0..line.len()).filter(|&at| line[at].as_str() == SEPARATOR) {
@@ -214,6 +231,7 @@ proptest! {
     /// of its items, or for a dropped item that belongs on it.
     #[test]
     fn nothing_gives_way_while_there_is_room(rows in any_rows(), room in any_room()) {
+        prop_assume!(room.overflow != Overflow::Keep);
         let items: Vec<&Item> = rows.iter().flat_map(|row| &row.items).collect();
         let row_of: Vec<usize> =
             rows.iter().enumerate().flat_map(|(n, row)| vec![n; row.items.len()]).collect();
@@ -236,7 +254,7 @@ proptest! {
                         let better = &item.forms[..form + usize::from(cut)];
                         prop_assert!(better.iter().all(|form| form_width(form) > shown + spare), "{}", plain_text(line));
                     }
-                    Placement::Absent if !item.forms.is_empty() => {
+                    Placement::Absent if !item.forms.is_empty() && item.join.is_none() => {
                         // From the middle of a line it may need two more: its own, and the rest's.
                         let splits = |line: &Form| {
                             let owners = || line.iter().filter_map(owner);

@@ -82,6 +82,18 @@ impl Call<'_> {
         lines.iter().map(|line| escapes(line, painter) + "\n").collect()
     }
 
+    /// Asks for yes or no. `None` if nobody is at the terminal.
+    pub fn ask(&mut self, question: &str) -> Result<Option<bool>> {
+        if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
+            return Ok(None);
+        }
+        write!(self.out, "{question} [y/N] ")?;
+        self.out.flush()?;
+        let mut answer = String::new();
+        io::stdin().read_line(&mut answer)?;
+        Ok(Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")))
+    }
+
     /// The user's theme, as the project in the working folder refines it.
     pub fn load_theme(&self) -> Theme {
         self.app.load_theme(self.installed_theme_source(), themed_project().as_deref())

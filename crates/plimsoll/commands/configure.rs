@@ -10,9 +10,9 @@ use plimsoll_theme::{Theme, ThemeSource};
 
 use super::Call;
 use crate::App;
-use crate::render::Render;
-use crate::render::report::{Outcome, SegmentReport};
+use crate::render::report::Outcome;
 use crate::render::session::Session;
+use crate::render::{DrawnPart, Render};
 
 /// Edit the theme in the terminal, with a live preview
 #[derive(clap::Args)]
@@ -52,21 +52,19 @@ impl Pipeline for App {
         let render = Render::new(theme, Session::sample(self));
         Box::new(move |columns| {
             let drawing = render.draw_in(Some(columns));
-            let names = render.theme.segments().map(|placed| placed.name.clone());
-            let texts_or_reasons =
-                render.reports.iter().zip(drawing.placements).map(text_or_reason);
-            SampleLine {
-                lines: drawing.lines,
-                texts_or_reasons: names.zip(texts_or_reasons).collect(),
-            }
+            let named = |part: DrawnPart| (part.placed.name.clone(), text_or_reason(&part));
+            let texts_or_reasons = render.parts(&drawing).map(named).collect();
+            SampleLine { lines: drawing.lines, texts_or_reasons }
         })
     }
 }
 
-fn text_or_reason((report, placement): (&SegmentReport, Placement)) -> Result<String, String> {
+fn text_or_reason(
+    &DrawnPart { report, forms, placement, .. }: &DrawnPart,
+) -> Result<String, String> {
     let reason = match (&report.outcome, placement) {
-        (_, Placement::Shown { form, .. }) => return Ok(plain_text(&report.forms[form])),
-        (Outcome::Rendered, _) if report.forms.is_empty() => "empty in the sample",
+        (_, Placement::Shown { form, .. }) => return Ok(plain_text(&forms[form])),
+        (Outcome::Rendered, _) if forms.is_empty() => "empty in the sample",
         (Outcome::Rendered, _) => "no room at this width",
         (Outcome::ConditionUnmet, _) => "hidden by `when`",
         (Outcome::Failed(cause) | Outcome::Panicked(cause), _) => cause,
@@ -135,9 +133,16 @@ mod tests {
     fn no_keys_at_any_size_crash_it_or_lose_a_comment() {
         let (app, folder) = (App::new(), tempfile::tempdir().unwrap());
         let path = folder.path().join("theme.toml");
-        let mut keys: Vec<_> = "adddmr-+uUjjJK 1123é[\"".chars().map(KeyCode::Char).collect();
+        let mut keys: Vec<_> = "adddmr-+uUjjJK 112344é[\"".chars().map(KeyCode::Char).collect();
         keys.extend([KeyCode::Enter, KeyCode::Enter, KeyCode::Down, KeyCode::Esc].repeat(3));
-        keys.extend([KeyCode::Up, KeyCode::Left, KeyCode::Right, KeyCode::End, KeyCode::Backspace]);
+        keys.extend([
+            KeyCode::Tab,
+            KeyCode::Up,
+            KeyCode::Left,
+            KeyCode::Right,
+            KeyCode::End,
+            KeyCode::Backspace,
+        ]);
         for seed in 0..6 {
             std::fs::write(&path, THEME).unwrap();
             let file = ThemeFile::open(&path, presets::ALL, None).unwrap();

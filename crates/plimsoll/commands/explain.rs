@@ -8,14 +8,13 @@ use plimsoll_claude::settings::Settings;
 use plimsoll_core::plain_text;
 use plimsoll_core::worker::job_failure;
 use plimsoll_layout::Placement;
-use plimsoll_theme::Placed;
 
 use super::{Call, current_project, table};
-use crate::render::Render;
 use crate::render::last::{self, LastRender};
-use crate::render::report::{Outcome, SegmentReport};
+use crate::render::report::Outcome;
 use crate::render::screen::TerminalSize;
 use crate::render::session::Session;
+use crate::render::{DrawnPart, Render};
 
 /// Show each segment's text and time, and why it was hidden, shortened or dropped
 #[derive(clap::Args)]
@@ -59,11 +58,11 @@ impl ExplainArgs {
         }
         writeln!(call.out, "\n{}", call.paint(&drawing.lines, &render.theme))?;
 
-        let segments = render.theme.segments().zip(&render.reports).zip(&drawing.placements);
-        let rows = segments.map(|((placed, report), placement)| {
+        let rows = render.parts(&drawing).map(|part| {
+            let DrawnPart { placed, report, forms, .. } = part;
             let time = format!("{:.2} ms", report.elapsed.as_secs_f64() * 1000.0);
-            let text = report.forms.first().map(|form| plain_text(form)).unwrap_or_default();
-            let mut verdict = verdict(placed, report, *placement);
+            let text = forms.first().map(|form| plain_text(form)).unwrap_or_default();
+            let mut verdict = verdict(&part);
             if let Some(failure) =
                 job_failure(placed.kind.name, session_id.as_deref(), &app.folders)
             {
@@ -89,7 +88,7 @@ fn heading(last: &LastRender) -> String {
     format!("{elsewhere}Session {name} in {}, last drawn {age} ago.", folder.display())
 }
 
-fn verdict(placed: &Placed, report: &SegmentReport, placement: Placement) -> String {
+fn verdict(&DrawnPart { placed, report, forms, placement }: &DrawnPart) -> String {
     let reason = match &report.outcome {
         Outcome::Rendered => report.note.clone(),
         Outcome::ConditionUnmet => Some("its `when` does not hold".into()),
@@ -99,14 +98,14 @@ fn verdict(placed: &Placed, report: &SegmentReport, placement: Placement) -> Str
     };
     let no_room = format!("no room at priority {}", placed.priority);
     let place = match placement {
-        Placement::Absent if report.forms.is_empty() => {
+        Placement::Absent if forms.is_empty() => {
             return format!("hidden: {}", reason.as_deref().unwrap_or("nothing to show"));
         }
         Placement::Absent => format!("dropped: {no_room}"),
         Placement::Shown { cut: true, .. } => format!("cut: {no_room}"),
         Placement::Shown { form: 0, .. } => "whole".into(),
         Placement::Shown { form, .. } => {
-            format!("shortened to `{}`: {no_room}", plain_text(&report.forms[form]))
+            format!("shortened to `{}`: {no_room}", plain_text(&forms[form]))
         }
     };
     match reason {

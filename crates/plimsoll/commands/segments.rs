@@ -12,10 +12,10 @@ use super::{Call, table};
 use crate::App;
 use crate::render::session::Session;
 
-/// List the segments, with their options, their values and an example
+/// List the segments, or give the options, values and formats of those that are named
 #[derive(clap::Args)]
 pub struct SegmentsArgs {
-    /// Only these segments
+    /// The segments to describe in full
     #[arg(value_name = "NAME")]
     names: Vec<String>,
 
@@ -35,7 +35,11 @@ impl SegmentsArgs {
             self.names.is_empty() || self.names.iter().any(|name| name == kind.name)
         };
         let entries = entries(call.app, registry.kinds().iter().filter(is_wanted));
-        let text = if self.markdown { markdown(&entries) } else { listing(&entries) }?;
+        let text = match (self.markdown, self.names.is_empty()) {
+            (true, _) => markdown(&entries)?,
+            (false, true) => index(&entries),
+            (false, false) => listing(&entries)?,
+        };
         write!(call.out, "{text}")?;
         Ok(ExitCode::SUCCESS)
     }
@@ -50,7 +54,7 @@ struct SegmentInfo<'a> {
 
 fn entries<'a>(app: &App, kinds: impl Iterator<Item = &'a SegmentKind>) -> Vec<SegmentInfo<'a>> {
     let deadline = Instant::now() + Duration::from_secs(1);
-    let cx = Session::sample_with_task(app).into_context(deadline, Default::default());
+    let cx = Session::fullest_sample(app).into_context(deadline, Default::default());
     let entry = |kind| SegmentInfo {
         kind,
         table: TableInfo::of_segment(kind),
@@ -66,6 +70,15 @@ fn examples(kind: &SegmentKind, cx: &Context) -> Vec<String> {
         catch_panic(|| (kind.with_defaults)().output(cx)).ok().and_then(Result::ok).flatten();
     let forms = output.map(|output| forms(&formats, &output)).unwrap_or_default();
     forms.iter().map(|form| plain_text(form)).collect()
+}
+
+fn index(entries: &[SegmentInfo]) -> String {
+    let row = |entry: &SegmentInfo| {
+        let summary = entry.table.summary.split_inclusive(". ").next().unwrap_or_default();
+        [entry.kind.name.to_owned(), summary.trim_end().to_owned()]
+    };
+    table(entries.iter().map(row))
+        + "\n`plimsoll segments NAME` gives one's options, values and formats.\n"
 }
 
 fn listing(entries: &[SegmentInfo]) -> Result<String> {

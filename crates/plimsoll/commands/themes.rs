@@ -2,7 +2,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use plimsoll_editor::terminal_columns;
-use plimsoll_theme::{PresetKind, ThemeSource};
+use plimsoll_theme::ThemeSource;
 
 use super::Call;
 use crate::presets;
@@ -20,14 +20,9 @@ pub struct ThemesArgs {
 impl ThemesArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         let columns = self.columns.or_else(terminal_columns).or(Some(120));
-        let kinds = [
-            (PresetKind::Colors, "COLOURS"),
-            (PresetKind::Shape, "SHAPES"),
-            (PresetKind::Layout, "LAYOUTS"),
-        ];
-        for (kind, heading) in kinds {
+        for (heading, presets) in presets::by_kind() {
             writeln!(call.out, "{heading}\n")?;
-            for preset in presets::ALL.iter().filter(|preset| preset.kind == kind) {
+            for preset in presets {
                 let theme = call.app.load_theme(ThemeSource::Named(preset.name.into()), None);
                 let line = Render::new(theme, Session::sample(call.app)).draw_in(columns);
                 writeln!(call.out, "{}: {}\n{}", preset.name, preset.summary(), line.text())?;

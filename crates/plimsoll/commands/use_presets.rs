@@ -3,9 +3,9 @@ use std::process::ExitCode;
 use anyhow::{Result, anyhow, bail};
 use plimsoll_api::Span;
 use plimsoll_editor::terminal_columns;
-use plimsoll_theme::{Layers, Preset, PresetKind, Problem, ThemeSource};
+use plimsoll_theme::{Layers, Preset, PresetKind, Problem, ThemeFile, ThemeSource};
 
-use super::Call;
+use super::{Call, table};
 use crate::presets;
 use crate::render::Render;
 use crate::render::session::Session;
@@ -16,17 +16,24 @@ use crate::render::session::Session;
 /// takes every preset out.
 #[derive(clap::Args)]
 pub struct UseArgs {
-    /// Presets, as `plimsoll themes` shows them
-    #[arg(value_name = "NAME", required_unless_present = "without")]
+    /// Presets, as `plimsoll themes` shows them. With none, they are listed
+    #[arg(value_name = "NAME")]
     names: Vec<String>,
 
     /// Take this preset out
     #[arg(long, value_name = "NAME")]
     without: Vec<String>,
+
+    /// Remove the theme's own rows, shape or glyphs where they would undo a preset, without asking
+    #[arg(long, requires = "names")]
+    replace: bool,
 }
 
 impl UseArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
+        if self.names.is_empty() && self.without.is_empty() {
+            return list(call);
+        }
         let (mut wanted, unwanted) = (find_all(&self.names)?, find_all(&self.without)?);
         wanted.sort_by_key(|preset| preset.kind != PresetKind::Base);
         for (index, a) in wanted.iter().enumerate() {
@@ -38,9 +45,22 @@ impl UseArgs {
         let mut file = call.theme_file()?;
         let (before, mut stored) = (file.text(), file.on_disk()?);
         file.keep_presets(|preset| unwanted.iter().all(|other| other.name != preset.name))?;
-        wanted.iter().try_for_each(|preset| file.choose(preset))?;
+        let mut removed = Vec::new();
+        for preset in &wanted {
+            if self.replace || agrees_to_replace(&file, preset, call)? {
+                removed.extend(file.give_way_to(preset)?);
+            }
+            file.choose(preset)?;
+        }
         if file.text() != before {
             file.save(&mut stored)?;
+        }
+        if !removed.is_empty() {
+            writeln!(call.out, "Removed from the theme:\n")?;
+            for line in removed.iter().flat_map(|key| key.lines()) {
+                writeln!(call.out, "  {}", Span::text(line).as_str())?;
+            }
+            writeln!(call.out)?;
         }
 
         let names: Vec<_> = file.layers().chosen().iter().map(|preset| preset.name).collect();
@@ -55,8 +75,35 @@ impl UseArgs {
         for obstacle in wanted.iter().flat_map(|preset| obstacles(&layers, preset)) {
             writeln!(call.out, "\n{}", Span::text(obstacle).as_str())?;
         }
+        if wanted.iter().any(|preset| !file.own_keys_against(preset).is_empty()) {
+            writeln!(call.out, "To have that done, give the command again with `--replace`.")?;
+        }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn list(call: &mut Call) -> Result<ExitCode> {
+    let chosen = call.app.sources(call.installed_theme_source(), None).layers().chosen();
+    for (heading, presets) in presets::by_kind() {
+        let row = |preset: &Preset| {
+            let mark = if chosen.iter().any(|it| it.name == preset.name) { '*' } else { ' ' };
+            [format!("{mark} {}", preset.name), preset.summary().to_owned()]
+        };
+        writeln!(call.out, "{heading}\n{}", table(presets.map(row)))?;
+    }
+    writeln!(
+        call.out,
+        "* is in use. Combine one of each kind: `plimsoll use nord powerline two-line`."
+    )?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Asks, if the theme has keys against the preset and there is somebody to ask.
+fn agrees_to_replace(file: &ThemeFile, preset: &Preset, call: &mut Call) -> Result<bool> {
+    let keys = file.own_keys_against(preset).join("` and `");
+    let question =
+        format!("The theme has its own `{keys}`. Replace that with `{}`'s?", preset.name);
+    Ok(!keys.is_empty() && call.ask(&question)? == Some(true))
 }
 
 fn find_all(names: &[String]) -> Result<Vec<&'static Preset>> {

@@ -26,6 +26,9 @@ pub fn from_stdin() -> Result<Json, String> {
         if is_last_chance || bytes.trim_ascii_end().ends_with(b"}") {
             match parse_payload(&bytes) {
                 Err(_) if !is_last_chance => {}
+                Err(_) if Instant::now() >= give_up => {
+                    return Err(format!("the input did not come in full within {PATIENCE:?}"));
+                }
                 result => return result,
             }
         }

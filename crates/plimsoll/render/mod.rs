@@ -14,7 +14,7 @@ use std::time::Instant;
 use plimsoll_api::Span;
 use plimsoll_core::{Form, plain_text};
 use plimsoll_layout::{Depth, Item, Joins, Painter, Placement, Room, Row, Shape};
-use plimsoll_theme::Theme;
+use plimsoll_theme::{Placed, Theme};
 
 use self::notice::Notice;
 use self::report::SegmentReport;
@@ -32,9 +32,16 @@ pub struct Render {
 /// Lines that fit a screen.
 pub struct Drawing {
     pub lines: Vec<Form>,
-    /// What became of each of the theme's segments.
-    pub placements: Vec<Placement>,
+    placements: Vec<Placement>,
     painter: Painter,
+}
+
+/// A segment, or one of its parts.
+pub struct DrawnPart<'a> {
+    pub placed: &'a Placed,
+    pub report: &'a SegmentReport,
+    pub forms: &'a [Form],
+    pub placement: Placement,
 }
 
 impl Render {
@@ -49,6 +56,19 @@ impl Render {
     /// Fits and paints for a terminal this wide, under Claude Code's default settings.
     pub fn draw_in(&self, columns: Option<u16>) -> Drawing {
         self.draw(&TerminalSize { columns, lines: None }.screen(&self.theme, &Default::default()))
+    }
+
+    /// Each part of each segment, with what became of it in that drawing.
+    pub fn parts<'a>(&'a self, drawing: &'a Drawing) -> impl Iterator<Item = DrawnPart<'a>> {
+        let segments = self.theme.segments().zip(&self.reports);
+        let parts = segments
+            .flat_map(|(placed, report)| report.parts.iter().map(move |it| (placed, report, it)));
+        parts.zip(&drawing.placements).map(|((placed, report, part), &placement)| DrawnPart {
+            placed,
+            report,
+            forms: &part.forms,
+            placement,
+        })
     }
 
     /// Fits and paints.
@@ -89,16 +109,19 @@ impl Drawing {
 pub fn rows(theme: &Theme, reports: &[SegmentReport]) -> Vec<Row> {
     let mut reports = reports.iter();
     let row = |row: &plimsoll_theme::ThemeRow| {
-        let items = row.segments.iter().zip(&mut reports).enumerate();
-        let items = items.map(|(index, (placed, report))| Item {
-            forms: report.forms.clone(),
-            priority: placed.priority,
-            attach: placed.attach,
-            is_bound: placed.kind.stand_in.is_some() && (placed.attach || placed.kind.attach),
-            zone: row.fills.partition_point(|&before| before <= index),
-            block: placed.look.block,
-        });
-        Row { items: without_repeated_marks(items.collect()), fills: row.fills.len() }
+        let mut items = Vec::new();
+        for (index, (placed, report)) in row.segments.iter().zip(&mut reports).enumerate() {
+            let follows = placed.join.is_some() || placed.kind.attach;
+            items.extend(report.parts.iter().enumerate().map(|(number, part)| Item {
+                forms: part.forms.clone(),
+                priority: placed.priority,
+                join: placed.join.clone().filter(|_| number == 0),
+                is_bound: placed.kind.stand_in.is_some() && follows && number == 0,
+                zone: row.fills.partition_point(|&before| before <= index),
+                blocks: part.blocks.clone(),
+            }));
+        }
+        Row { items: without_repeated_marks(items), fills: row.fills.len() }
     };
     theme.rows.iter().map(row).collect()
 }

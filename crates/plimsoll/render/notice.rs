@@ -2,9 +2,9 @@
 
 use plimsoll_api::{Cut, Span};
 use plimsoll_layout::{Item, Row};
-use plimsoll_theme::Theme;
+use plimsoll_theme::{Styled, Theme};
 
-/// Above everything but the context's percentage.
+/// Above everything but the context's percentage, and what is urgent.
 const PRIORITY: u8 = 85;
 
 /// Its wordings, longest first.
@@ -31,11 +31,11 @@ impl Notice {
     }
 
     pub fn row(&self, theme: &Theme) -> Row {
-        let mut spans: Vec<_> = self.0.iter().map(Span::warn).collect();
+        let mut spans: Vec<_> = self.0.iter().map(|text| Span::warn(text).routine()).collect();
         let last = spans.pop().map(|last| last.with_cut(Cut::Middle));
-        let forms =
-            spans.into_iter().chain(last).map(|span| vec![theme.look.apply(span)]).collect();
-        let item = Item { forms, priority: PRIORITY, block: theme.look.block, ..Item::default() };
+        let forms = spans.into_iter().chain(last).map(|span| vec![span]).collect();
+        let Styled { forms, blocks } = theme.look.apply(forms);
+        let item = Item { forms, priority: PRIORITY, blocks, ..Item::default() };
         Row { items: vec![item], fills: 0 }
     }
 }

@@ -3,15 +3,15 @@
 use std::time::{Duration, Instant};
 
 use plimsoll_api::{Context, Output};
-use plimsoll_core::{Form, catch_panic, take_stand_in};
-use plimsoll_theme::Placed;
+use plimsoll_core::{catch_panic, take_stand_in};
+use plimsoll_theme::{Placed, Styled};
 
 /// How one segment's run went.
 #[derive(Clone)]
 pub struct SegmentReport {
     pub outcome: Outcome,
-    /// Widest first. With none, it is hidden.
-    pub forms: Vec<Form>,
+    /// One, unless it is in parts that stand alone.
+    pub parts: Vec<Styled>,
     /// The segment's own word on why it is marked or hidden.
     pub note: Option<String>,
     pub elapsed: Duration,
@@ -61,8 +61,11 @@ impl SegmentReport {
         output: Option<Output>,
         elapsed: Duration,
     ) -> Self {
-        let forms = output.as_ref().map(|output| placed.forms(output, cx.glyphs()));
+        let parts = match &output {
+            Some(output) => placed.draw(output, cx.glyphs()),
+            None => vec![placed.look.apply(Vec::new())],
+        };
         let note = output.as_ref().and_then(Output::note).map(str::to_owned);
-        Self { outcome, forms: forms.unwrap_or_default(), note, elapsed }
+        Self { outcome, parts, note, elapsed }
     }
 }

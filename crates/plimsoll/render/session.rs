@@ -47,15 +47,16 @@ impl Session {
         read().map(Self::replay).with_context(|| format!("cannot use {}", path.display()))
     }
 
-    /// A made-up session in which every segment of the line has something to show.
+    /// A made-up session in which the segments of the line have something to show.
     pub fn sample(app: &App) -> Self {
-        let mut sample = Self::sample_with_task(app);
+        let mut sample = Self::fullest_sample(app);
         sample.json["task"].take();
+        sample.json["sample_profile"].take();
         sample
     }
 
-    /// The same, as a subagent's row sees it.
-    pub fn sample_with_task(app: &App) -> Self {
+    /// The same with a subagent's task and a profile, so that every segment has.
+    pub fn fullest_sample(app: &App) -> Self {
         let mut json: Json =
             serde_json::from_str(include_str!("sample.json")).expect("the sample is JSON");
         let project = app.folders.home.as_deref().unwrap_or(Path::new("/")).join("harbour");

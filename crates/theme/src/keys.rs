@@ -4,10 +4,10 @@ use std::num::{NonZeroU8, NonZeroU16};
 
 use plimsoll_api::Glyphs;
 use plimsoll_layout::{Overflow, Shape};
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::When;
+use crate::{BarStyle, When};
 
 /// The keys that can stand at the top of a theme file.
 pub const TOP_LEVEL: &[&str] =
@@ -25,16 +25,33 @@ pub const FILL: &str = "fill";
 pub struct Layout {
     /// What to do first with a row that is too wide.
     pub overflow: Overflow,
-    /// The most rows to take, wrapped ones included. Unset, it is 3, or the number of `rows`.
+    /// The most rows to take, wrapped ones included. Unset, it is 4, or one more than `rows` has;
+    /// with another `overflow` than `keep`, 3 or as many as `rows` has.
     pub max_rows: Option<NonZeroU8>,
     /// How segments are set apart.
     pub shape: Shape,
     /// What stands between segments in the plain shape. Unset, it is a thin bar.
     pub separator: Option<String>,
+    /// What stands between two blocks. Unset, it is an arrow, or between capsules a space.
+    pub block_separator: Option<String>,
+    /// What begins a run of blocks, or each capsule.
+    pub start_cap: Option<String>,
+    /// What ends it.
+    pub end_cap: Option<String>,
+    /// Whether a list of `block` styles goes on from row to row, instead of starting again.
+    pub continue_blocks: bool,
+    /// Whether to line up the segments of all rows in columns.
+    pub align: bool,
+    /// How to draw every bar: `line`, `blocks`, `dots`, `brackets`, `smooth`, or your own full and
+    /// empty characters, with or without ends: `"█░"`, `"[=-]"`.
+    pub bar: Option<BarStyle>,
+    /// How many cells every bar has. Unset, it is the segment's choice: mostly 10.
+    pub bar_width: Option<u8>,
     /// Which characters the font has.
     pub glyphs: Glyphs,
     /// How many colours to use.
     #[serde(deserialize_with = "quoted_or_not")]
+    #[schemars(transform = also_unquoted)]
     pub colors: ColorMode,
     /// Whether to write clickable links.
     pub links: bool,
@@ -51,6 +68,13 @@ impl Default for Layout {
             max_rows: None,
             shape: Shape::default(),
             separator: None,
+            block_separator: None,
+            start_cap: None,
+            end_cap: None,
+            continue_blocks: false,
+            align: false,
+            bar: None,
+            bar_width: None,
             glyphs: Glyphs::default(),
             colors: ColorMode::Auto,
             links: true,
@@ -87,6 +111,12 @@ fn quoted_or_not<'de, D: Deserializer<'de>>(deserializer: D) -> Result<ColorMode
     ColorMode::deserialize(json).map_err(serde::de::Error::custom)
 }
 
+fn also_unquoted(schema: &mut Schema) {
+    if let Some(choices) = schema.get_mut("oneOf").and_then(|it| it.as_array_mut()) {
+        choices.push(serde_json::json!({"enum": [16, 256]}));
+    }
+}
+
 /// The keys that every segment has.
 #[derive(Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -102,16 +132,16 @@ pub struct Common {
     pub icon: Option<String>,
     /// Whether to join the segment before with a space instead of a separator.
     pub attach: Option<bool>,
-    /// Style words laid over the whole segment.
+    /// Attaches it with this text instead of a space; `""` for none.
+    pub join: Option<String>,
+    /// Style words laid over the whole segment. A background colours its whole block.
     pub style: Option<String>,
+    /// As `layout.bar`, for this segment's bars.
+    pub bar: Option<BarStyle>,
+    /// As `layout.bar_width`, likewise.
+    pub bar_width: Option<u8>,
     /// Show the segment only if this holds.
     pub when: Option<When>,
-}
-
-impl Common {
-    pub(crate) fn has(key: &str) -> bool {
-        plimsoll_core::options::COMMON_KEYS.contains(&key)
-    }
 }
 
 #[derive(JsonSchema)]

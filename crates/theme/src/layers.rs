@@ -134,6 +134,10 @@ impl Layers {
         self.all[at.layer].is_projects
     }
 
+    pub(crate) fn is_presets(&self, at: &KeyPath) -> bool {
+        self.all[at.layer].preset.is_some()
+    }
+
     /// What each file gives for a top-level key, in order.
     pub(crate) fn values<'a>(&'a self, key: &'a str) -> impl Iterator<Item = (KeyPath, &'a Json)> {
         let value = move |&layer: &usize| {

@@ -2,13 +2,17 @@
 //!
 //! Loading never fails. A mistake costs the key that it is in and becomes a [`Diagnostic`].
 
+mod bars;
 mod diagnostic;
 mod edit;
 mod keys;
 mod layers;
 mod loader;
+mod look;
 mod mismatch;
 mod mistakes;
+mod palette;
+mod placed;
 mod preset;
 mod problem;
 mod project;
@@ -17,16 +21,19 @@ pub mod schema;
 mod segments;
 mod styles;
 mod theme;
+mod thresholds;
 mod when;
 
+pub use bars::BarStyle;
 pub use diagnostic::Diagnostic;
 pub use edit::{ThemeFile, toml_value};
 pub use keys::{ColorMode, Common, FILL, Layout, TOP_LEVEL};
 pub use layers::{Layer, Layers};
 pub use loader::{PROJECT_THEME, Sources, ThemeSource};
+pub use look::{Look, Styled};
+pub use palette::Palette;
+pub use placed::Placed;
 pub use preset::{Preset, PresetKind};
 pub use problem::Problem;
-pub use segments::Placed;
-pub use styles::{Look, Palette};
 pub use theme::{Theme, ThemeRow};
 pub use when::When;

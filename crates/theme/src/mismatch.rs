@@ -36,7 +36,7 @@ pub fn find(schema: &Json, value: &Json) -> Option<Problem> {
         (Takes::Flag, Json::Bool(_))
         | (Takes::Number, Json::Number(_))
         | (Takes::Text, Json::String(_))
-        | (Takes::Several, _) => None,
+        | (Takes::TextOrList | Takes::Several, _) => None,
         (Takes::Flag, _) => expected("true or false"),
         (Takes::Number, _) => expected("a number"),
         (Takes::Text | Takes::Choice(_), _) => expected("text in quotes"),

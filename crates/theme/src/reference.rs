@@ -31,6 +31,8 @@ pub enum Takes {
     Text,
     Choice(Vec<String>),
     List,
+    /// One text, or several.
+    TextOrList,
     Table,
     /// More than one of these.
     Several,
@@ -92,8 +94,8 @@ impl Takes {
             let listed = schema["enum"].as_array().into_iter().flatten().chain([&schema["const"]]);
             listed.filter_map(Json::as_str).map(str::to_owned).collect::<Vec<_>>()
         };
-        if !alternatives.is_empty() && alternatives.iter().all(|schema| !choices(schema).is_empty())
-        {
+        let is_listed = |schema: &&Json| schema.get("enum").or(schema.get("const")).is_some();
+        if !alternatives.is_empty() && alternatives.iter().all(is_listed) {
             return Self::Choice(alternatives.iter().flat_map(choices).collect());
         }
         let types = alternatives.iter().flat_map(|schema| match &schema["type"] {
@@ -121,7 +123,7 @@ impl Takes {
             Self::Choice(choices) => return choices.join(", "),
             Self::List => "list",
             Self::Table => "table",
-            Self::Several => "",
+            Self::TextOrList | Self::Several => "",
         }
         .to_owned()
     }

@@ -20,7 +20,7 @@ pub fn theme(registry: &Registry, presets: &[Preset]) -> Json {
 
     let preset = suggested(presets.iter().map(|preset| preset.name));
     let name = suggested(kinds.iter().map(|kind| kind.name).chain([FILL]));
-    definitions.insert("row".into(), json!({"type": "array", "items": name}));
+    definitions.insert("row".into(), one_or_many(name));
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "Plimsoll theme",
@@ -30,11 +30,11 @@ pub fn theme(registry: &Registry, presets: &[Preset]) -> Json {
             "version": {"description": "The version of the file format.", "const": 1},
             "extends": {
                 "description": "Presets or relative paths to start from; later ones win.",
-                "anyOf": [preset, {"type": "array", "items": preset}],
+                "allOf": [one_or_many(preset)],
             },
             "rows": {
                 "description": "The segments of each row. `fill` pushes the rest to the right.",
-                "anyOf": [{"type": "array", "items": reference("row")}, reference("row")],
+                "allOf": [one_or_many(reference("row"))],
             },
             "subagent_row": {
                 "description": "The segments of a subagent's row, after `install --subagents`.",
@@ -57,6 +57,10 @@ fn reference(name: &str) -> Json {
     json!({"$ref": format!("#/definitions/{name}")})
 }
 
+fn one_or_many(item: Json) -> Json {
+    json!({"anyOf": [item, {"type": "array", "items": item}]})
+}
+
 /// Any string, with these offered as completions.
 fn suggested<'a>(names: impl Iterator<Item = &'a str>) -> Json {
     json!({"anyOf": [{"enum": names.collect::<Vec<_>>()}, {"type": "string"}]})
@@ -72,7 +76,8 @@ fn closed(schema: Schema) -> Json {
 
 fn segment(kind: &SegmentKind, common: &Json) -> Json {
     let mut table = closed((kind.schema)());
-    for key in common["properties"].as_object().into_iter().flat_map(Map::keys) {
+    let keys = common["properties"].as_object().into_iter().flat_map(Map::keys);
+    for key in keys.filter(|key| kind.is_common_key(key)) {
         table["properties"][key] = reference(&format!("key.{key}"));
     }
     table
@@ -96,14 +101,20 @@ fn segments(kinds: &[SegmentKind]) -> Json {
 }
 
 fn styles() -> Json {
-    let slots = || Role::ALL.iter().map(|role| role.name()).chain(["block"]);
-    let of_segment: Json = slots().map(|slot| (slot, json!({"type": "string"}))).collect();
-    // A segment may share its name with a role, as `text` does.
-    let either = json!({"type": ["string", "object"], "properties": of_segment, "additionalProperties": false});
+    let words = json!({"type": "string"});
+    let mut slots: Json = Role::ALL.iter().map(|role| (role.name(), words.clone())).collect();
+    slots["block"] = one_or_many(words.clone());
+    let names = slots.as_object().into_iter().flat_map(Map::keys).map(String::as_str);
     json!({
         "description": "Style words for each role, or for `SEGMENT.ROLE`.",
         "type": "object",
-        "properties": slots().chain(["separator"]).map(|slot| (slot, json!({}))).collect::<Json>(),
-        "patternProperties": {"": either},
+        "properties": names.chain(["separator"]).map(|slot| (slot, json!({}))).collect::<Json>(),
+        // A segment may share its name with a role, as `text` does.
+        "patternProperties": {"": {
+            "type": ["string", "array", "object"],
+            "items": words,
+            "properties": slots,
+            "additionalProperties": false,
+        }},
     })
 }

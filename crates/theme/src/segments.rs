@@ -1,58 +1,15 @@
 //! Builds each segment from the `[segments.NAME]` tables of all the files.
 
-use plimsoll_api::{Glyphs, Output, ProjectMay, Registry, Role, Span};
-use plimsoll_core::options::{self, COMMON_KEYS, OptionError, OptionFault, Setting};
-use plimsoll_core::{
-    Form, Format, Instance, RegistryLookup, SegmentKind, forms_or_mark, schema_of,
-};
+use plimsoll_api::{Glyphs, ProjectMay, Registry, Span};
+use plimsoll_core::options::{self, COMMON_KEYS, OptionError, OptionFault, Setting, YIELDING_KEYS};
+use plimsoll_core::{ColorOrigin, Format, RegistryLookup, SegmentKind, schema_of};
 use schemars::Schema;
 
 use crate::keys::{FILL, TOP_LEVEL};
 use crate::layers::{Layers, TableEntry, entries, strings};
 use crate::mistakes::{KeyPath, Mistake, Mistakes};
-use crate::styles::{Look, Palette, Styles};
-use crate::{Common, Problem, When, mismatch, project};
-
-/// A segment, ready to run.
-pub struct Placed {
-    /// Its name in the theme.
-    pub name: String,
-    /// Its type.
-    pub kind: SegmentKind,
-    /// The segment itself, with its options.
-    pub segment: Instance,
-    /// Lower ones give way first.
-    pub priority: u8,
-    /// Whether it joins the one before with a space.
-    pub attach: bool,
-    /// When it is shown.
-    pub when: Option<When>,
-    /// Its styles.
-    pub look: Look,
-    formats: Vec<Format>,
-    icon: String,
-}
-
-impl Placed {
-    /// Whether it may wait on files or programs.
-    pub fn may_block(&self) -> bool {
-        self.kind.may_block || self.when.as_ref().is_some_and(|when| when.file.is_some())
-    }
-
-    /// The forms of its output, widest first, in their final styles.
-    pub fn forms(&self, output: &Output, glyphs: Glyphs) -> Vec<Form> {
-        let finish = |form: Form| {
-            let icon = (!self.icon.is_empty()).then(|| {
-                let coloured = |role: &Role| !matches!(role, Role::Text | Role::Muted);
-                let role = form.iter().map(Span::role).find(coloured).unwrap_or_default();
-                Span::new(format!("{} ", self.icon), role)
-            });
-            icon.into_iter().chain(form).map(|span| self.look.apply(span)).collect()
-        };
-        let forms = forms_or_mark(&self.formats, self.kind.stand_in, output, glyphs);
-        forms.into_iter().map(finish).collect()
-    }
-}
+use crate::styles::Styles;
+use crate::{Common, Layout, Palette, Placed, Problem, When, mismatch, project, thresholds};
 
 /// What the files say about one name.
 struct Definition<'a> {
@@ -75,6 +32,10 @@ impl Definition<'_> {
             && self.kind.is_some_and(|it| it.project_may == ProjectMay::SetNothing)
     }
 
+    fn is_common_key(&self, key: &str) -> bool {
+        self.kind.map_or(COMMON_KEYS.contains(&key), |kind| kind.is_common_key(key))
+    }
+
     fn may_project_set(&self, entry: &TableEntry) -> bool {
         if entry.key == "when" {
             // Conditions merge, so a project could add a test to the user's variable.
@@ -84,7 +45,7 @@ impl Definition<'_> {
             return !self.is_privileged() && !self.entries.iter().chain([entry]).any(looks_outside);
         }
         match self.kind.map(|kind| kind.project_may) {
-            _ if Common::has(entry.key) => true,
+            _ if self.is_common_key(entry.key) => true,
             Some(ProjectMay::Set(options)) => options.contains(&entry.key),
             Some(ProjectMay::Define) => !self.has_users_options,
             Some(_) => false,
@@ -100,7 +61,7 @@ pub(crate) struct Catalog<'a> {
     layers: &'a Layers,
     palette: &'a Palette,
     styles: &'a Styles<'a>,
-    glyphs: Glyphs,
+    layout: &'a Layout,
     definitions: Vec<Definition<'a>>,
 }
 
@@ -109,11 +70,11 @@ impl<'a> Catalog<'a> {
 
     pub fn read(
         (registry, layers, palette, styles): (&'a Registry, &'a Layers, &'a Palette, &'a Styles),
-        glyphs: Glyphs,
+        layout: &'a Layout,
         mistakes: &mut Mistakes,
     ) -> Self {
         let definitions = Vec::new();
-        let mut catalog = Self { registry, layers, palette, styles, glyphs, definitions };
+        let mut catalog = Self { registry, layers, palette, styles, layout, definitions };
         let tables = layers.entries("segments", mistakes);
         if let Some(surplus) = tables.get(Self::MAX_DEFINITIONS) {
             let message = format!("a theme can define at most {} segments", Self::MAX_DEFINITIONS);
@@ -181,7 +142,8 @@ impl<'a> Catalog<'a> {
                 mistakes.add(entry.at().key(), project::refusal(entry.key, Some(name)));
                 definition.lacks_options = true;
             } else {
-                definition.has_users_options |= !is_projects && !Common::has(entry.key);
+                definition.has_users_options |=
+                    !is_projects && !definition.is_common_key(entry.key);
                 definition.entries.push(entry);
             }
         }
@@ -218,7 +180,8 @@ impl<'a> Catalog<'a> {
         let definition = self.definition(name);
         let kind = *definition.map_or(self.registry.kind(name), |definition| definition.kind)?;
         let entries = definition.iter().flat_map(|definition| &definition.entries);
-        let (mut shared, own): (Vec<_>, Vec<_>) = entries.partition(|entry| Common::has(entry.key));
+        let (mut shared, own): (Vec<_>, Vec<_>) =
+            entries.partition(|entry| kind.is_common_key(entry.key));
         shared.retain(|entry| {
             let clash = kind.clash_with(entry.key);
             mistakes.check(|| entry.at().key(), clash.map_or(Ok(()), Err)).is_some()
@@ -227,7 +190,8 @@ impl<'a> Catalog<'a> {
         let (common, errors) = options::apply::<Common>(&settings(&shared));
         report(&shared, errors, schema_of::<Common>, &[], mistakes);
         let (segment, errors) = (kind.configure)(&settings(&own));
-        report(&own, errors, kind.schema, COMMON_KEYS, mistakes);
+        report(&own, errors, kind.schema, &[COMMON_KEYS, YIELDING_KEYS].concat(), mistakes);
+        thresholds::check(&kind, &own, mistakes);
         let at = || definition.map_or(used_at, |definition| &definition.at).key();
         if segment.is_err() && definition.is_some_and(|definition| definition.lacks_options) {
             return None;
@@ -240,8 +204,8 @@ impl<'a> Catalog<'a> {
             match (entry.key, entry.value.as_str()) {
                 ("format", _) => formats = self.formats(&kind, entry, mistakes).or(formats),
                 ("style", Some(words)) => {
-                    let style = mistakes.check(|| entry.at(), self.palette.style(words));
-                    look.whole = style.unwrap_or(look.whole);
+                    let style = self.palette.style_of_block(words, ColorOrigin::UserForSegment);
+                    look.whole = mistakes.check(|| entry.at(), style).unwrap_or(look.whole);
                 }
                 _ => {}
             }
@@ -255,12 +219,18 @@ impl<'a> Catalog<'a> {
             mistakes.add(at().value("when"), flaw);
             when = None;
         }
-        let default_icon = if self.glyphs == Glyphs::Nerd { kind.icon } else { "" };
+        let default_icon = if self.layout.glyphs == Glyphs::Nerd { kind.icon } else { "" };
+        let is_attached = common.attach.unwrap_or(kind.attach || common.join.is_some());
+        let join = Span::text(common.join.as_deref().unwrap_or(" "));
+        let bar_width = self.layout.bar_width.filter(|_| kind.is_common_key("bar_width"));
         Some(Placed {
             name: name.to_owned(),
             segment: segment?,
             priority: common.priority.unwrap_or(kind.priority),
-            attach: common.attach.unwrap_or(kind.attach),
+            join: is_attached.then(|| join.as_str().to_owned()),
+            bar: common.bar.or_else(|| self.layout.bar.clone()),
+            bar_width: common.bar_width.or(bar_width),
+            may_split: true,
             icon: common.icon.unwrap_or_else(|| default_icon.to_owned()),
             kind,
             when,

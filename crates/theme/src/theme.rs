@@ -2,16 +2,16 @@
 
 use std::sync::Arc;
 
-use plimsoll_api::{Glyphs, Registry, Span};
+use plimsoll_api::{Glyphs, Registry, Span, Style};
 use plimsoll_core::{options, schema_of};
-use plimsoll_layout::{Joins, Shape};
+use plimsoll_layout::{Joins, Overflow, Shape};
 
 use crate::keys::{FILL, ROWS, SUBAGENT_ROW};
 use crate::layers::{self, Layers, RowNames, strings};
 use crate::mistakes::{KeyPath, Mistakes};
-use crate::segments::{Catalog, Placed, report, settings};
-use crate::styles::{Palette, Styles};
-use crate::{Diagnostic, Layout, Sources, loader, project};
+use crate::segments::{Catalog, report, settings};
+use crate::styles::Styles;
+use crate::{Diagnostic, Layout, Palette, Placed, Sources, loader, project};
 
 const DEFAULT_MAX_ROWS: usize = 3;
 const MAX_PLACED: usize = 100;
@@ -69,8 +69,7 @@ impl Theme {
         let layout = read_layout(&layers, mistakes);
         let palette = Palette::read(&layers, mistakes);
         let styles = Styles::read(&layers, &palette, mistakes);
-        let catalog =
-            Catalog::read((registry, &layers, &palette, &styles), layout.glyphs, mistakes);
+        let catalog = Catalog::read((registry, &layers, &palette, &styles), &layout, mistakes);
 
         let [line, subagent] =
             [ROWS, SUBAGENT_ROW].map(|key| read_rows(key, &layers, &catalog, mistakes));
@@ -78,7 +77,8 @@ impl Theme {
         if names.is_empty() {
             names.push(default_row.iter().map(|&name| (KeyPath::root(0), name)).collect());
         }
-        let rows = names.iter().map(|row| build_row(row, &catalog, mistakes)).collect();
+        let rows =
+            names.iter().map(|row| build_row(row, key == ROWS, &catalog, mistakes)).collect();
         // A segment that is defined but not placed is built only to find its mistakes.
         for (name, at) in catalog.defined() {
             if names.iter().flatten().all(|(_, placed)| *placed != name) {
@@ -86,12 +86,7 @@ impl Theme {
             }
         }
 
-        let separator = layout.separator.as_deref().unwrap_or(layout.glyphs.pick(" │ ", " | "));
-        let joins = Joins {
-            shape: if layout.glyphs == Glyphs::Ascii { Shape::Plain } else { layout.shape },
-            separator: Span::text(separator).with_style(styles.separator()),
-            glyphs: layout.glyphs,
-        };
+        let joins = joins(&layout, styles.separator());
         let look = styles.look("", "");
         let files = layers.files();
         let diagnostics = layers.diagnose(std::mem::take(mistakes));
@@ -105,8 +100,23 @@ impl Theme {
 
     /// The most rows that the line may take.
     pub fn max_rows(&self) -> usize {
-        let default = self.rows.len().max(DEFAULT_MAX_ROWS);
+        let to_keep_facts = usize::from(self.layout.overflow == Overflow::Keep);
+        let default = self.rows.len().max(DEFAULT_MAX_ROWS) + to_keep_facts;
         self.layout.max_rows.map_or(default, |rows| rows.get().into())
+    }
+}
+
+fn joins(layout: &Layout, separator_style: Style) -> Joins {
+    let separator = layout.separator.as_deref().unwrap_or(layout.glyphs.pick(" │ ", " | "));
+    Joins {
+        shape: if layout.glyphs == Glyphs::Ascii { Shape::Plain } else { layout.shape },
+        separator: Span::text(separator).with_style(separator_style),
+        block_separator: layout.block_separator.as_ref().map(Span::text),
+        start_cap: layout.start_cap.as_ref().map(Span::text),
+        end_cap: layout.end_cap.as_ref().map(Span::text),
+        aligns_columns: layout.align,
+        continues_blocks: layout.continue_blocks,
+        glyphs: layout.glyphs,
     }
 }
 
@@ -167,12 +177,20 @@ fn read_rows<'a>(
     rows
 }
 
-fn build_row(names: &RowNames, catalog: &Catalog, mistakes: &mut Mistakes) -> ThemeRow {
+fn build_row(
+    names: &RowNames,
+    may_split: bool,
+    catalog: &Catalog,
+    mistakes: &mut Mistakes,
+) -> ThemeRow {
     let mut row = ThemeRow::default();
     for (at, name) in names {
         match *name {
             FILL => row.fills.push(row.segments.len()),
-            name => row.segments.extend(catalog.build(name, at, mistakes).map(Arc::new)),
+            name => {
+                let placed = catalog.build(name, at, mistakes);
+                row.segments.extend(placed.map(|placed| Arc::new(Placed { may_split, ..placed })));
+            }
         }
     }
     row

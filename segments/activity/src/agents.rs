@@ -42,7 +42,7 @@ impl AgentsSegment {
     fn show(&self, cx: &Context, summary: &Summary) -> Option<Output> {
         let agents = summary.working_agents();
         let time = |agent: &Agent| {
-            Value::from(agent.started.elapsed(cx).map(|time| Span::muted(units::duration(time))))
+            Value::from(agent.started.elapsed(cx).map(|time| units::ticking(time, Role::Muted)))
         };
         let longest = time(agents.first()?);
         let (listed, others) = agents.split_at(agents.len().min(self.max.into()));

@@ -42,7 +42,7 @@ impl CompactionsSegment {
         let count @ 1.. = summary.compactions else { return None };
         let role = if count >= self.warn_at { Role::Warn } else { Role::Text };
         let times = Span::new(format!("{}{count}", cx.glyphs().pick("×", "x")), role);
-        let ago = summary.compacted.elapsed(cx).map(|time| Span::muted(units::duration(time)));
+        let ago = summary.compacted.elapsed(cx).map(|time| units::ticking(time, Role::Muted));
         let output = Output::new().set("times", times).set("ago", ago);
         Some(output.set("count", Span::new(count.to_string(), role)))
     }

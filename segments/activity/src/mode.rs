@@ -31,7 +31,7 @@ fn show(summary: &Summary) -> Option<Output> {
         "default" => Span::muted(mode),
         "acceptEdits" => Span::accent("accept edits"),
         "dontAsk" => Span::accent("don't ask"),
-        "auto" => Span::warn(mode),
+        "auto" => Span::warn(mode).routine(),
         "bypassPermissions" => Span::critical("bypass"),
         _ => Span::accent(mode),
     };

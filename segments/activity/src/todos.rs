@@ -3,23 +3,12 @@ use plimsoll_claude::session::task_files;
 use plimsoll_claude::transcript::{Summary, Todo, TodoProgress, activity};
 
 /// Claude's task list: how much is done, and what it is working on.
-#[derive(Serialize, Deserialize, JsonSchema)]
-#[serde(default)]
-pub struct TodosSegment {
-    /// Width of the bar, in cells.
-    pub bar_width: u8,
-}
-
-impl Default for TodosSegment {
-    fn default() -> Self {
-        Self { bar_width: 5 }
-    }
-}
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
+pub struct TodosSegment {}
 
 impl Segment for TodosSegment {
     const NAME: &str = "todos";
     const PRIORITY: u8 = 34;
-    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["bar_width"]);
     const STAND_IN: Option<&str> = Some("todo");
     const ICON: &str = "\u{f0756}";
     const FORMAT: &[&str] = &["todo $done/$total( $current)", "todo $done/$total"];
@@ -61,7 +50,7 @@ impl TodosSegment {
                 .set("done", Span::new(done.to_string(), role))
                 .set("total", total.to_string())
                 .set("current", Span::text(current).with_cut(Cut::End))
-                .set("bar", units::bar(percent, self.bar_width, role, cx.glyphs()))
+                .set("bar", units::bar(percent, 5, role, cx.glyphs()))
         })
     }
 }

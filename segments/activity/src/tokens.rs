@@ -40,7 +40,8 @@ fn show(cx: &Context, summary: &Summary) -> Option<Output> {
     let lacks_input = summary.responses_without_input > 0;
     let count = |tokens: u64, is_partial: bool| {
         let at_least = if is_partial || summary.has_gaps { cx.glyphs().at_least() } else { "" };
-        Span::text(format!("{at_least}{}", units::count(tokens)))
+        let room = units::COUNT_ROOM + at_least.chars().count() as u8;
+        Span::text(format!("{at_least}{}", units::count(tokens))).with_room(room)
     };
     let unknown = || Span::muted(cx.glyphs().unknown());
     let of_input = |tokens| if input == 0 { unknown() } else { count(tokens, lacks_input) };

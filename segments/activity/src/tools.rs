@@ -64,7 +64,8 @@ impl ToolsSegment {
         let running = running(cx, &summary.running);
         let all = Value::join([running.clone(), top.clone()], cx.glyphs().pick(" · ", " - "));
         let all = all.or(summary.running.first().map(|call| Vec::from(named(cx, call))));
-        let failed = (summary.failed > 0).then(|| Span::warn(units::count(summary.failed)));
+        let failed =
+            (summary.failed > 0).then(|| Span::warn(units::count(summary.failed)).routine());
         let output = Output::new().set("all", all).set("running", running).set("top", top);
         Some(output.set("count", units::count(summary.calls)).set("failed", failed))
     }
@@ -75,7 +76,7 @@ fn running(cx: &Context, calls: &[ToolCall]) -> Value {
     let name = Value::from(named(cx, first));
     let subject = Value::from(Span::text(&first.subject));
     let time = first.started.elapsed(cx).filter(|time| time.as_secs() >= SHOW_TIME_FROM_SECONDS);
-    let time = Value::from(time.map(|time| Span::muted(units::duration(time))));
+    let time = Value::from(time.map(|time| units::ticking(time, Role::Muted)));
     let more =
         Value::from((!others.is_empty()).then(|| Span::accent(format!("+{}", others.len()))));
     Value::join([name.clone(), subject, time.clone(), more.clone()], " ")

@@ -31,6 +31,7 @@ pub struct FieldSegment {
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(extend("enum" = ["text", "count", "percent", "percentage", "money", "duration", "countdown"]))]
 pub enum Unit {
     #[default]
     Text,
@@ -51,8 +52,13 @@ impl FieldSegment {
         })
     }
 
+    /// Negative where lower is worse.
+    fn sign(&self) -> f64 {
+        if self.lower_is_worse || self.unit == Unit::Countdown { -1.0 } else { 1.0 }
+    }
+
     fn role(&self, level: f64) -> Role {
-        let sign = if self.lower_is_worse || self.unit == Unit::Countdown { -1.0 } else { 1.0 };
+        let sign = self.sign();
         let [warn_at, critical_at] =
             [self.warn_at, self.critical_at].map(|at| at.map(|at| at * sign));
         Role::past(level * sign, warn_at, critical_at)
@@ -82,7 +88,13 @@ impl FieldSegment {
                 None => return Ok(None),
             },
         };
-        Ok(Some(Span::new(text, self.role(level)).into()))
+        let room = match self.unit {
+            Unit::Count => units::COUNT_ROOM,
+            Unit::Percent => units::PERCENT_ROOM,
+            Unit::Duration | Unit::Countdown => units::duration_room(Duration::MAX),
+            Unit::Text | Unit::Money => 0,
+        };
+        Ok(Some(Span::new(text, self.role(level)).with_room(room).into()))
     }
 
     fn write(&self, value: &Json, cx: &Context) -> Result<Option<Value>> {
@@ -138,6 +150,11 @@ impl Segment for FieldSegment {
 
     fn validate(&self) -> Result<()> {
         ensure!(!self.path.is_empty(), "it needs `path`, such as \"prompt_cache.misses\"");
+        if let Some((warn, critical)) = self.warn_at.zip(self.critical_at) {
+            let side = if self.sign() > 0.0 { "above" } else { "below" };
+            let comes_first = warn * self.sign() <= critical * self.sign();
+            ensure!(comes_first, "`warn_at` is {side} `critical_at`, so there would be no warning");
+        }
         self.currency.validate()
     }
 }

@@ -68,7 +68,9 @@ fn counted(counts: Counts, is_stale: bool, glyphs: Glyphs) -> Output {
     let (up, down) = (glyphs.pick("↑", "^"), glyphs.pick("↓", "v"));
     let mark = match counts {
         Counts { conflicted: 1.., .. } => Some(Span::critical("=")),
-        _ if counts.staged + counts.changed + counts.untracked > 0 => Some(Span::warn("*")),
+        _ if counts.staged + counts.changed + counts.untracked > 0 => {
+            Some(Span::warn("*").routine())
+        }
         Counts { ahead: 1.., behind: 1.., .. } => Some(Span::text(glyphs.pick("↕", "x"))),
         Counts { ahead: 1.., .. } => Some(Span::text(up)),
         Counts { behind: 1.., .. } => Some(Span::text(down)),
@@ -79,7 +81,7 @@ fn counted(counts: Counts, is_stale: bool, glyphs: Glyphs) -> Output {
     };
     let values = [
         ("staged", span("+", counts.staged, Role::Ok)),
-        ("changed", span("!", counts.changed, Role::Warn)),
+        ("changed", span("!", counts.changed, Role::Warn).map(Span::routine)),
         ("untracked", span("?", counts.untracked, Role::Text)),
         ("conflicted", span("=", counts.conflicted, Role::Critical)),
         ("ahead", span(up, counts.ahead, Role::Text)),

@@ -5,8 +5,6 @@ use plimsoll_api::prelude::*;
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct ContextBarSegment {
-    /// Width of the bar, in cells.
-    pub bar_width: u8,
     /// The percentage from which to warn.
     pub warn_at: f64,
     /// The percentage from which it is critical.
@@ -15,18 +13,22 @@ pub struct ContextBarSegment {
 
 impl Default for ContextBarSegment {
     fn default() -> Self {
-        Self { bar_width: 10, warn_at: 50.0, critical_at: 80.0 }
+        Self { warn_at: 50.0, critical_at: 80.0 }
     }
 }
 
 impl Segment for ContextBarSegment {
     const NAME: &str = "context";
     const PRIORITY: u8 = 90;
-    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["bar_width", "warn_at", "critical_at"]);
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["warn_at", "critical_at"]);
     const MAY_BLOCK: bool = false;
     const ICON: &str = "\u{f035b}";
-    const FORMAT: &[&str] =
-        &["ctx ($bar )$percent( $tokens)", "ctx ($bar )$percent", "ctx $percent"];
+    const FORMAT: &[&str] = &[
+        "ctx ($bar )$percent( $tokens)",
+        "ctx ($bar )$percent",
+        "ctx $percent( $tokens)",
+        "ctx $percent",
+    ];
     const VALUES: &[(&str, &str)] = &[
         ("percent", "How much is used; a dash before the first reply and after compaction"),
         ("bar", "The same as a bar"),
@@ -39,8 +41,9 @@ impl Segment for ContextBarSegment {
         let window = &cx.payload().context_window;
         let tokens = input_tokens(window);
         let over_200k = cx.payload().exceeds_200k_tokens == Some(true);
+        let count = |tokens| Span::muted(units::count(tokens)).with_room(units::COUNT_ROOM);
         let output = Output::new()
-            .set("tokens", tokens.filter(|&n| n > 0).map(|n| Span::muted(units::count(n))))
+            .set("tokens", tokens.filter(|&tokens| tokens > 0).map(count))
             .set("over_200k", over_200k.then(|| Span::warn(">200k")));
 
         let Some(percent) = used_percent(cx, tokens) else {
@@ -49,10 +52,12 @@ impl Segment for ContextBarSegment {
         };
         let whole = units::whole_percent(percent);
         let role = Role::at_level(whole, self.warn_at, self.critical_at);
+        let span =
+            |percent| Span::new(units::percent(percent), role).with_room(units::PERCENT_ROOM);
         let output = output
-            .set("percent", Span::new(units::percent(whole), role))
-            .set("remaining", Span::new(units::percent(100.0 - whole), role))
-            .set("bar", units::bar(percent, self.bar_width, role, cx.glyphs()));
+            .set("percent", span(whole))
+            .set("remaining", span(100.0 - whole))
+            .set("bar", units::bar(percent, 10, role, cx.glyphs()));
         Ok(Some(output))
     }
 }
@@ -102,7 +107,7 @@ mod tests {
 
     #[test]
     fn the_hosts_percentage_is_the_authority() {
-        let expected = ["ctx ━━━━━━──── 63% 250k", "ctx ━━━━━━──── 63%", "ctx 63%"];
+        let expected = ["ctx ━━━━━━──── 63% 250k", "ctx ━━━━━━──── 63%", "ctx 63% 250k", "ctx 63%"];
         assert_eq!(forms(json!(63), 250_000), expected);
         let rest = harness(json!(63), 250_000)
             .format(&ContextBarSegment::default(), &["$remaining $over_200k"]);
@@ -111,7 +116,7 @@ mod tests {
 
     #[test]
     fn an_old_client_is_measured_by_its_last_response() {
-        assert_eq!(forms(json!(null), 41_000)[2], "ctx 21%");
+        assert_eq!(forms(json!(null), 41_000)[3], "ctx 21%");
     }
 
     #[test]

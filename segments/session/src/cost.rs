@@ -46,6 +46,9 @@ impl Segment for CostSegment {
     }
 
     fn validate(&self) -> Result<()> {
+        if self.warn_at.zip(self.critical_at).is_some_and(|(warn, critical)| warn > critical) {
+            bail!("`warn_at` is above `critical_at`, so there would be no warning");
+        }
         self.currency.validate()
     }
 }

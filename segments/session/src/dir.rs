@@ -19,7 +19,10 @@ impl Segment for DirSegment {
     const ICON: &str = "\u{f07b}";
     const FORMAT: &[&str] = &["$path"];
     const VALUES: &[(&str, &str)] = &[
-        ("path", "From the project's name on, or outside it the full path; loses its middle first"),
+        (
+            "path",
+            "From the project's name on, or outside it the full path. It loses its middle, and then all but the project's name",
+        ),
         ("full_path", "From `~` or the root; shortens likewise"),
         ("name", "The current folder's name"),
         ("project", "The project folder's name"),
@@ -37,16 +40,22 @@ impl Segment for DirSegment {
         let full_path = from_home(dir);
         let project_name = project.and_then(|project| from_home(project).pop());
         let in_project = project.and_then(|project| parts_below(project, dir));
-        let path = project_name.zip(in_project).map(|(name, below)| [vec![name], below].concat());
+        // The root has no name to keep.
+        let path = project_name
+            .filter(|name| !name.is_empty())
+            .zip(in_project)
+            .map(|(name, below)| [vec![name], below].concat());
 
         let url = if self.link { file_url(dir) } else { String::new() };
         let span = |text: String| {
             Span::accent(if text.is_empty() { "/".into() } else { text }).with_link(&url)
         };
         let name = |part: &str| span(part.to_owned()).with_cut(Cut::Middle);
+        // It is what tells sessions apart.
+        let kept_longest = path.as_ref().map_or(full_path.last(), |path| path.first()).copied();
         let shortening = |parts: &[&str]| {
             let wordings = shortenings(parts, cx.glyphs()).into_iter().map(span);
-            wordings.fold(Value::default(), Value::or).or(parts.last().map(|last| name(last)))
+            wordings.fold(Value::default(), Value::or).or(kept_longest.map(name))
         };
         let added = workspace.added_dirs.len();
         let output = Output::new()
@@ -103,10 +112,10 @@ mod tests {
     }
 
     #[test]
-    fn shortens_from_the_middle_and_keeps_the_last_part() {
+    fn shortens_from_the_middle_and_keeps_the_projects_name() {
         assert_eq!(
             forms("/home/dev/app", "/home/dev/app/crates/core/src/"),
-            ["app/crates/core/src", "app/…/core/src", "app/…/src", "src"]
+            ["app/crates/core/src", "app/…/core/src", "app/…/src", "app"]
         );
         assert_eq!(forms("/home/dev/app", "/home/dev/app"), ["app"]);
     }

@@ -19,10 +19,12 @@ impl Segment for ElapsedSegment {
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let cost = &cx.payload().cost;
-        let text = |milliseconds| units::duration(Duration::from_millis(milliseconds));
+        let text = |milliseconds| units::ticking(Duration::from_millis(milliseconds), Role::Text);
         let Some(wall) = cost.total_duration_ms.map(text) else { return Ok(None) };
         let api = cost.total_api_duration_ms.filter(|&ms| ms >= 1000).map(text);
-        Ok(Some(Output::new().set("wall", wall).set("api", api.map(Span::muted))))
+        Ok(Some(
+            Output::new().set("wall", wall).set("api", api.map(|api| api.with_role(Role::Muted))),
+        ))
     }
 }
 

@@ -11,7 +11,7 @@ impl Segment for EffortSegment {
     const ATTACH: bool = true;
     const FORMAT: &[&str] = &["$all"];
     const VALUES: &[(&str, &str)] = &[
-        ("all", "The three below, as far as they are there"),
+        ("all", "The three below, as far as they are there: `high effort`, then `high`"),
         ("level", "Such as `medium`, then `med`"),
         ("thinking", "`no thinking`, when it is off"),
         ("fast", "`fast`, in fast mode"),
@@ -25,8 +25,17 @@ impl Segment for EffortSegment {
         }));
         let no_thinking = || Value::from(Span::muted("no thinking")).or(Span::muted("no think"));
         let thinking = Value::from((payload.thinking.enabled == Some(false)).then(no_thinking));
-        let fast = Value::from((payload.fast_mode == Some(true)).then(|| Span::warn("fast")));
-        let all = Value::join([level.clone(), fast.clone(), thinking.clone()], " ");
+        let fast =
+            Value::from((payload.fast_mode == Some(true)).then(|| Span::warn("fast").routine()));
+        let named = payload
+            .effort
+            .level
+            .as_deref()
+            .map(|level| [Span::text(level).with_cut(Cut::End), Span::muted(" effort")]);
+        let all = Value::join(
+            [Value::from(named).or(level.clone()), fast.clone(), thinking.clone()],
+            ", ",
+        );
         let output = Output::new().set("level", level).set("thinking", thinking).set("fast", fast);
         Ok(Some(output.set("all", all)))
     }
@@ -44,8 +53,11 @@ mod tests {
             let json = json!({"effort": {"level": level}, "thinking": {"enabled": thinking}, "fast_mode": fast});
             Harness::new().payload(json).forms(&EffortSegment {})
         };
-        assert_eq!(forms(Some("medium"), true, false), ["medium", "med"]);
-        assert_eq!(forms(Some("ludicrous"), true, true), ["ludicrous fast"]);
+        assert_eq!(forms(Some("medium"), true, false), ["medium effort", "medium", "med"]);
+        assert_eq!(
+            forms(Some("ludicrous"), true, true),
+            ["ludicrous effort, fast", "ludicrous, fast"]
+        );
         assert_eq!(forms(None, false, false), ["no thinking", "no think"]);
         assert!(forms(None, true, false).is_empty());
     }

@@ -16,9 +16,9 @@ impl Segment for LinesSegment {
         let cost = &cx.payload().cost;
         let counts = cost.total_lines_added.zip(cost.total_lines_removed);
         Ok(counts.filter(|&counts| counts != (0, 0)).map(|(added, removed)| {
-            let value = |sign, count, role| {
-                Value::from(Span::new(format!("{sign}{count}"), role))
-                    .or(Span::new(format!("{sign}{}", units::count(count)), role))
+            let value = |sign, count: u64, role| {
+                let span = |count: String| Span::new(format!("{sign}{count}"), role).routine();
+                Value::from(span(count.to_string())).or(span(units::count(count)))
             };
             Output::new()
                 .set("added", value('+', added, Role::Ok))

@@ -9,8 +9,9 @@ impl Segment for PullRequestSegment {
     const PRIORITY: u8 = 45;
     const MAY_BLOCK: bool = false;
     const ICON: &str = "\u{f407}";
-    const FORMAT: &[&str] = &["$number( $state)", "$number"];
+    const FORMAT: &[&str] = &["$label $number( $state)", "$number"];
     const VALUES: &[(&str, &str)] = &[
+        ("label", "`PR`, or on GitLab `MR`"),
         ("number", "`#42`, or on GitLab `!42`"),
         ("state", "The review state, in words and then as a mark"),
     ];
@@ -18,7 +19,8 @@ impl Segment for PullRequestSegment {
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let pr = &cx.payload().pr;
         let Some(number) = pr.number else { return Ok(None) };
-        let sign = if pr.kind.as_deref() == Some("mr") { '!' } else { '#' };
+        let (label, sign) =
+            if pr.kind.as_deref() == Some("mr") { ("MR", '!') } else { ("PR", '#') };
         let url = pr.url.as_deref().unwrap_or_default();
         let glyphs = cx.glyphs();
         let state = pr.review_state.as_deref().map(|state| {
@@ -28,11 +30,11 @@ impl Segment for PullRequestSegment {
                 "pending" => (Role::Text, None),
                 _ => (Role::Muted, None),
             };
-            Value::from(Span::new(state.replace('_', " "), role))
-                .or(short.map(|mark| Span::new(mark, role)))
+            Value::from(Span::new(state.replace('_', " "), role).routine())
+                .or(short.map(|mark| Span::new(mark, role).routine()))
         });
         let number = Span::accent(format!("{sign}{number}")).with_link(url);
-        Ok(Some(Output::new().set("number", number).set("state", state)))
+        Ok(Some(Output::new().set("label", label).set("number", number).set("state", state)))
     }
 }
 
@@ -50,12 +52,12 @@ mod tests {
             Harness::new().payload(json!({"pr": pr}))
         };
         let pr = &PullRequestSegment {};
-        assert_eq!(harness(None, "approved").forms(pr), ["#42 approved", "#42 ✓", "#42"]);
+        assert_eq!(harness(None, "approved").forms(pr), ["PR #42 approved", "PR #42 ✓", "#42"]);
         assert_eq!(
             harness(Some("mr"), "changes_requested").forms(pr),
-            ["!42 changes requested", "!42 ✗", "!42"]
+            ["MR !42 changes requested", "MR !42 ✗", "!42"]
         );
-        assert_eq!(harness(None, "queued").forms(pr), ["#42 queued", "#42"]);
+        assert_eq!(harness(None, "queued").forms(pr), ["PR #42 queued", "#42"]);
         assert_eq!(harness(None, "draft").link(pr, "number").unwrap(), url);
         assert!(Harness::new().forms(pr).is_empty());
     }

@@ -10,7 +10,7 @@ impl Segment for ProfileSegment {
     const PRIORITY: u8 = 55;
     const MAY_BLOCK: bool = false;
     const ICON: &str = "\u{f05d2}";
-    const FORMAT: &[&str] = &["$name"];
+    const FORMAT: &[&str] = &["[profile:](muted) $name", "$name"];
     const VALUES: &[(&str, &str)] =
         &[("name", "`work`, for `~/.claude-work`, `~/work/.claude` or `~/profiles/work`")];
 
@@ -27,8 +27,12 @@ impl Segment for ProfileSegment {
         Ok(Some(Output::new().set("name", name)))
     }
 
-    fn sample(&self, _: &Context) -> Result<Option<Output>> {
-        Ok(Some(Output::new().set("name", Span::accent("work"))))
+    /// A preview shows the user's own, or none. Only the reference has a made-up one.
+    fn sample(&self, cx: &Context) -> Result<Option<Output>> {
+        match cx.field("sample_profile").and_then(|name| name.as_str()) {
+            Some(name) => Ok(Some(Output::new().set("name", Span::accent(name)))),
+            None => self.render(cx),
+        }
     }
 }
 
@@ -48,7 +52,7 @@ mod tests {
                 .forms(&ProfileSegment {})
         };
         for dir in [".claude-work", "work/.claude", "profiles/work/"] {
-            assert_eq!(forms(dir), ["work"]);
+            assert_eq!(forms(dir), ["profile: work", "work"]);
         }
         assert!(forms(".claude/").is_empty());
         assert!(harness.forms(&ProfileSegment {}).is_empty());

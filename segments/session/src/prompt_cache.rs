@@ -27,10 +27,15 @@ impl Segment for PromptCacheSegment {
     const PROJECT_MAY: ProjectMay =
         ProjectMay::Set(&["warn_below", "warn_seconds", "miss_seconds"]);
     const ICON: &str = "\u{f01bc}";
-    const FORMAT: &[&str] =
-        &["cache $state( $expires)( $rewrite)( $miss)", "cache $state( $expires)", "cache $state"];
+    const FORMAT: &[&str] = &[
+        "cache $state( [$hits](muted))([,](muted) $outlook)([,](muted) $miss)",
+        "cache $state([,](muted) $outlook)",
+        "cache $state",
+    ];
     const VALUES: &[(&str, &str)] = &[
         ("state", "The hit ratio, or `cold`"),
+        ("hits", "The word `hits`, while the state is the ratio"),
+        ("outlook", "`expires in 4m`, or when cold `next turn resends 68k`"),
         ("ratio", "The share of the session's input that was read from the cache"),
         ("expires", "How long until it goes cold"),
         ("rewrite", "When cold, how many tokens the next message will write again"),
@@ -64,7 +69,7 @@ impl PromptCacheSegment {
                 (true, Some(..=1)) => Role::Text,
                 (true, _) => Role::Warn,
             };
-            Span::new(units::percent(percent), role)
+            Span::new(units::percent(percent), role).with_room(units::PERCENT_ROOM)
         });
         let output = Output::new().set("ratio", ratio.clone());
 
@@ -72,17 +77,26 @@ impl PromptCacheSegment {
         let has_expired = cache.expires_at.is_some() && time_left.is_none();
         // Each model has a cache of its own, but Claude Code still calls it warm after a switch.
         if cache.warm == Some(false) || has_expired || has_switched_model {
-            let rewrite = cache.recache_tokens_if_cold.map(units::count).map(|tokens| {
+            let tokens = cache.recache_tokens_if_cold.map(units::count);
+            let rewrite = tokens.as_ref().map(|tokens| {
                 Value::from(Span::muted(format!("rewrites {tokens}"))).or(Span::muted(tokens))
             });
-            return Some(output.set("state", Span::warn("cold")).set("rewrite", rewrite));
+            let outlook = tokens.map(|tokens| {
+                let resends = Span::warn(format!("resends {tokens}"));
+                Value::from([Span::muted("next turn "), resends.clone()]).or(resends)
+            });
+            let output = output.set("rewrite", rewrite).set("outlook", outlook);
+            return Some(output.set("state", Span::warn("cold")));
         }
+        let hits = ratio.is_some().then_some("hits");
         let state = ratio.or_else(|| cache.warm.map(|_| Span::ok("warm")))?;
         let expires = time_left.filter(|left| left.as_secs() <= MAX_TTL_SECONDS).map(|left| {
             let role = if left.as_secs() < self.warn_seconds { Role::Warn } else { Role::Muted };
-            Span::new(units::duration(left), role)
+            units::ticking(left, role)
         });
-        Some(output.set("state", state).set("expires", expires).set("miss", self.miss(cx, cache)))
+        let outlook = expires.clone().map(|time| [Span::new("expires in ", time.role()), time]);
+        let output = output.set("state", state).set("hits", hits).set("outlook", outlook);
+        Some(output.set("expires", expires).set("miss", self.miss(cx, cache)))
     }
 
     fn miss(&self, cx: &Context, cache: &payload::PromptCache) -> Option<Value> {
@@ -92,8 +106,10 @@ impl PromptCacheSegment {
             other => other.replace('_', " "),
         });
         let causes = causes.collect::<Vec<_>>().join(", ");
-        let with_cause = (!causes.is_empty()).then(|| Span::warn(format!("miss: {causes}")));
-        Some(Value::from(with_cause).or(Span::warn("miss")))
+        // It is past, and so displaces nothing.
+        let with_cause =
+            (!causes.is_empty()).then(|| Span::warn(format!("last miss: {causes}")).routine());
+        Some(Value::from(with_cause).or(Span::warn("just missed").routine()))
     }
 }
 
@@ -115,11 +131,22 @@ mod tests {
         let forms = |now| at(now).forms(&PromptCacheSegment::default());
         assert_eq!(
             forms(NOW),
-            ["cache 96% 4m miss: tools changed", "cache 96% 4m miss", "cache 96% 4m", "cache 96%"]
+            [
+                "cache 96% hits, expires in 4m, last miss: tools changed",
+                "cache 96% hits, expires in 4m, just missed",
+                "cache 96%, expires in 4m",
+                "cache 96%"
+            ]
         );
-        assert_eq!(forms(NOW + 260), ["cache 96% 39s", "cache 96%"]);
+        assert_eq!(
+            forms(NOW + 260),
+            ["cache 96% hits, expires in 39s", "cache 96%, expires in 39s", "cache 96%"]
+        );
         assert_eq!(at(NOW + 260).role(&PromptCacheSegment::default(), "expires"), Some(Role::Warn));
-        assert_eq!(forms(NOW + 299), ["cache cold rewrites 68k", "cache cold 68k", "cache cold"]);
+        assert_eq!(
+            forms(NOW + 299),
+            ["cache cold, next turn resends 68k", "cache cold, resends 68k", "cache cold"]
+        );
     }
 
     #[test]

@@ -50,7 +50,7 @@ impl Segment for RateLimitsSegment {
     const VALUES: &[(&str, &str)] = &[
         (
             "windows",
-            "Every limit with its pace or else its reset, then without, then the two fullest",
+            "Every limit, with its pace or else its reset. Alone in the format, each stands as a segment would",
         ),
         ("label", "The fullest limit's name: `5h`"),
         ("percent", "How much of it is used"),
@@ -82,7 +82,9 @@ struct Limit {
     role: Role,
     /// For a spend limit: `$209/$200`.
     amounts: Option<Span>,
-    reset: Option<Span>,
+    /// The bare time, and the word that leads to it.
+    reset: Option<(&'static str, Span)>,
+    /// How long until it is full.
     pace: Option<Span>,
 }
 
@@ -96,14 +98,15 @@ impl RateLimitsSegment {
             .iter()
             .filter(is_among_fullest)
             .map(|limit| Value::from([Span::text(format!("{} ", limit.label)), limit.percent()]));
-        let all = Value::join(limits.iter().map(Limit::wordings), " ");
+        let separator = cx.glyphs().pick(" · ", "; ");
+        let all = Value::parts(limits.iter().map(Limit::wordings), separator);
         let output = Output::new()
-            .set("windows", all.or(Value::join(two_fullest, " ")))
+            .set("windows", all.or(Value::join(two_fullest, separator)))
             .set("label", fullest.label.as_str())
             .set("percent", fullest.percent())
             .set("bar", units::bar(fullest.used, 10, fullest.role, cx.glyphs()))
-            .set("reset", fullest.reset.clone())
-            .set("pace", fullest.pace.clone());
+            .set("reset", fullest.reset.clone().map(|(_, time)| time))
+            .set("pace", fullest.full_in());
         Some(output)
     }
 
@@ -142,9 +145,17 @@ impl RateLimitsSegment {
         let dollars = |amount| units::money("$", amount).trim_end_matches(".00").to_owned();
         let amounts = window.used_usd.zip(window.limit_usd);
         let role = Role::at_level(units::whole_percent(used), self.warn_at, self.critical_at);
-        let full_in = time_left
-            .filter(|_| self.pace)
-            .and_then(|left| time_to_full(used, length(name, window)?, left));
+        let length = length(name, window);
+        let full_in =
+            time_left.filter(|_| self.pace).and_then(|left| time_to_full(used, length?, left));
+        let room = units::duration_room(length.unwrap_or(LONGEST_WINDOW));
+        let countdown = |time, role| Span::new(units::duration(time), role).with_room(room);
+        // Once it is full, all that matters is how long it stays so.
+        let reset_role = if used >= 100.0 { role } else { Role::Muted };
+        let reset = time_left.and_then(|left| match self.clock {
+            true => Some(("resets ", Span::new(self.on_the_clock(cx, left)?, reset_role))),
+            false => Some(("resets in ", countdown(left, reset_role))),
+        });
         let pace_role = if role == Role::Ok { Role::Warn } else { role };
         Some(Limit {
             label: label(name).to_owned(),
@@ -152,16 +163,12 @@ impl RateLimitsSegment {
             role,
             amounts: amounts
                 .map(|(used, limit)| Span::muted(format!("{}/{}", dollars(used), dollars(limit)))),
-            reset: time_left.and_then(|left| self.reset(cx, left)).map(Span::muted),
-            pace: full_in
-                .map(|time| Span::new(format!("full in {}", units::duration(time)), pace_role)),
+            reset,
+            pace: full_in.map(|time| countdown(time, pace_role)),
         })
     }
 
-    fn reset(&self, cx: &Context, left: Duration) -> Option<String> {
-        if !self.clock {
-            return Some(units::duration(left));
-        }
+    fn on_the_clock(&self, cx: &Context, left: Duration) -> Option<String> {
         let then = cx.local(cx.now() + left).ok()?;
         let time = self.time_format.write(&then).ok()?;
         Some(match (then.date() - cx.local(cx.now()).ok()?.date()).get_days() {
@@ -209,19 +216,24 @@ const LONGEST_WINDOW: Duration = Duration::from_secs(400 * 86_400);
 
 impl Limit {
     fn percent(&self) -> Span {
-        Span::new(units::percent(self.used), self.role)
+        Span::new(units::percent(self.used), self.role).with_room(units::PERCENT_ROOM)
+    }
+
+    fn full_in(&self) -> Option<[Span; 2]> {
+        self.pace.clone().map(|time| [Span::new("full in ", time.role()), time])
     }
 
     fn wordings(&self) -> Value {
-        let with = |details: &[&Option<Span>]| {
-            let details = details.iter().filter_map(|detail| (*detail).clone());
-            Value::join([Span::text(&self.label), self.percent()].into_iter().chain(details), " ")
-        };
-        // A limit that is running out keeps its reset time longest.
-        let urgent_reset = self.reset.clone().filter(|_| self.role != Role::Ok);
-        let detail = self.pace.clone().or(self.reset.clone());
-        let urgent = self.pace.clone().or(urgent_reset);
-        with(&[&self.amounts, &detail]).or(with(&[&urgent])).or(with(&[]))
+        let bare = Value::from([Span::text(format!("{} ", self.label)), self.percent()]);
+        let resets = self.reset.clone().map(|(words, time)| [Span::new(words, time.role()), time]);
+        let outlook = Value::from(self.full_in().or(resets));
+        let used = Value::from(self.amounts.clone().unwrap_or(Span::muted("used")));
+        let explained = Value::join([bare.clone(), used], " ");
+        // Alone, `full` could be taken for replenished.
+        let subject = Value::from(self.pace.as_ref().map(|_| Span::muted("limit")));
+        let sentence = Value::join([subject, outlook.clone()], " ");
+        let widest = Value::join_with([explained, sentence], &Span::muted(", "));
+        widest.or(Value::join([bare.clone(), outlook], " ")).or(bare)
     }
 }
 
@@ -244,11 +256,11 @@ mod tests {
             "seven_day": {"used_percentage": 41, "resets_at": NOW + 300_000},
             "five_hour": {"used_percentage": 23.5, "resets_at": NOW + 9000},
         });
-        insta::assert_snapshot!(forms(limits).join("\n"), @r"
-        5h 24% 2h30m 7d 41% 3d11h spend 105% $209/$200 1d lunar 1%
-        5h 24% 7d 41% spend 105% 1d lunar 1%
-        5h 24% 7d 41% spend 105% lunar 1%
-        7d 41% spend 105%
+        insta::assert_snapshot!(forms(limits).join("\n"), @"
+        5h 24% used, resets in 2h30m · 7d 41% used, resets in 3d11h · spend 105% $209/$200, resets in 1d · lunar 1% used
+        5h 24% resets in 2h30m · 7d 41% resets in 3d11h · spend 105% resets in 1d · lunar 1%
+        5h 24% · 7d 41% · spend 105% · lunar 1%
+        7d 41% · spend 105%
         ");
     }
 
@@ -259,11 +271,14 @@ mod tests {
                 json!({"five_hour": {"used_percentage": used, "resets_at": NOW + (300 - minutes) * 60}}),
             )
         };
-        assert_eq!(after(94, 71.0), ["5h 71% full in 38m", "5h 71%"]);
-        assert_eq!(after(150, 50.0)[0], "5h 50% 2h30m", "it lasts exactly");
-        assert_eq!(after(59, 40.0)[0], "5h 40% 4h1m", "it is too early to tell");
-        assert_eq!(after(150, 100.0)[0], "5h 100% 2h30m", "it is full already");
-        assert_eq!(after(150, 0.0)[0], "5h 0% 2h30m");
+        assert_eq!(
+            after(94, 71.0),
+            ["5h 71% used, limit full in 38m", "5h 71% full in 38m", "5h 71%"]
+        );
+        assert_eq!(after(150, 50.0)[1], "5h 50% resets in 2h30m", "it lasts exactly");
+        assert_eq!(after(59, 40.0)[1], "5h 40% resets in 4h1m", "it is too early to tell");
+        assert_eq!(after(150, 100.0)[1], "5h 100% resets in 2h30m", "it is full already");
+        assert_eq!(after(150, 0.0)[1], "5h 0% resets in 2h30m");
     }
 
     #[test]
@@ -308,7 +323,7 @@ mod tests {
             RateLimitsSegment { windows: vec!["7d".into()], ..RateLimitsSegment::default() };
         assert_eq!(
             Harness::new().payload(json!({"rate_limits": limits})).forms(&segment),
-            ["7d 2%"]
+            ["7d 2% used", "7d 2%"]
         );
     }
 

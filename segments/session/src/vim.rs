@@ -24,8 +24,8 @@ impl Segment for VimSegment {
         let initials: String = mode.split(' ').filter_map(|word| word.chars().next()).collect();
         Ok(Some(
             Output::new()
-                .set("mode", Span::new(mode, role))
-                .set("letter", Span::new(initials, role)),
+                .set("mode", Span::new(mode, role).routine())
+                .set("letter", Span::new(initials, role).routine()),
         ))
     }
 }

@@ -80,9 +80,9 @@ fn theme(bytes: &[u8]) {
     let cx = context(plimsoll_core::parse_payload(recording).unwrap());
     let forms = theme.segments().filter_map(|placed| {
         placed.when.iter().for_each(|when| _ = when.holds(&cx));
-        Some(placed.forms(&placed.segment.output(&cx).ok()??, theme.layout.glyphs))
+        Some(placed.draw(&placed.segment.output(&cx).ok()??, theme.layout.glyphs))
     });
-    assert_drawable(forms, bytes.len());
+    assert_drawable(forms.flatten().map(|part| part.forms), bytes.len());
 }
 
 fn command(bytes: &[u8]) {
@@ -108,10 +108,11 @@ fn snapshot(bytes: &[u8]) {
 fn assert_drawable(segments: impl IntoIterator<Item = Vec<Form>>, seed: usize) {
     let items = segments.into_iter().map(|forms| Item { forms, ..Item::default() }).collect();
     let width = 4 + seed % 101;
-    let room = Room { width: Some(width), lines: 1 + seed % 4, overflow: Overflow::Shrink };
+    let overflow = [Overflow::Keep, Overflow::Shrink][seed % 5 % 2];
+    let room = Room { width: Some(width), lines: 1 + seed % 4, overflow };
     let shape = [Shape::Plain, Shape::Powerline, Shape::Capsule][seed % 3];
     let glyphs = [Glyphs::Unicode, Glyphs::Ascii][seed % 2];
-    let joins = Joins { shape, separator: Span::text(" | "), glyphs };
+    let joins = Joins { shape, separator: Span::text(" | "), glyphs, ..Joins::default() };
     let fitted = fit(&[Row { items, fills: 0 }], room, &joins);
     for line in paint(&fitted, &joins, Depth::Ansi256) {
         assert!(form_width(&line) <= width, "{line:?} is wider than {width}");

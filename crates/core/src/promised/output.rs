@@ -13,6 +13,7 @@ use super::Span;
 pub struct Value {
     /// Widest first, and none of them empty.
     wordings: Vec<Vec<Span>>,
+    parts: Vec<Value>,
 }
 
 impl Value {
@@ -25,14 +26,39 @@ impl Value {
 
     /// Puts `separator` between those of `parts` that have text, wording by wording.
     pub fn join(parts: impl IntoIterator<Item = impl Into<Self>>, separator: &str) -> Self {
+        Self::join_with(parts, &Span::text(separator))
+    }
+
+    /// The same, with a separator that has a role.
+    pub fn join_with(parts: impl IntoIterator<Item = impl Into<Self>>, separator: &Span) -> Self {
         let parts: Vec<Self> =
             parts.into_iter().map(Into::into).filter(|part| part.wordings() > 0).collect();
         let wording = |level| {
             let spans: Vec<&[Span]> = parts.iter().map(|part| part.wording(level)).collect();
-            spans.join(&Span::text(separator))
+            spans.join(separator)
         };
         let levels = parts.iter().map(Self::wordings).max().unwrap_or(0);
-        Self { wordings: (0..levels).map(wording).collect() }
+        Self { wordings: (0..levels).map(wording).collect(), parts: Vec::new() }
+    }
+
+    /// The same, for parts that each make sense alone. Where the format is this value and nothing
+    /// else, each stands as a segment would: set apart, and shortened, wrapped or dropped by itself.
+    pub fn parts(parts: impl IntoIterator<Item = impl Into<Self>>, separator: &str) -> Self {
+        let parts: Vec<Self> = parts.into_iter().map(Into::into).collect();
+        let joined = Self::join(parts.clone(), separator);
+        Self { parts, ..joined }
+    }
+
+    pub(crate) fn separate_parts(&self) -> &[Self] {
+        &self.parts
+    }
+
+    fn with_spans_replaced(&self, replace: &dyn Fn(&Span) -> Vec<Span>) -> Self {
+        let wording = |spans: &Vec<Span>| spans.iter().flat_map(replace).collect::<Vec<_>>();
+        Self {
+            wordings: self.wordings.iter().map(wording).filter(|it| !it.is_empty()).collect(),
+            parts: self.parts.iter().map(|part| part.with_spans_replaced(replace)).collect(),
+        }
     }
 
     pub(crate) fn wordings(&self) -> usize {
@@ -48,7 +74,8 @@ impl Value {
 impl From<Vec<Span>> for Value {
     fn from(mut spans: Vec<Span>) -> Self {
         spans.retain(|span| !span.as_str().is_empty());
-        Self { wordings: if spans.is_empty() { Vec::new() } else { vec![spans] } }
+        let wordings = if spans.is_empty() { Vec::new() } else { vec![spans] };
+        Self { wordings, parts: Vec::new() }
     }
 }
 
@@ -151,6 +178,20 @@ impl Output {
     /// That reason.
     pub fn note(&self) -> Option<&str> {
         self.note.as_deref()
+    }
+
+    /// An output that is as certain as this, and has only that value.
+    pub(crate) fn only(&self, name: &str, value: &Value) -> Self {
+        let values = self.names().filter(|own| *own == name).map(|name| (name, value.clone()));
+        Self { values: values.collect(), certainty: self.certainty, note: None }
+    }
+
+    pub(crate) fn with_spans_replaced(&self, replace: &dyn Fn(&Span) -> Vec<Span>) -> Self {
+        let mut output = Self { values: Vec::new(), note: self.note.clone(), ..*self };
+        for (name, value) in &self.values {
+            output = output.set(name, value.with_spans_replaced(replace));
+        }
+        output
     }
 
     pub(crate) fn certainty(&self) -> Certainty {

@@ -4,8 +4,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Style;
+use crate::span_notes::{SpanNotes, Urgency};
 
 /// What a piece of text means. The theme decides how each role looks.
+///
+/// When room runs out, a segment with a warning or a critical level outlives those without, and
+/// keeps the first form that has all such spans: its widest, if the narrowest has them too.
+/// [`Span::routine`] opts out of that.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -97,6 +102,7 @@ pub struct Span {
     link: Option<String>,
     cut: Option<Cut>,
     style: Style,
+    pub(crate) notes: SpanNotes,
 }
 
 impl Span {
@@ -111,7 +117,7 @@ impl Span {
             };
             text = text.chars().filter_map(printable).collect();
         }
-        Self { text, role, ..Self::default() }
+        Self { text, ..Self::default() }.with_role(role)
     }
 
     /// A span with the role [`Role::Text`].
@@ -171,6 +177,23 @@ impl Span {
     #[must_use]
     pub fn with_role(mut self, role: Role) -> Self {
         self.role = role;
+        self.notes.urgency = role.into();
+        self
+    }
+
+    /// Keeps the colour of a warning or a critical level without its urgency: for what is an
+    /// everyday state, such as lines removed.
+    #[must_use]
+    pub fn routine(mut self) -> Self {
+        self.notes.urgency = Urgency::None;
+        self
+    }
+
+    /// Has the layout allow so many cells for the text, however short it is now. The line then keeps
+    /// its height while a count or a countdown gains and loses digits. Nothing is padded.
+    #[must_use]
+    pub fn with_room(mut self, cells: u8) -> Self {
+        self.notes.room = cells;
         self
     }
 
@@ -185,7 +208,13 @@ impl Span {
     #[must_use]
     pub fn with_text(&self, text: impl Into<String>) -> Self {
         let plain = Self::new(text, self.role);
-        Self { link: self.link.clone(), cut: self.cut, style: self.style, ..plain }
+        Self {
+            link: self.link.clone(),
+            cut: self.cut,
+            style: self.style,
+            notes: self.notes,
+            ..plain
+        }
     }
 
     /// The text.

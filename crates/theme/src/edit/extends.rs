@@ -9,6 +9,27 @@ use crate::{Layers, Preset, PresetKind};
 const EXTENDS: &[&str] = &["extends"];
 
 impl ThemeFile {
+    /// Its own keys that would undo a shape or layout. Colours of its own are left alone.
+    pub fn own_keys_against(&self, preset: &Preset) -> Vec<String> {
+        let mut file = self.clone();
+        let layers = file.choose(preset).map(|()| file.layers());
+        let keys = layers.iter().flat_map(|it| it.overrides(preset)).flat_map(|(_, keys)| keys);
+        let is_decisive =
+            |key: &String| matches!(&**key, "rows" | "layout.shape" | "layout.glyphs");
+        keys.filter(is_decisive).filter(|key| file.get(&steps(key)).is_some()).collect()
+    }
+
+    /// Removes those keys, and returns them as they were written.
+    pub fn give_way_to(&mut self, preset: &Preset) -> Result<Vec<String>> {
+        let mut removed = Vec::new();
+        for key in self.own_keys_against(preset) {
+            let value = self.get(&steps(&key)).map(ToString::to_string).unwrap_or_default();
+            self.remove(&steps(&key))?;
+            removed.push(format!("{key} = {}", value.trim()));
+        }
+        Ok(removed)
+    }
+
     /// Puts a preset in place of its rivals. `default` takes the place of them all.
     pub fn choose(&mut self, preset: &Preset) -> Result<()> {
         if preset.kind == PresetKind::Base {
@@ -89,4 +110,8 @@ impl ThemeFile {
         }
         Ok(())
     }
+}
+
+fn steps(dotted: &str) -> Vec<&str> {
+    dotted.split('.').collect()
 }

@@ -252,6 +252,18 @@ mod tests {
     }
 
     #[test]
+    fn a_segments_comment_follows_it_to_another_row() {
+        let text = "rows = [\n  [\n    'a',\n    # why\n    'b', # mine\n  ],\n  [\n    'c', # end\n  ],\n]\n";
+        let moved = edited(text, "rows", Some("[['a'], ['c', 'b']]"));
+        let expected = "rows = [\n  [\n    'a',\n  ],\n  [\n    'c',  # end\n    # why\n    'b',  # mine\n  ],\n]\n";
+        assert_eq!(moved, expected);
+        for rows in ["[['a'], ['b'], ['c']]", "[['b', 'c', 'a']]", "['c', 'b']"] {
+            let moved = edited(text, "rows", Some(rows));
+            assert!(moved.contains("'b',  # mine\n") && moved.matches('#').count() == 3, "{moved}");
+        }
+    }
+
+    #[test]
     fn comments_follow_their_rows() {
         let text = "rows = [ # all\n    # who\n    ['a', 'b'], # top\n    ['c'], # end\n] # rows\n";
         insta::assert_snapshot!(edited(text, "rows", Some("[['d'], ['b', 'a'], ['c']]")), @"

@@ -5,6 +5,7 @@ use toml_edit::{Array, RawString, Value};
 const INDENT: &str = "  ";
 
 /// An item of a list, with its comments.
+#[derive(Clone)]
 struct CommentedItem {
     value: Value,
     above: Vec<String>,
@@ -13,9 +14,21 @@ struct CommentedItem {
 
 /// The new value, written as the old one was.
 pub fn updated(old: &Value, new: Value) -> Value {
+    let (before, after) = (leaves(old), leaves(&new));
+    let count = |items: &[CommentedItem], value: &Value| {
+        items.iter().filter(|it| is_same(&it.value, value)).count()
+    };
+    let is_unique =
+        |it: &&CommentedItem| count(&before, &it.value) == 1 && count(&after, &it.value) == 1;
+    let known: Vec<_> = before.iter().filter(is_unique).cloned().collect();
+    updated_knowing(old, new, &known)
+}
+
+/// The `known` items keep their comments in whichever inner list they now are.
+fn updated_knowing(old: &Value, new: Value, known: &[CommentedItem]) -> Value {
     let mut value = match (old, new) {
         (old, new) if is_same(old, &new) => old.clone(),
-        (Value::Array(old), Value::Array(new)) => rewritten(old, new).into(),
+        (Value::Array(old), Value::Array(new)) => rewritten(old, new, known).into(),
         (_, new) => laid_out(new),
     };
     *value.decor_mut() = old.decor().clone();
@@ -25,9 +38,31 @@ pub fn updated(old: &Value, new: Value) -> Value {
 /// A value for a new key. Several rows get a line each.
 pub fn laid_out(value: Value) -> Value {
     match value {
-        Value::Array(list) => rewritten(&Array::new(), list).into(),
+        Value::Array(list) => rewritten(&Array::new(), list, &[]).into(),
         other => other,
     }
+}
+
+fn items(list: &Array) -> Vec<CommentedItem> {
+    let item = |(value, around): (&Value, &[String])| CommentedItem {
+        value: value.clone(),
+        above: split(&around[0]).1,
+        beside: split(&around[1]).0,
+    };
+    list.iter().zip(gaps(list).windows(2)).map(item).collect()
+}
+
+/// The items of a list and of the lists in it, but for those lists.
+fn leaves(value: &Value) -> Vec<CommentedItem> {
+    let of_item =
+        |item: CommentedItem| if item.value.is_array() { leaves(&item.value) } else { vec![item] };
+    value.as_array().into_iter().flat_map(items).flat_map(of_item).collect()
+}
+
+/// The comment that ends the line on which a gap begins, and those below it.
+fn split(gap: &str) -> (Option<String>, Vec<String>) {
+    let (same_line, below) = gap.split_once('\n').unwrap_or_default();
+    (comments_in(same_line).pop(), comments_in(below))
 }
 
 /// The comments between a list's brackets.
@@ -38,29 +73,22 @@ pub fn comments(value: &Value) -> Vec<String> {
     gaps(list).iter().zip(inner).flat_map(both).collect()
 }
 
-fn rewritten(old: &Array, new: Array) -> Array {
+fn rewritten(old: &Array, new: Array, known: &[CommentedItem]) -> Array {
     let gaps = gaps(old);
-    let split = |gap: &String| {
-        let (same_line, below) = gap.split_once('\n').unwrap_or_default();
-        (comments_in(same_line).pop(), comments_in(below))
-    };
     let (opening, mut closing) = (split(&gaps[0]).0, split(&gaps[old.len()]).1);
-    let entry = |(value, around): (&Value, &[String])| {
-        Some(CommentedItem {
-            value: value.clone(),
-            above: split(&around[0]).1,
-            beside: split(&around[1]).0,
-        })
-    };
-    let mut unused: Vec<_> = old.iter().zip(gaps.windows(2)).map(entry).collect();
-    let entries = pair(&mut unused, new);
+    let is_unknown = |item: &CommentedItem| known.iter().all(|it| !is_same(&it.value, &item.value));
+    let mut unused: Vec<_> = items(old).into_iter().map(|it| Some(it).filter(is_unknown)).collect();
+    let entries = pair(&mut unused, new, known);
     for CommentedItem { value, above, beside } in unused.into_iter().flatten() {
-        closing.extend(above.into_iter().chain(comments(&value)).chain(beside));
+        let left =
+            value.as_array().map(|row| comments(&rewritten(row, Array::new(), known).into()));
+        closing.extend(above.into_iter().chain(left.unwrap_or_default()).chain(beside));
     }
 
     let indent_of = |gap: &String| gap.rsplit_once('\n').map(|(_, indent)| indent.to_owned());
     let is_tall = gaps.iter().any(|gap| gap.contains('\n'))
         || !closing.is_empty()
+        || entries.iter().any(|entry| entry.beside.is_some() || !entry.above.is_empty())
         || (entries.len() > old.len().max(1) && entries[0].value.is_array());
     if !is_tall {
         let mut list: Array = entries.into_iter().map(|entry| entry.value).collect();
@@ -83,7 +111,11 @@ fn rewritten(old: &Array, new: Array) -> Array {
 }
 
 /// Gives each new item the comments of the old one most like it, or else of the one in its place.
-fn pair(unused: &mut [Option<CommentedItem>], new: Array) -> Vec<CommentedItem> {
+fn pair(
+    unused: &mut [Option<CommentedItem>],
+    new: Array,
+    known: &[CommentedItem],
+) -> Vec<CommentedItem> {
     let mut take_likest = |new: &Value| {
         let score =
             |old: &Option<CommentedItem>| old.as_ref().map_or(0, |old| likeness(&old.value, new));
@@ -92,10 +124,14 @@ fn pair(unused: &mut [Option<CommentedItem>], new: Array) -> Vec<CommentedItem> 
     let likest: Vec<_> = new.iter().map(&mut take_likest).collect();
     let entry = |(index, (value, likest)): (usize, (Value, Option<CommentedItem>))| {
         let is_alike = |old: &mut CommentedItem| old.value.is_array() == value.is_array();
-        match likest.or_else(|| unused.get_mut(index)?.take_if(is_alike)) {
-            Some(old) => CommentedItem { value: updated(&old.value, value), ..old },
-            None => CommentedItem { value, above: Vec::new(), beside: None },
-        }
+        let same = known.iter().find(|it| is_same(&it.value, &value)).cloned();
+        let old = same.or(likest).or_else(|| unused.get_mut(index)?.take_if(is_alike));
+        let old = old.unwrap_or(CommentedItem {
+            value: Array::new().into(),
+            above: Vec::new(),
+            beside: None,
+        });
+        CommentedItem { value: updated_knowing(&old.value, value, known), ..old }
     };
     new.into_iter().zip(likest).enumerate().map(entry).collect()
 }
