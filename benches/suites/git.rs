@@ -10,23 +10,15 @@ use super::measure::{Case, compare};
 /// With time enough, so that a slow answer is timed in full instead of being cut short.
 const PATIENT: &str = "layout.deadline_ms = 30000\n";
 
-/// The most that each case should cost. The watcher's at rest is a ratio to `cat`, and the others
-/// are to `git status`.
-#[derive(Clone, Copy, Default)]
-struct Targets {
-    sweep: Option<f64>,
-    sweep_after_edit: Option<f64>,
-    watcher: Option<f64>,
-    watcher_after_edit: Option<f64>,
-}
+const SWEPT: &str = "segments.git_status.watch = 'never'\n";
 
-const SWEEP: Targets = Targets {
-    sweep: Some(0.5),
-    sweep_after_edit: Some(0.8),
-    watcher: None,
-    watcher_after_edit: None,
-};
-const ALL: Targets = Targets { watcher: Some(2.3), watcher_after_edit: Some(0.05), ..SWEEP };
+/// Which targets hold at a repository's size.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Targets {
+    None,
+    Sweep,
+    All,
+}
 
 pub fn run_300() {
     let repository = Repository::generated(300);
@@ -35,38 +27,60 @@ pub fn run_300() {
     let unchanged = default.case("default settings", "!3").at_most(0.85);
     compare("300 files, nothing changed", [baseline(), unchanged]);
     compare("300 files, after one edit", [baseline(), default.after_edit("default settings")]);
-    compare("300 files, with no cache", [baseline(), default.cold()]);
+    compare("300 files, with no cache", [baseline(), default.cold("!3")]);
 }
 
 pub fn run_10k() {
-    large("10,000 files", &Repository::generated(10_000), SWEEP);
+    large("10,000 files", &Repository::generated(10_000), Targets::Sweep);
 }
 
 pub fn run_100k() {
-    large("100,000 files", &Repository::generated(100_000), ALL);
+    large("100,000 files", &Repository::generated(100_000), Targets::All);
 }
 
 pub fn run_huge() {
-    large("500,000 files", &Repository::generated(500_000), Targets::default());
+    large("500,000 files", &Repository::generated(500_000), Targets::None);
 }
 
 pub fn run_real() {
     match Repository::real() {
-        Some(repository) => large("A real tree", &repository, ALL),
+        Some(repository) => large("A real tree", &repository, Targets::All),
         None => println!("\nTo time a real tree, name its repository in `PLIMSOLL_BENCH_TREE`."),
     }
 }
 
+pub fn run_tags() {
+    let on_branch = Repository::generated(300);
+    let detached = [20_000, 45_000].map(Repository::with_tags);
+    let theme = "rows = ['branch']";
+    let [branch, some, more] =
+        [&on_branch, &detached[0], &detached[1]].map(|it| Renderer::new(it, theme));
+    let cat = branch.place.cat(&branch.place.payload_in(&on_branch.path));
+    let cases = [
+        branch.case("on a branch", "main"),
+        some.case("among 20,000 tags", "#v19999"),
+        more.case("among 45,000 tags", "#v44999"),
+    ];
+    compare("A detached `HEAD`, repeated", [cat].into_iter().chain(cases));
+}
+
 fn large(title: &str, repository: &Repository, targets: Targets) {
-    let sweep = Renderer::new(repository, &format!("{PATIENT}segments.git_status.watch = 'never'"));
+    let sweep = Renderer::new(repository, &format!("{PATIENT}{SWEPT}"));
     let watcher = Renderer::new(repository, "");
     let baseline = || repository.git_status(&sweep.place);
     let table = |state: &str, cases: Vec<Case>| compare(&format!("{title}, {state}"), cases);
+    let from = |least: Targets, ratio: f64| (targets >= least).then_some(ratio);
 
     watcher.warm_up();
     let cat = watcher.place.cat(&watcher.place.payload_in(&repository.path));
-    table("watcher at rest", vec![cat, watcher.case("watcher", "!3").at_most(targets.watcher)]);
-    table("nothing changed", vec![baseline(), sweep.case("sweep", "!3").at_most(targets.sweep)]);
+    table(
+        "watcher at rest",
+        vec![cat, watcher.case("watcher", "!3").at_most(from(Targets::All, 2.3))],
+    );
+    table(
+        "nothing changed",
+        vec![baseline(), sweep.case("sweep", "!3").at_most(from(Targets::Sweep, 0.5))],
+    );
 
     // The same watcher goes on, but is waited for.
     watcher.place.write(".config/plimsoll/theme.toml", PATIENT);
@@ -74,26 +88,80 @@ fn large(title: &str, repository: &Repository, targets: Targets) {
         "after one edit",
         vec![
             baseline(),
-            sweep.after_edit("sweep").at_most(targets.sweep_after_edit),
-            watcher.after_edit("watcher").at_most(targets.watcher_after_edit),
+            sweep.after_edit("sweep").at_most(from(Targets::Sweep, 0.8)),
+            watcher.after_edit("watcher").at_most(from(Targets::All, 0.05)),
         ],
     );
-    repository.undo_edit();
-    table(
-        "after `git add`",
-        vec![baseline(), sweep.after_add("sweep"), watcher.after_add("watcher")],
-    );
+    let after = |command: &str,
+                 expected: &str,
+                 [undo, change]: [fn(&Repository); 2],
+                 most: [Option<f64>; 2]| {
+        let cases =
+            [("sweep", &sweep, most[0]), ("watcher", &watcher, most[1])].map(|(name, it, most)| {
+                it.after(name, expected, undo, change)
+                    .at_most(most.and_then(|it| from(Targets::All, it)))
+            });
+        table(&format!("after {command}"), [baseline()].into_iter().chain(cases).collect());
+    };
+    let unstage = |repository: &Repository| {
+        repository.undo_edit();
+        repository.add();
+        repository.edit();
+    };
+    after("`git add`", "+2", [unstage, Repository::add], [Some(0.6), Some(0.15)]);
     repository.undo_edit();
     repository.add();
-    table(
-        "after a commit",
-        vec![baseline(), sweep.after_commit("sweep"), watcher.after_commit("watcher")],
-    );
+    after("a commit", "!3", [Repository::undo_commit, Repository::commit], [Some(0.6), Some(0.15)]);
     repository.undo_commit();
+    repository.branch_off();
+    after(
+        "a switch of 100 files",
+        "other",
+        [|it| it.switch("main"), |it| it.switch("other")],
+        [None, Some(0.2)],
+    );
+    repository.switch("main");
+    repository.stash();
+    after("a stash", "?1", [Repository::unstash, Repository::stash], [None, Some(0.15)]);
+    repository.unstash();
+    repository.edit();
+    after("a reset", "!5", [Repository::add, Repository::reset], [None, Some(0.15)]);
+    repository.undo_edit();
     watcher.print_memory();
+    diff(title, &watcher, from(Targets::All, 0.05));
+    drop(watcher);
 
     let cold = Renderer::new(repository, "");
-    table("with no cache (the deadline is 250 ms)", vec![baseline(), cold.cold()]);
+    let first_counts = cold.cold("?1").until_expected().at_most(from(Targets::All, 1.0));
+    table("from no cache to the first true counts", vec![baseline(), first_counts]);
+}
+
+fn diff(title: &str, watcher: &Renderer, target: Option<f64>) {
+    let Renderer { place, repository } = watcher;
+    let with_row = |name: &str, row: &str, expected: &str| {
+        let theme = place.write(&format!("{name}.toml"), format!("{PATIENT}rows = [{row}]"));
+        let mut case = watcher.case(name, expected);
+        case.command.env("PLIMSOLL_THEME", theme);
+        case
+    };
+    let both = || with_row("with `git_diff`", "'git_status', 'git_diff'", " -");
+    let cat = place.cat(&place.payload_in(&repository.path));
+    compare(
+        &format!("{title}, `git_diff` at rest"),
+        [cat, with_row("`git_status` alone", "'git_status'", "?1"), both()],
+    );
+
+    let mut catch_up = both();
+    let edited = both().before_each(move || {
+        repository.undo_edit();
+        catch_up.output();
+        repository.edit();
+    });
+    compare(
+        &format!("{title}, `git_diff` after one edit"),
+        [repository.git_diff(place), edited.at_most(target)],
+    );
+    repository.undo_edit();
 }
 
 /// A home from which the repository is rendered.
@@ -110,7 +178,13 @@ impl<'a> Renderer<'a> {
     }
 
     fn case(&self, name: &str, expected: &str) -> Case<'_> {
-        self.place.render(name, &self.place.payload_in(&self.repository.path)).expect(expected)
+        let mut payload = self.place.payload_in(&self.repository.path);
+        let case = self.place.render(name, &payload).expect(expected);
+        // Each render follows activity, or it might skip its sweep.
+        case.input_by(move || {
+            payload["cost"]["total_api_duration_ms"] = fastrand::u32(..).into();
+            payload.to_string()
+        })
     }
 
     /// Renders until the answer is current, and long enough after for a watcher to be ready.
@@ -146,21 +220,8 @@ impl<'a> Renderer<'a> {
         self.after(name, "!4", Repository::undo_edit, Repository::edit)
     }
 
-    fn after_add(&self, name: &str) -> Case<'_> {
-        let unstage = |repository: &Repository| {
-            repository.undo_edit();
-            repository.add();
-            repository.edit();
-        };
-        self.after(name, "+2", unstage, Repository::add)
-    }
-
-    fn after_commit(&self, name: &str) -> Case<'_> {
-        self.after(name, "!3", Repository::undo_commit, Repository::commit)
-    }
-
-    fn cold(&self) -> Case<'_> {
-        self.case("first render", "main").before_each(|| {
+    fn cold(&self, expected: &str) -> Case<'_> {
+        self.case("first render", expected).before_each(|| {
             end_workers(&self.place);
             let _ = fs::remove_dir_all(self.place.path(".cache"));
         })

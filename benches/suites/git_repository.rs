@@ -25,14 +25,7 @@ pub struct Repository {
 impl Repository {
     /// With this many small files, a dozen to a folder.
     pub fn generated(files: usize) -> Self {
-        Self::made_once(&format!("generated-{files}"), |path| {
-            git(path, &["init", "-qb", "main"]);
-            let mut import = git_in(path);
-            let mut import =
-                import.args(["fast-import", "--quiet"]).stdin(Stdio::piped()).spawn().unwrap();
-            import.stdin.take().unwrap().write_all(history(files).as_bytes()).unwrap();
-            assert!(import.wait().unwrap().success());
-        })
+        Self::made_once(&format!("generated-{files}"), |path| import(path, &history(files)))
     }
 
     /// A clone of the repository that `PLIMSOLL_BENCH_TREE` names, which is itself left alone.
@@ -57,7 +50,7 @@ impl Repository {
             git(&path, &["reset", "-q", "--hard"]);
             fs::write(&finished, "").unwrap();
         }
-        git(&path, &["reset", "-q", "--hard", "refs/bench/start"]);
+        git(&path, &["checkout", "-qfB", "main", "refs/bench/start"]);
 
         let listed = git(&path, &["ls-files", "-z"]);
         let files: Vec<_> = listed.split('\0').collect();
@@ -86,6 +79,14 @@ impl Repository {
         Case::new("`git status`", command).expect("untracked-notes")
     }
 
+    pub fn git_diff<'a>(&self, place: &ScratchHome) -> Case<'a> {
+        let mut command = place.command(installed("git").unwrap());
+        // Otherwise it would write the index under the other cases.
+        command.args(["-c", "diff.autoRefreshIndex=false", "diff", "--shortstat", "HEAD"]);
+        command.current_dir(&self.path);
+        Case::new("`git diff --shortstat HEAD`", command).expect("files changed")
+    }
+
     /// Changes a sixth file, keeping its size so that its content has to be compared.
     pub fn edit(&self) {
         let mut bytes = self.spare.1.clone();
@@ -107,9 +108,66 @@ impl Repository {
         git(&self.path, &["commit", "-qm", "Next"]);
     }
 
+    pub fn stash(&self) {
+        git(&self.path, &["stash", "-q"]);
+    }
+
+    pub fn unstash(&self) {
+        git(&self.path, &["stash", "pop", "-q", "--index"]);
+    }
+
+    pub fn reset(&self) {
+        git(&self.path, &["reset", "-q"]);
+    }
+
+    /// Makes the branch `other`, which differs in a hundred files from all over the tree.
+    pub fn branch_off(&self) {
+        self.stash();
+        let listed = git(&self.path, &["ls-files", "-z"]);
+        let files: Vec<_> = listed.split_terminator('\0').collect();
+        let picked = files.iter().skip(files.len() / 200 + 7).step_by(files.len() / 110);
+        let picked = picked.filter(|file| !file.contains(".git")).map(|file| self.path.join(file));
+        git(&self.path, &["switch", "-qC", "other"]);
+        for file in picked.filter(|file| !file.is_symlink()).take(100) {
+            writeln!(fs::File::options().append(true).open(file).unwrap(), "// other").unwrap();
+        }
+        git(&self.path, &["commit", "-qam", "Other"]);
+        self.switch("main");
+        self.unstash();
+    }
+
+    pub fn switch(&self, branch: &str) {
+        git(&self.path, &["switch", "-q", branch]);
+    }
+
+    /// Detached at the last of so many tags.
+    pub fn with_tags(tags: usize) -> Self {
+        let repository = Self::made_once(&format!("tags-{tags}"), |path| {
+            let mut stream = history(300);
+            for tag in 0..tags {
+                let header =
+                    "commit refs/heads/main\ncommitter Bench <bench@example.com> 1700000000 +0000";
+                write!(stream, "{header}\ndata 0\nreset refs/tags/v{tag}\nfrom refs/heads/main\n")
+                    .unwrap();
+            }
+            import(path, &stream);
+            git(path, &["pack-refs", "--all"]);
+        });
+        git(&repository.path, &["switch", "-q", "--detach"]);
+        repository
+    }
+
     pub fn undo_commit(&self) {
         git(&self.path, &["reset", "-q", "--soft", "refs/bench/start"]);
     }
+}
+
+fn import(path: &Path, stream: &str) {
+    git(path, &["init", "-qb", "main"]);
+    let mut import = git_in(path);
+    let mut import = import.args(["fast-import", "--quiet"]).stdin(Stdio::piped()).spawn().unwrap();
+    import.stdin.take().unwrap().write_all(stream.as_bytes()).unwrap();
+    assert!(import.wait().unwrap().success());
 }
 
 /// One commit, for `git fast-import`.

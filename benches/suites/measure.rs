@@ -8,14 +8,16 @@ use std::{fmt, mem};
 
 const WARM_UP_ROUNDS: usize = 3;
 const ROUNDS: std::ops::Range<usize> = 15..3000;
+const PATIENCE: Duration = Duration::from_secs(60);
 const TIME_PER_TABLE: Duration = Duration::from_secs(5);
 
 /// One command to time.
 pub struct Case<'a> {
     name: String,
     pub command: Command,
-    input: String,
+    input: Box<dyn FnMut() -> String + 'a>,
     expected: String,
+    repeats: bool,
     target: Option<Target>,
     before_each: Box<dyn FnMut() + 'a>,
 }
@@ -45,19 +47,31 @@ struct Sample {
 
 impl<'a> Case<'a> {
     pub fn new(name: &str, command: Command) -> Self {
-        let (input, expected) = Default::default();
+        let (input, expected) = (Box::new(String::new), String::new());
         Self {
             name: name.into(),
             command,
             input,
             expected,
+            repeats: false,
             target: None,
             before_each: Box::new(|| ()),
         }
     }
 
     pub fn input(self, input: impl fmt::Display) -> Self {
-        Self { input: format!("{input}\n"), ..self }
+        let input = input.to_string();
+        self.input_by(move || input.clone())
+    }
+
+    /// Another for each run.
+    pub fn input_by(self, input: impl FnMut() -> String + 'a) -> Self {
+        Self { input: Box::new(input), ..self }
+    }
+
+    /// Runs it again and again until it prints what is expected, and times all that as one run.
+    pub fn until_expected(self) -> Self {
+        Self { repeats: true, ..self }
     }
 
     /// Text that every timed run must print, so that a wrong answer cannot pass for a quick one.
@@ -85,9 +99,19 @@ impl<'a> Case<'a> {
 
     fn run(&mut self) -> (Sample, String) {
         (self.before_each)();
+        let started = Instant::now();
+        let (mut sample, mut printed) = self.run_once();
+        while self.repeats && !printed.contains(&self.expected) && started.elapsed() < PATIENCE {
+            (sample, printed) = self.run_once();
+            sample.wall = started.elapsed();
+        }
+        (sample, printed)
+    }
+
+    fn run_once(&mut self) -> (Sample, String) {
         let (stdin, mut feed) = io::pipe().unwrap();
         // A payload fits in the pipe.
-        feed.write_all(self.input.as_bytes()).unwrap();
+        feed.write_all(((self.input)() + "\n").as_bytes()).unwrap();
         drop(feed);
         self.command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::null());
 

@@ -24,6 +24,7 @@ pub const ALL: &[(&str, fn())] = &[
     ("git-10k", git::run_10k),
     ("git-100k", git::run_100k),
     ("git-real", git::run_real),
+    ("git-tags", git::run_tags),
     ("git-huge", git::run_huge),
     ("spend", spend::run),
     ("custom", custom::run),

@@ -36,6 +36,25 @@ fn a_detached_head_shows_its_tag_or_short_id() {
 }
 
 #[test]
+fn among_many_tags_the_one_that_is_remembered_follows_every_change() {
+    let repo = diverged("");
+    let elsewhere = repo.sh("git checkout -q --detach; git rev-parse topic");
+    let packed: String =
+        (10_000..13_000).map(|n| format!("{elsewhere} refs/tags/old{n}\n")).collect();
+    repo.sandbox.write("project/.git/packed-refs", packed);
+    for (script, expected) in [
+        ("git tag release/v1", "#release/v1"),
+        ("git tag release/v", "#release/v"),
+        ("git tag -f release/v topic", "#release/v1"),
+        ("git pack-refs --all; git checkout -q --detach topic", "#old10000"),
+        ("git tag -d old10000", "#old10001"),
+    ] {
+        repo.sh(script);
+        assert_eq!([repo.line(), repo.line()], [expected; 2]);
+    }
+}
+
+#[test]
 fn an_operation_shows_with_its_step() {
     let reftable = super::repo::has_reftable().then_some("--ref-format=reftable");
     for options in [Some(""), reftable].into_iter().flatten() {

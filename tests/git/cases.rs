@@ -32,6 +32,12 @@ cases! {
     touched_files: ["touch top src/a", "touch -h link", "ln -sf src link"] => "!1";
     #[cfg(unix)]
     modes: ["chmod +x top", "git config core.fileMode false", "rm src/a; mkfifo src/a pipe"] => "!1";
+    each_version_of_the_index: [
+        "git update-index --index-version 4; echo x >>top; git add top",
+        "mkdir src/deep.x src-2; touch src/deep.x/a src-2/a src/deep0; git add .; git commit -qm more",
+        "git update-index --skip-worktree src/a; git rm -rq src/deep; git update-index --index-version 3",
+        "git update-index --no-skip-worktree src/a; git update-index --index-version 2; git reset -q",
+    ] => "!1";
     a_touched_file: ["touch top src/a 'UU x'"] => "?1";
     assume_unchanged: [
         "git update-index --assume-unchanged top src/a; echo x >>top; rm src/a",

@@ -24,6 +24,7 @@ const SETTINGS: &[&str] = &[
      git config --global includeIf.gitdir:./project/.path '~/beside-link'
      git config --global includeIf.gitdir:project/.path '~/here'
      git config --global includeIf.onbranch:one.path '~/on-one'",
+    "git config diff.algorithm histogram; git config diff.renames copies",
     "git clone -q . ../origin; git remote add origin \"file://$HOME/origin\"; git fetch -q
      git branch -qu origin/main",
 ];
@@ -65,6 +66,8 @@ const ATTRIBUTES: &[&str] = &[
     "* ident",
     "b filter=lfs",
     "a !filter",
+    "top -diff",
+    "[bc] diff",
 ];
 const INCLUDES: &[&str] = &["~/beside-link", "~/here", "~/on-one"];
 const OPTIONS: &[&str] = &[
@@ -73,6 +76,8 @@ const OPTIONS: &[&str] = &[
     "core.excludesFile ~/excludes",
     "core.fileMode false",
     "core.autocrlf true",
+    "diff.renames false",
+    "diff.algorithm patience",
 ];
 
 /// With how often each is taken. The words that `draw` knows are drawn anew.
@@ -81,6 +86,8 @@ const STEPS: &[(u32, &str)] = &[
     (4, "echo N >>TRACKED"),
     (3, "f=TRACKED; echo N >\"$f\"; git add \"$f\"; echo N >\"$f\""),
     (3, "echo N >../new; mv ../new TRACKED"),
+    (3, "f=TRACKED; sed /N/d \"$f\" >../new; seq N 9 >>../new; cat ../new >\"$f\""),
+    (1, "printf 'N\\0' >>TRACKED"),
     (3, "touch TRACKED"),
     (3, "chmod +x TRACKED"),
     (2, "chmod -x TRACKED"),

@@ -2,9 +2,11 @@
 
 mod branch;
 mod cases;
+mod diff;
 mod differential;
 mod filters;
 mod harmless;
+mod idle;
 mod late;
 #[cfg(target_os = "linux")]
 mod load;

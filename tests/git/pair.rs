@@ -40,8 +40,10 @@ impl Pair {
         let repo = Repo::bare_project("'branch', 'git_status'", "");
         for mode in MODES {
             let theme = format!(
-                "rows = [['git_status']]\n[segments.git_status]\n\
-                 watch = '{mode}'\nformat = '$all( $stashed)( $reason)'"
+                "rows = [['git_status'], ['git_diff'], ['pull']]\n[segments]
+                 git_status = {{ watch = '{mode}', format = '$all( $stashed)( $reason)' }}
+                 git_diff.format = 'diff $files $added $removed'
+                 pull = {{ type = 'git_diff', against = 'base', format = 'diff base $files $added $removed' }}"
             );
             repo.sandbox.write(&format!("{mode}.toml"), theme);
         }
@@ -64,12 +66,62 @@ impl Pair {
         MODES.map(|mode| self.line(mode, &mut self.repo.sandbox.command(BINARY)))
     }
 
-    /// What one of them shows by this command. Each has a cache of its own.
+    /// The status that one of them shows by this command.
     pub fn line(&self, mode: &str, command: &mut Command) -> String {
+        self.status_and_diffs(mode, command).0
+    }
+
+    /// Each has a cache of its own.
+    pub fn status_and_diffs(&self, mode: &str, command: &mut Command) -> (String, Vec<String>) {
         let sandbox = &self.repo.sandbox;
         command.env("PLIMSOLL_THEME", sandbox.path(&format!("{mode}.toml")));
         command.env("XDG_CACHE_HOME", sandbox.path(mode));
-        visible(&self.repo.draw(command, self.dir)).trim().to_owned()
+        let drawn = visible(&self.repo.draw(command, self.dir));
+        let (diffs, status): (Vec<_>, Vec<_>) =
+            drawn.lines().map(|row| row.trim().to_owned()).partition(|row| row.contains("diff "));
+        (status.concat(), diffs)
+    }
+
+    /// What `git diff --shortstat` says, against `HEAD` and against the merge base.
+    pub fn expected_diffs(&self) -> Vec<String> {
+        let answer =
+            |arguments: &[&str]| Some(self.git(arguments)).filter(|run| run.code == Some(0));
+        let names = ["HEAD", "origin/HEAD", "origin/main", "origin/master", "refs/heads/main"];
+        let exists = |name: &&str| answer(&["rev-parse", "-q", "--verify", name]).is_some();
+        if !exists(&names[0]) {
+            return Vec::new();
+        }
+        let default = names[1..].iter().copied().find(exists);
+        let base = default.and_then(|default| answer(&["merge-base", default, "HEAD"]));
+        let of_base = match base {
+            Some(base) => self.shortstat(base.stdout.trim(), "diff base"),
+            None => Some("diff –".into()),
+        };
+        self.shortstat("HEAD", "diff").into_iter().chain(of_base).collect()
+    }
+
+    fn shortstat(&self, commit: &str, label: &str) -> Option<String> {
+        // While there is a lock, git does not refresh the index.
+        let lock =
+            self.git(&["rev-parse", "--git-path", "index"]).stdout.trim().to_owned() + ".lock";
+        let home = self.repo.sandbox.path("");
+        let lock = home.join(self.dir).join(lock.replacen("~/", home.to_str().unwrap(), 1));
+        let is_ours = fs::File::create_new(&lock).is_ok();
+        let storage = format!("lfs.storage={}", self.repo.sandbox.path("lfs").display());
+        let run =
+            self.git(&["-c", &storage, "--no-optional-locks", "diff", "--shortstat", commit, "--"]);
+        if is_ours {
+            fs::remove_file(lock).unwrap();
+        }
+        if run.code != Some(0) {
+            return Some("diff –".into());
+        }
+        let number = |word: &str| {
+            let part = run.stdout.split(',').find(|part| part.contains(word));
+            part.map_or("0", |part| part.split_whitespace().next().unwrap())
+        };
+        let [files, added, removed] = ["file", "insertion", "deletion"].map(number);
+        (files != "0").then(|| format!("{label} {files} +{added} -{removed}"))
     }
 
     pub fn git_status(&self) -> Run {
@@ -120,9 +172,11 @@ impl Pair {
     /// Renders, and holds both lines to git's answer, which it returns.
     #[track_caller]
     pub fn check(&self, after: &str) -> String {
-        let lines = self.lines();
-        let (expected, printed) = self.expected();
-        assert_eq!(lines, [expected.as_str(); 2], "[sweep, watcher] after {after}\n{printed}");
+        let drawn =
+            MODES.map(|it| self.status_and_diffs(it, &mut self.repo.sandbox.command(BINARY)));
+        let ((expected, printed), diffs) = (self.expected(), self.expected_diffs());
+        let both = [(); 2].map(|()| (expected.clone(), diffs.clone()));
+        assert_eq!(drawn, both, "[sweep, watcher] after {after}\n{printed}");
         expected
     }
 

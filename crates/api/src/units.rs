@@ -54,6 +54,21 @@ pub fn count(count: u64) -> String {
     }
 }
 
+/// Lines added: `+12345`, and then `+12k`.
+pub fn lines_added(lines: u64) -> Value {
+    signed_lines('+', lines, Role::Ok)
+}
+
+/// Lines removed, likewise.
+pub fn lines_removed(lines: u64) -> Value {
+    signed_lines('-', lines, Role::Critical)
+}
+
+fn signed_lines(sign: char, lines: u64, role: Role) -> Value {
+    let span = |number: String| Span::new(format!("{sign}{number}"), role).routine();
+    Value::from(span(lines.to_string())).or(span(count(lines)))
+}
+
 /// The whole number that [`percent`] shows. Compare this with thresholds, so that the colour
 /// agrees with the text. Only a full 100 counts as 100.
 pub fn whole_percent(percent: f64) -> f64 {

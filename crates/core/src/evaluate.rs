@@ -28,16 +28,25 @@ pub struct Instance {
 }
 
 impl Instance {
+    pub fn announce(&self, cx: &Context) {
+        self.segment.announce(cx);
+    }
+
     pub fn output(&self, cx: &Context) -> Result<Option<Output>> {
         evaluate(&*self.segment, &self.spec, cx)
     }
 }
 
 pub trait AnySegment: Send + Sync {
+    fn announce(&self, cx: &Context);
     fn render_or_sample(&self, cx: &Context) -> Result<Option<Output>>;
 }
 
 impl<S: Segment> AnySegment for S {
+    fn announce(&self, cx: &Context) {
+        Segment::announce(self, cx);
+    }
+
     fn render_or_sample(&self, cx: &Context) -> Result<Option<Output>> {
         if cx.setup().mode == Mode::Sample { self.sample(cx) } else { self.render(cx) }
     }

@@ -1,17 +1,14 @@
 //! What is checked out.
 
-use std::time::Instant;
-
 use anyhow::Context as _;
 use borsh::{BorshDeserialize, BorshSerialize};
-use git2::Oid;
-use plimsoll_api::{Result, Store};
+use plimsoll_api::{Context, Result};
 
 use crate::engine::{DirtyFlag, Inputs, SystemFolders, config_files, has_redirecting_variables};
 use crate::location::Location;
 use crate::references::{ReferenceTarget, References};
-use crate::saved::Key;
-use crate::{Operation, operation};
+use crate::sweep::Sweep;
+use crate::{Operation, operation, tags};
 
 /// What is checked out, and what is under way.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,37 +19,50 @@ pub struct Head {
     pub operation: Option<Operation>,
     /// The name of a linked worktree.
     pub worktree: Option<String>,
+    /// Whether it is detached, and the search for a tag there is not over.
+    pub may_have_tag: bool,
 }
 
 /// The best name for where `HEAD` is.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Position {
     /// On a branch, which may have no commit yet.
     Branch(String),
     /// Detached, at a commit that has this tag.
     Tag(String),
-    /// Detached, at the commit with this short id.
-    Commit(String),
+    /// Detached, at a commit that has none.
+    Commit {
+        /// In full.
+        id: String,
+        /// As git abbreviates it.
+        short_id: String,
+    },
 }
 
 #[derive(Default, BorshSerialize, BorshDeserialize)]
 struct SavedHead {
     inputs: Inputs,
-    branch: String,
+    position: Option<Position>,
     worktree: Option<String>,
 }
 
 impl Head {
-    /// Opening the repository would cost more than the rest of the render, so a branch with
+    pub(crate) fn read(tree: &Sweep, cx: &Context) -> Result<Self> {
+        let mut head = Self::read_untagged(tree, cx)?;
+        if let Position::Commit { id, .. } = &head.position {
+            match tags::at(id, tree, cx)? {
+                Some(Some(tag)) => head.position = Position::Tag(tag),
+                found => head.may_have_tag = found.is_none(),
+            }
+        }
+        Ok(head)
+    }
+
+    /// Opening the repository would cost more than the rest of the render, so a position with
     /// nothing under way is remembered, along with the files that could say otherwise.
-    pub(crate) fn read(
-        location: &Location,
-        key: &Key,
-        cache: &Store,
-        deadline: Instant,
-    ) -> Result<Self> {
-        let dirty = DirtyFlag::default();
-        let mut saved: SavedHead = key.load(cache, "head");
+    pub(crate) fn read_untagged(Sweep { location, key }: &Sweep, cx: &Context) -> Result<Self> {
+        let (dirty, cache) = (DirtyFlag::default(), cx.common_cache());
+        let mut saved: SavedHead = key.load(&cache, "head");
         if !saved.inputs.are_current(&dirty) {
             let mut inputs = Inputs::default();
             let names = ["HEAD", "config", "reftable/tables.list"].iter().chain(Operation::SIGNS);
@@ -60,28 +70,21 @@ impl Head {
             for file in own_files.chain(config_files(&SystemFolders::find())) {
                 inputs.add(file);
             }
-            let (head, is_by_git) = location.read_references(deadline, |references| {
+            let (head, is_by_git) = location.read_references(cx.deadline(), |references| {
                 let is_by_git = matches!(references, References::Git(_));
                 Ok((Self::from_references(location, references)?, is_by_git))
             })?;
             // What git went by is not known.
-            if is_by_git || has_redirecting_variables() {
+            if is_by_git || has_redirecting_variables() || head.operation.is_some() {
                 return Ok(head);
             }
-            let Self { position: Position::Branch(branch), operation: None, worktree } = head
-            else {
-                return Ok(head);
-            };
-            saved = SavedHead { inputs, branch, worktree };
+            saved = SavedHead { inputs, position: Some(head.position), worktree: head.worktree };
         }
         if dirty.is_set() {
-            let _ = key.save(cache, "head", &saved);
+            let _ = key.save(&cache, "head", &saved);
         }
-        Ok(Self {
-            position: Position::Branch(saved.branch),
-            operation: None,
-            worktree: saved.worktree,
-        })
+        let position = saved.position.context("the repository has no HEAD")?;
+        Ok(Self { position, operation: None, worktree: saved.worktree, may_have_tag: false })
     }
 
     fn from_references(location: &Location, references: References) -> Result<Self> {
@@ -92,7 +95,10 @@ impl Head {
             ReferenceTarget::Symbolic(name) => branch(name),
             ReferenceTarget::Commit(commit) => match operation::rebased_branch(&location.git_dir) {
                 Some(name) => branch(name),
-                None => detached(references, commit)?,
+                None => Position::Commit {
+                    id: commit.to_string(),
+                    short_id: references.short_id(commit)?,
+                },
             },
         };
         let worktree = location.root.file_name().filter(|_| location.is_linked_worktree());
@@ -100,14 +106,7 @@ impl Head {
             position,
             operation: Operation::under_way(&location.git_dir, references),
             worktree: worktree.map(|name| name.to_string_lossy().into_owned()),
+            may_have_tag: false,
         })
-    }
-}
-
-fn detached(references: References, commit: Oid) -> Result<Position> {
-    // The shortest makes `v2.0` win over `v2.0-rc1`.
-    match references.tags_at(commit)?.into_iter().min_by_key(|name| (name.len(), name.clone())) {
-        Some(tag) => Ok(Position::Tag(tag)),
-        None => references.short_id(commit).map(Position::Commit),
     }
 }

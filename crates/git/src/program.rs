@@ -71,6 +71,8 @@ impl<'a> Git<'a> {
             .envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")])
             // This would hide the repository's filters from `git config`, and from no one else.
             .env_remove("GIT_CONFIG");
+        // Git refuses these beside `--literal-pathspecs`.
+        command.env_remove("GIT_GLOB_PATHSPECS").env_remove("GIT_ICASE_PATHSPECS");
         command
     }
 

@@ -102,6 +102,21 @@ impl References<'_> {
         }
     }
 
+    /// The one that `git merge-base` gives.
+    pub fn merge_base(self, one: Oid, other: Oid) -> Result<Option<Oid>> {
+        match self {
+            Self::Libgit2(repository) => match repository.merge_bases(one, other).as_deref() {
+                Ok(&[only]) => Ok(Some(only)),
+                Err(error) if error.code() == ErrorCode::NotFound => Ok(None),
+                _ => anyhow::bail!("of several, libgit2 may choose another"),
+            },
+            Self::Git(git) => {
+                let base = git.ask(&["merge-base", &other.to_string(), &one.to_string()])?;
+                base.map(|id| parse_id(&id)).transpose()
+            }
+        }
+    }
+
     pub fn count_stashes(self) -> Result<usize> {
         const STASH: &str = "refs/stash";
         match self {

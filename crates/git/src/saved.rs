@@ -10,7 +10,7 @@ use plimsoll_api::{Result, Store};
 use plimsoll_core::codec;
 use serde::{Deserialize, Serialize};
 
-use crate::Counts;
+use crate::counts::Answer;
 use crate::engine::{Snapshot, is_git_variable};
 use crate::location::Location;
 
@@ -59,15 +59,21 @@ impl Key {
     }
 
     /// The last answer, for a render that cannot wait for a new one.
-    pub fn load_counts(&self, cache: &Store) -> Option<Counts> {
+    pub fn load_last(&self, cache: &Store) -> Option<Answer> {
         cache.load(&self.file("last"))
     }
 
-    pub fn save_counts(&self, cache: &Store, counts: Counts) -> Result<()> {
-        if self.load_counts(cache) == Some(counts) {
-            return Ok(());
+    /// A diff that this answer lacks stays as it was, for the sessions that show it.
+    pub fn save_last(&self, cache: &Store, answer: &Answer) -> Result<()> {
+        let (before, mut answer) = (self.load_last(cache), answer.clone());
+        for (diff, earlier) in answer.diffs.iter_mut().zip(before.iter().flat_map(|it| &it.diffs)) {
+            *diff = diff.take().or_else(|| earlier.clone());
         }
-        cache.save(&self.file("last"), &counts)
+        if before.as_ref() == Some(&answer) {
+            Ok(())
+        } else {
+            cache.save(&self.file("last"), &answer)
+        }
     }
 }
 

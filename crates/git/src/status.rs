@@ -1,50 +1,49 @@
 //! Answering a render: from the watcher if there is one, else by a sweep, and never late.
 
-use std::sync::Arc;
 use std::sync::mpsc::RecvTimeoutError;
-use std::time::{Instant, SystemTime};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant, SystemTime};
 
-use plimsoll_api::schemars::JsonSchema;
 use plimsoll_api::{Context, Registry, Result};
-use serde::{Deserialize, Serialize};
 
+use crate::activity::{SeenStates, SessionState};
+use crate::counts::Answer;
 use crate::location::{Location, NoStatus};
 use crate::saved::Key;
-use crate::sweep::{Sweep, SweepJob};
-use crate::{Counts, Head, Position, Status, watcher};
+use crate::sweep::{LARGE_SIZE, Sweep};
+use crate::sweep_job::SweepJob;
+use crate::sweep_record::SweepRequest;
+use crate::tags::TagJob;
+use crate::{Against, Counts, DiffCounts, Head, Needs, Position, Status, Watch, watcher};
 
 /// From this many files and folders on, a sweep takes several milliseconds.
 const SLOW_SIZE: usize = 3000;
 /// About what the index takes for a path.
 const INDEX_BYTES_PER_PATH: u64 = 100;
 
-/// When to keep a watcher running, on Linux.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[schemars(crate = "plimsoll_api::schemars")]
-#[serde(rename_all = "lowercase")]
-pub enum Watch {
-    /// Only in a large repository.
-    #[default]
-    Auto,
-    /// In every repository.
-    Always,
-    /// In none.
-    Never,
-}
+/// A sweep that took longer goes to a worker the next time: a render could not finish it if late.
+const LONGEST_IN_RENDER: Duration = Duration::from_millis(30);
+/// The same for a first sweep, by the tree's size.
+const LARGEST_IN_RENDER: usize = 10_000;
 
 /// The working tree that a session is in.
-pub struct Tree(Sweep);
+pub struct Tree {
+    sweep: Sweep,
+    last: OnceLock<Option<Answer>>,
+    /// This render's.
+    answer: Mutex<Option<Status<Answer>>>,
+}
 
 /// Adds the jobs that [`Tree::status`] starts.
 pub fn register(registry: &mut Registry) {
-    registry.job::<SweepJob>();
+    registry.job::<SweepJob>().job::<TagJob>();
     watcher::register(registry);
 }
 
 /// The branch that a session is on, for [`Context::branch`].
 pub fn branch(cx: &Context) -> Result<Option<String>> {
     let Some(tree) = &*Tree::of_session(cx) else { return Ok(None) };
-    match tree.head(cx) {
+    match Head::read_untagged(&tree.sweep, cx) {
         Ok(Head { position: Position::Branch(name), .. }) => Ok(Some(name)),
         Err(error) if !error.is::<NoStatus>() => Err(error),
         _ => Ok(None),
@@ -56,63 +55,140 @@ impl Tree {
     pub fn of_session(cx: &Context) -> Arc<Option<Self>> {
         cx.shared(|| {
             let location = Location::of_session(cx)?;
-            Some(Self(Sweep { key: Key::new(&location), location }))
+            let sweep = Sweep { key: Key::new(&location), location };
+            Some(Self { sweep, last: OnceLock::new(), answer: Mutex::default() })
         })
     }
 
     /// What is checked out.
     pub fn head(&self, cx: &Context) -> Result<Head> {
-        let Sweep { location, key } = &self.0;
-        Head::read(location, key, &cx.common_cache(), cx.deadline())
+        Head::read(&self.sweep, cx)
     }
 
-    /// The last answer that any render got.
+    /// The last counts that any render got.
     pub fn last_counts(&self, cx: &Context) -> Option<Counts> {
-        self.0.key.load_counts(&cx.common_cache())
+        self.last(cx).map(|last| last.counts)
+    }
+
+    /// The same for a diff.
+    pub fn last_diff(&self, cx: &Context, against: Against) -> Option<DiffCounts> {
+        self.last(cx)?.diffs[against as usize].as_ref()?.current().copied()
+    }
+
+    fn last(&self, cx: &Context) -> Option<&Answer> {
+        self.last.get_or_init(|| self.sweep.key.load_last(&cx.common_cache())).as_ref()
     }
 
     /// Its status.
     pub fn status(&self, cx: &Context, watch: Watch) -> Status {
-        let asked = if watch == Watch::Never { None } else { watcher::ask_status(cx, &self.0.key) };
-        asked.unwrap_or_else(|| self.sweep(cx, watch))
+        self.answer(cx, Needs::new(watch, None)).and_then(|answer| Status::Current(answer.counts))
     }
 
-    fn sweep(&self, cx: &Context, watch: Watch) -> Status {
-        let (sweep, deadline, cache) = (&self.0, cx.deadline(), cx.common_cache());
+    /// Its lines added and removed.
+    pub fn diff(&self, cx: &Context, watch: Watch, against: Against) -> Status<DiffCounts> {
+        let answer = self.answer(cx, Needs::new(watch, Some(against)));
+        answer.and_then(|mut answer| answer.diffs[against as usize].take().unwrap_or(Status::Late))
+    }
+
+    fn answer(&self, cx: &Context, own: Needs) -> Status<Answer> {
+        let mut answer = self.answer.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = answer.as_ref().filter(|known| known.covers(own.diffs)) {
+            return known.clone();
+        }
+        let needs = own.announce(cx);
+        let watched =
+            (needs.watch != Watch::Never).then(|| watcher::ask(cx, &self.sweep.key, needs.diffs));
+        answer.insert(watched.flatten().unwrap_or_else(|| self.sweep(cx, needs))).clone()
+    }
+
+    fn sweep(&self, cx: &Context, Needs { watch, diffs }: Needs) -> Status<Answer> {
+        let (sweep, cache, asked_at) = (&self.sweep, cx.common_cache(), SystemTime::now());
         let start_watcher = |size: usize| {
             let is_wanted = watch == Watch::Always || (watch == Watch::Auto && size >= SLOW_SIZE);
             if is_wanted && cx.is_live() {
                 watcher::start(cx, sweep);
             }
         };
-        if let Some(swept) = sweep.quick(deadline, &cache) {
-            start_watcher(swept.size);
-            return Status::Current(swept.counts);
+        if let Some(answer) = sweep.quick(diffs, cx.deadline(), &cache) {
+            start_watcher(0);
+            return Status::Current(answer);
         }
 
-        let asked_at = SystemTime::now();
-        let running = match sweep.begin(deadline, &cache) {
-            Ok(running) => running,
-            Err(error) => return Status::from(Err(error)),
-        };
-        let time_left = || deadline.saturating_duration_since(Instant::now());
-        // The workers start halfway: on a busy machine, there is no time for that at the end.
-        let received = running.recv_timeout(time_left() / 2).or_else(|_| {
-            let _ = cx.start(&SweepJob { sweep: sweep.clone(), asked_at });
-            let index_bytes = sweep.location.index.metadata().map_or(0, |index| index.len());
-            start_watcher((index_bytes / INDEX_BYTES_PER_PATH) as usize);
-            running.recv_timeout(time_left())
-        });
-        match received {
-            Ok(Ok(swept)) => {
-                start_watcher(swept.size);
-                Status::Current(swept.counts)
+        let record = sweep.record(&cache);
+        let index_bytes = || sweep.location.index.metadata().map_or(0, |index| index.len());
+        let size = record
+            .as_ref()
+            .map_or_else(|| (index_bytes() / INDEX_BYTES_PER_PATH) as usize, |it| it.size);
+        let is_idle = size >= LARGE_SIZE && self.is_session_idle(cx);
+        let request = SweepRequest { asked_at, diffs, is_idle };
+        let is_slow =
+            record.as_ref().map_or(size > LARGEST_IN_RENDER, |it| it.took > LONGEST_IN_RENDER);
+        // On a busy machine, there is no time to start a worker at the end.
+        let when_half_late = || start_watcher(size);
+        let reply = record.and_then(|record| record.reply_to(&request)).unwrap_or_else(|| {
+            let job = SweepJob(sweep.clone());
+            if is_slow && job.request(cx, &request).is_ok() {
+                by_worker(cx, &job, &request, when_half_late)
+            } else {
+                in_render(cx, &job, request, when_half_late)
             }
-            // Git was ended for being late, which is no failure.
-            Ok(Err(_)) if time_left().is_zero() => Status::Late,
-            Ok(Err(error)) => Status::from(Err(error)),
-            Err(RecvTimeoutError::Timeout) => Status::Late,
-            Err(RecvTimeoutError::Disconnected) => Status::Unknown("the sweep panicked".into()),
+        });
+        if matches!(reply, Status::Current(_) | Status::Resting) {
+            start_watcher(sweep.record(&cache).map_or(0, |record| record.size));
         }
+        reply
+    }
+
+    fn is_session_idle(&self, cx: &Context) -> bool {
+        let Some(state) = SessionState::of(cx) else { return false };
+        let (cache, file) = (cx.common_cache(), self.sweep.key.file("seen"));
+        let mut seen: SeenStates = cache.load(&file).unwrap_or_default();
+        let is_new = seen.note(state);
+        if is_new {
+            let _ = cache.save(&file, &seen);
+        }
+        !is_new
+    }
+}
+
+fn time_left(cx: &Context) -> Duration {
+    cx.deadline().saturating_duration_since(Instant::now())
+}
+
+fn by_worker(
+    cx: &Context,
+    job: &SweepJob,
+    request: &SweepRequest,
+    when_half_late: impl FnOnce(),
+) -> Status<Answer> {
+    match job.wait(cx, request, Instant::now() + time_left(cx) / 2) {
+        Status::Late => {
+            when_half_late();
+            job.wait(cx, request, cx.deadline())
+        }
+        reply => reply,
+    }
+}
+
+/// If it is slow after all, a worker stands by to finish what the render cannot.
+fn in_render(
+    cx: &Context,
+    job: &SweepJob,
+    request: SweepRequest,
+    when_half_late: impl FnOnce(),
+) -> Status<Answer> {
+    let running = match job.0.begin(request, cx.deadline(), &cx.common_cache()) {
+        Ok(running) => running,
+        Err(error) => return Status::from(Err(error)),
+    };
+    let received = running.recv_timeout(time_left(cx) / 2).or_else(|_| {
+        let _ = job.request(cx, &request);
+        when_half_late();
+        running.recv_timeout(time_left(cx))
+    });
+    match received {
+        Ok(reply) => reply,
+        Err(RecvTimeoutError::Timeout) => Status::Late,
+        Err(RecvTimeoutError::Disconnected) => Status::Unknown("the sweep panicked".into()),
     }
 }

@@ -1,18 +1,19 @@
 //! The sweep: a saved snapshot, checked against the metadata of every path.
 
-use std::fs::File;
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
-use plimsoll_api::{Job, Result, Store};
+use plimsoll_api::{Lock, Result, Store};
 use serde::{Deserialize, Serialize};
 
-use crate::Counts;
+use crate::Status;
+use crate::counts::{Answer, WantedDiffs};
 use crate::engine::{self, ChangeSource, RefreshPass, Snapshot, Suspects};
 use crate::location::Location;
 use crate::saved::{Key, SNAPSHOT};
+use crate::sweep_record::{SweepRecord, SweepRequest};
 
 /// How long a scan in the background may take.
 pub const TIME_LIMIT: Duration = Duration::from_secs(300);
@@ -20,6 +21,9 @@ pub const TIME_LIMIT: Duration = Duration::from_secs(300);
 /// Up to this size of snapshot, about 1,000 paths, a thread would be much of a sweep's cost.
 const QUICK_BYTES: u64 = 80_000;
 const QUICK_TIME: Duration = Duration::from_millis(10);
+/// A smaller tree is swept for every render, and so needs no record of its sweeps.
+pub const LARGE_SIZE: usize = 1000;
+const RECORD: &str = "swept";
 
 /// A sweep of one working tree.
 #[derive(Clone, Serialize, Deserialize)]
@@ -28,95 +32,94 @@ pub struct Sweep {
     pub key: Key,
 }
 
-pub struct Swept {
-    pub counts: Counts,
-    /// How many paths were looked at.
-    pub size: usize,
-}
-
-impl From<&Snapshot> for Swept {
-    fn from(snapshot: &Snapshot) -> Self {
-        Self { counts: snapshot.counts(), size: snapshot.size() }
-    }
-}
-
-/// The right to refresh a tree, which one process has at a time.
-pub struct RefreshLock {
-    /// Its timestamp is when the last refresh that finished began.
-    lock: Option<File>,
-    began: SystemTime,
-}
-
-impl RefreshLock {
-    fn is_done_since(&self, time: SystemTime) -> bool {
-        let Some(Ok(lock)) = self.lock.as_ref().map(File::metadata) else { return false };
-        lock.len() > 0 && lock.modified().is_ok_and(|began| (time..self.began).contains(&began))
-    }
-
-    pub fn finish(self) {
-        if let Some(lock) = &self.lock {
-            // Its length tells it from a lock that has only just been made.
-            let _ = lock.set_len(1).and_then(|()| lock.set_modified(self.began));
-        }
-    }
-}
-
 impl Sweep {
     /// Sweeps a small tree on this thread, unless that takes more than metadata or a moment.
-    pub fn quick(&self, deadline: Instant, cache: &Store) -> Option<Swept> {
+    pub fn quick(&self, diffs: WantedDiffs, deadline: Instant, cache: &Store) -> Option<Answer> {
         let saved = cache.path(&self.key.file(SNAPSHOT)).ok()?.metadata().ok()?;
         let refresh = RefreshPass::quick(self, deadline.min(Instant::now() + QUICK_TIME));
-        let snapshot = (saved.len() <= QUICK_BYTES).then(|| self.snapshot(&refresh, cache))?;
-        snapshot.as_ref().ok().map(Swept::from)
+        let refresh = refresh.with_diffs(diffs);
+        let snapshot =
+            (saved.len() <= QUICK_BYTES).then(|| self.refreshed(&refresh, cache))?.ok()?;
+        self.save(&snapshot, &refresh, cache);
+        Some(snapshot.answer(diffs))
     }
 
-    /// Sweeps on a thread of its own, once no other refresh of the tree is under way.
-    pub fn begin(&self, deadline: Instant, cache: &Store) -> Result<Receiver<Result<Swept>>> {
-        self.begin_unless_done_since(None, deadline, cache)
-    }
-
-    fn begin_unless_done_since(
+    /// Replies from a thread of its own.
+    pub fn begin(
         &self,
-        time: Option<SystemTime>,
+        request: SweepRequest,
         deadline: Instant,
         cache: &Store,
-    ) -> Result<Receiver<Result<Swept>>> {
+    ) -> Result<Receiver<Status<Answer>>> {
         let (sender, receiver) = mpsc::channel();
         let (sweep, cache) = (self.clone(), cache.clone());
-        let run = move || {
-            let lock = sweep.wait_for_lock(&cache);
-            if time.is_some_and(|time| lock.is_done_since(time)) {
-                return;
-            }
-            let refresh = RefreshPass::new(&sweep, deadline, sweep.key.scratch(&cache));
-            // The answer goes before the snapshot is freed.
-            let _ = match sweep.snapshot(&refresh, &cache) {
-                Ok(snapshot) => {
-                    lock.finish();
-                    sender.send(Ok(Swept::from(&snapshot)))
-                }
-                Err(error) => sender.send(Err(error)),
-            };
-        };
+        let run =
+            move || sweep.reply(&request, deadline, &cache, false, |it| drop(sender.send(it)));
         thread::Builder::new().stack_size(engine::STACK_BYTES).spawn(run)?;
         Ok(receiver)
     }
 
-    /// With no cache to keep a lock in, every refresh goes ahead.
-    pub fn wait_for_lock(&self, cache: &Store) -> RefreshLock {
-        let lock = cache.open(&self.key.file("turn")).ok().filter(|file| file.lock().is_ok());
-        RefreshLock { lock, began: SystemTime::now() }
+    /// Waits for any sweep that is under way, and makes another unless that one will do. The reply
+    /// is sent before the snapshot is freed.
+    pub fn reply(
+        &self,
+        request: &SweepRequest,
+        deadline: Instant,
+        cache: &Store,
+        is_worker: bool,
+        send: impl FnOnce(Status<Answer>),
+    ) {
+        let _turn = self.wait_for_turn(cache);
+        let earlier = self.record(cache);
+        if let Some(reply) = earlier.as_ref().and_then(|record| record.reply_to(request)) {
+            return send(reply);
+        }
+        let (began, started) = (SystemTime::now(), Instant::now());
+        let refresh =
+            RefreshPass::new(self, deadline, self.key.scratch(cache)).with_diffs(request.diffs);
+        let (status, snapshot) = match self.refreshed(&refresh, cache) {
+            Ok(snapshot) => (Status::Current(snapshot.answer(request.diffs)), Some(snapshot)),
+            // Git was ended for being late, which is no failure.
+            Err(_) if Instant::now() >= deadline => return send(Status::Late),
+            Err(error) => (Status::from(Err(error)), None),
+        };
+        let size = snapshot.as_ref().map_or(0, Snapshot::size);
+        let threads = engine::threads_for(size) as u32;
+        let mut record = SweepRecord { began, took: started.elapsed(), threads, size, status };
+        // Renders are waiting for a worker's record, and a render ends with its own reply.
+        if is_worker {
+            let _ = cache.save(&self.key.file(RECORD), &record);
+        }
+        let has_saved = snapshot.as_ref().is_some_and(|it| self.save(it, &refresh, cache));
+        let is_recorded =
+            is_worker || earlier.is_some() || size >= LARGE_SIZE || started.elapsed() > QUICK_TIME;
+        if is_recorded && (has_saved || !is_worker) {
+            record.took = started.elapsed();
+            let _ = cache.save(&self.key.file(RECORD), &record);
+        }
+        send(record.status);
     }
 
-    fn snapshot(&self, refresh: &RefreshPass, cache: &Store) -> Result<Snapshot> {
+    pub fn record(&self, cache: &Store) -> Option<SweepRecord> {
+        cache.load(&self.key.file(RECORD))
+    }
+
+    /// One process at a time refreshes a tree. With no cache to keep a lock in, all go ahead.
+    pub fn wait_for_turn(&self, cache: &Store) -> Option<Lock> {
+        cache.lock(&self.key.file("turn")).ok()
+    }
+
+    fn refreshed(&self, refresh: &RefreshPass, cache: &Store) -> Result<Snapshot> {
         let snapshot =
             self.key.load::<Snapshot>(cache, SNAPSHOT).refreshed(&self.location, refresh)?;
         // The answer is right whether or not the disk takes it.
-        let _ = self.key.save_counts(cache, snapshot.counts());
-        if refresh.dirty.is_set() {
-            let _ = self.key.save(cache, SNAPSHOT, &snapshot);
-        }
+        let _ = self.key.save_last(cache, &snapshot.answer(refresh.wanted_diffs));
         Ok(snapshot)
+    }
+
+    /// Says whether there was anything new to save.
+    fn save(&self, snapshot: &Snapshot, refresh: &RefreshPass, cache: &Store) -> bool {
+        refresh.dirty.is_set() && self.key.save(cache, SNAPSHOT, snapshot).is_ok()
     }
 }
 
@@ -128,35 +131,5 @@ impl ChangeSource for Sweep {
     /// The next sweep looks everywhere again.
     fn follow(&self, _: &Path) -> bool {
         true
-    }
-}
-
-/// Finishes a sweep in the background, unless the render that asked for it does so in time.
-#[derive(Serialize, Deserialize)]
-pub struct SweepJob {
-    pub sweep: Sweep,
-    pub asked_at: SystemTime,
-}
-
-impl Job for SweepJob {
-    const NAME: &str = "git-sweep";
-    const COMMON: bool = true;
-
-    fn key(&self) -> String {
-        self.sweep.key.file("sweep")
-    }
-
-    fn time_limit(&self) -> Option<Duration> {
-        Some(TIME_LIMIT)
-    }
-
-    fn needs_variable(name: &str) -> bool {
-        engine::is_git_variable(name)
-    }
-
-    fn run(self, cache: &Store) -> Result<()> {
-        let deadline = Instant::now() + TIME_LIMIT;
-        let running = self.sweep.begin_unless_done_since(Some(self.asked_at), deadline, cache)?;
-        running.iter().try_for_each(|swept| swept.map(drop))
     }
 }

@@ -23,6 +23,7 @@ pub const THREAD_DELAY: Duration = Duration::from_micros(300);
 pub type Chore = Box<dyn Fn(&Context) + Send + Sync>;
 
 enum Task {
+    Announcements,
     /// By its place in the theme.
     Segment(usize),
     Chore(Chore),
@@ -68,6 +69,7 @@ impl Tasks {
         let (slow, quick): (Vec<_>, Vec<_>) =
             (0..segments.len()).partition(|&index| segments[index].0.may_block());
         let mut queue: Vec<_> = quick.into_iter().map(Task::Segment).collect();
+        queue.push(Task::Announcements);
         queue.extend(chores.into_iter().map(Task::Chore));
         queue.extend(slow.into_iter().map(Task::Segment));
         let progress =
@@ -143,6 +145,12 @@ impl Tasks {
     fn run_next(&self) -> bool {
         let finished = match self.queue.get(self.taken.fetch_add(1, Ordering::Relaxed)) {
             None => return false,
+            Some(Task::Announcements) => {
+                for (placed, cx) in &self.segments {
+                    let _ = catch_panic(|| placed.segment.announce(cx));
+                }
+                None
+            }
             Some(Task::Chore(chore)) => {
                 let _ = catch_panic(|| chore(&self.cx));
                 None
@@ -171,6 +179,7 @@ impl Tasks {
     fn may_block(&self, task: &Task) -> bool {
         match task {
             Task::Segment(index) => self.segments[*index].0.may_block(),
+            Task::Announcements => false,
             Task::Chore(_) => true,
         }
     }

@@ -33,7 +33,10 @@ impl Segment for BranchSegment {
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
         let position = Position::Branch("main".into());
-        Ok(Some(output(cx, Head { position, operation: None, worktree: None })))
+        Ok(Some(output(
+            cx,
+            Head { position, operation: None, worktree: None, may_have_tag: false },
+        )))
     }
 }
 
@@ -41,7 +44,7 @@ fn output(cx: &Context, head: Head) -> Output {
     let name = match head.position {
         Position::Branch(name) => name,
         Position::Tag(name) => format!("#{name}"),
-        Position::Commit(id) => format!("@{id}"),
+        Position::Commit { short_id, .. } => format!("@{short_id}"),
     };
     let project = cx.payload().workspace.project_dir.as_deref().map(std::path::Path::new);
     let worktree = head.worktree.filter(|worktree| {
@@ -52,7 +55,13 @@ fn output(cx: &Context, head: Head) -> Output {
         let total = operation.steps.map(|steps| format!("/{steps}")).unwrap_or_default();
         Some(format!("{}{total}", operation.step?))
     });
-    Output::new()
+    let output = Output::new().stale(head.may_have_tag);
+    let output = if head.may_have_tag {
+        output.with_note("a tag is still being looked for")
+    } else {
+        output
+    };
+    output
         .set("name", Span::accent(name).with_cut(Cut::Middle))
         .set("operation", head.operation.map(|operation| Span::warn(operation.command)))
         .set("step", step.map(Span::warn))

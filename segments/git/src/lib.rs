@@ -1,12 +1,17 @@
 //! Plimsoll's git segments.
 
 mod branch;
+mod certainty;
+mod diff;
 mod status;
 
 use plimsoll_api::Registry;
 
 /// Adds this crate's segments.
 pub fn register(registry: &mut Registry) {
-    registry.segment::<branch::BranchSegment>().segment::<status::GitStatusSegment>();
+    registry
+        .segment::<branch::BranchSegment>()
+        .segment::<status::GitStatusSegment>()
+        .segment::<diff::GitDiffSegment>();
     plimsoll_git::register(registry);
 }

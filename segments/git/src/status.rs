@@ -1,5 +1,7 @@
 use plimsoll_api::prelude::*;
-use plimsoll_git::{Counts, Status, Tree, Watch};
+use plimsoll_git::{Counts, Needs, Status, Tree, Watch};
+
+use crate::certainty;
 
 /// What `git status` would say, counted: staged, changed, untracked, conflicted, ahead and behind.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -30,6 +32,10 @@ impl Segment for GitStatusSegment {
         ("reason", "Why there can be no answer"),
     ];
 
+    fn announce(&self, cx: &Context) {
+        Needs::new(self.watch, None).announce(cx);
+    }
+
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let Some(tree) = &*Tree::of_session(cx) else { return Ok(None) };
         let last = tree.last_counts(cx);
@@ -44,18 +50,18 @@ impl Segment for GitStatusSegment {
 }
 
 fn output(status: Status, last: Option<Counts>, glyphs: Glyphs) -> Output {
-    const LATE: &str = "the answer is still being worked out";
-    const UNCERTAIN: &str = "to be sure would take a filter that may not run, or the network";
-    match (status, last) {
-        (Status::Current(counts), _) if counts.is_uncertain => {
-            counted(counts, true, glyphs).with_note(UNCERTAIN)
+    let mark = match &status {
+        Status::Late | Status::Resting if last.is_none() => Some((glyphs.ellipsis(), None)),
+        Status::Unknown(reason) => {
+            Some((glyphs.unknown(), Some(Span::muted(reason).with_cut(Cut::End))))
         }
-        (Status::Current(counts), _) => counted(counts, false, glyphs),
-        (Status::Late, Some(counts)) => counted(counts, true, glyphs).with_note(LATE),
-        (Status::Late, None) => marked(Output::pending().with_note(LATE), glyphs.ellipsis()),
-        (Status::Unknown(reason), _) => marked(Output::unknown(&reason), glyphs.unknown())
-            .set("reason", Span::muted(reason).with_cut(Cut::End)),
-        (Status::NoStatus(reason), _) => Output::new().with_note(reason),
+        _ => None,
+    };
+    let output =
+        certainty::output(status, last, |counts| (counted(counts, glyphs), counts.is_uncertain));
+    match mark {
+        Some((mark, reason)) => marked(output, mark).set("reason", reason),
+        None => output,
     }
 }
 
@@ -64,7 +70,7 @@ fn marked(output: Output, mark: &str) -> Output {
     names.into_iter().fold(output, |output, name| output.set(name, Span::muted(mark)))
 }
 
-fn counted(counts: Counts, is_stale: bool, glyphs: Glyphs) -> Output {
+fn counted(counts: Counts, glyphs: Glyphs) -> Output {
     let (up, down) = (glyphs.pick("↑", "^"), glyphs.pick("↓", "v"));
     let mark = match counts {
         Counts { conflicted: 1.., .. } => Some(Span::critical("=")),
@@ -88,7 +94,6 @@ fn counted(counts: Counts, is_stale: bool, glyphs: Glyphs) -> Output {
         ("behind", span(down, counts.behind, Role::Text)),
     ];
     let output = Output::new()
-        .stale(is_stale)
         .set("all", Value::join(values.iter().map(|(_, span)| span.clone()), " "))
         .set("mark", mark)
         .set("stashed", span("$", counts.stashed, Role::Muted));

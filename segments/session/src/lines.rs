@@ -16,13 +16,9 @@ impl Segment for LinesSegment {
         let cost = &cx.payload().cost;
         let counts = cost.total_lines_added.zip(cost.total_lines_removed);
         Ok(counts.filter(|&counts| counts != (0, 0)).map(|(added, removed)| {
-            let value = |sign, count: u64, role| {
-                let span = |count: String| Span::new(format!("{sign}{count}"), role).routine();
-                Value::from(span(count.to_string())).or(span(units::count(count)))
-            };
             Output::new()
-                .set("added", value('+', added, Role::Ok))
-                .set("removed", value('-', removed, Role::Critical))
+                .set("added", units::lines_added(added))
+                .set("removed", units::lines_removed(removed))
         }))
     }
 }

@@ -51,6 +51,10 @@ pub trait Segment:
     /// Whether it shows the vim mode, so that `plimsoll install` hides Claude Code's own indicator.
     const SHOWS_VIM_MODE: bool = false;
 
+    /// Called before the segments that may block are rendered, to tell others what this one will ask
+    /// of a fact that they [share](Context::shared). It must not block, and may come late or not at all.
+    fn announce(&self, _: &Context) {}
+
     /// Works out the values, or `None` when there is nothing to show.
     ///
     /// An error, a panic or a missed deadline costs this segment and no other: it is hidden, or

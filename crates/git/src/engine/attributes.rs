@@ -1,150 +1,143 @@
-//! Attributes: whether libgit2 can be trusted to read them, and asking git when it cannot.
+//! Reading attributes: by libgit2 where that is sure to agree with git, and otherwise by git.
 
-use std::collections::{BTreeSet, HashSet};
-use std::io;
-use std::path::Path;
-
-use git2::{AttrCheckFlags, AttrValue, Oid, Repository};
+use anyhow::{Context as _, ensure};
+use git2::{AttrCheckFlags, AttrValue, IndexEntry, IndexTime, Oid, Repository};
+use memchr::memmem;
 use plimsoll_api::Result;
-use plimsoll_core::{if_present, read_bytes};
 
+use super::backends::Backends;
 use super::index::Index;
-use super::settings::GitSettings;
+use super::plain_attributes::rules_for;
+use super::record::{Blob, FILE_MODE};
 use crate::platform::path_of;
-use crate::program::{Git, output};
+use crate::program::output;
 
-const FILE: &str = ".gitattributes";
-const MAX_FILE_BYTES: u64 = 1 << 20;
-/// Git skips a longer line.
-const MAX_LINE_BYTES: usize = 2000;
+#[derive(Clone, Default, PartialEq, Eq)]
+pub enum Attribute {
+    #[default]
+    Unspecified,
+    Set,
+    Unset,
+    Value(Vec<u8>),
+}
 
-/// What `text`, `eol` and `crlf` may be for libgit2 and git to convert line endings alike.
-const PLAIN_LINE_ENDINGS: &[&str] = &["text", "-text", "!text", "text=auto", "eol=lf", "eol=crlf"];
-
-/// Whether each attributes file that bears on these paths is of a kind that libgit2 reads as git
-/// does.
-pub fn are_plain<'a>(
-    paths: impl Iterator<Item = &'a [u8]>,
-    index: &Index,
-    repository: &Repository,
-    settings: &GitSettings,
-) -> Result<bool> {
-    for file in &settings.attribute_files {
-        if !is_plain(&read(path_of(file))?.unwrap_or_default()) {
-            return Ok(false);
-        }
+impl Attribute {
+    pub fn value(&self) -> Option<&[u8]> {
+        if let Self::Value(value) = self { Some(value) } else { None }
     }
-    let folders: BTreeSet<_> = paths.flat_map(|path| path_of(path).ancestors().skip(1)).collect();
-    for name in folders.into_iter().map(|folder| folder.join(FILE)) {
-        let file = settings.root().join(&name);
-        // Libgit2 follows such a link, and git does not.
-        if file.is_symlink() {
-            return Ok(false);
-        }
-        let indexed = index.attribute_files.iter().find(|(path, _)| path_of(path) == name);
-        let indexed = match indexed {
-            Some((_, id)) => {
-                repository.find_blob(Oid::from_bytes(id.as_bytes())?)?.content().to_vec()
+
+    /// Whether it is set, with or without a value.
+    pub fn is_given(&self) -> bool {
+        matches!(self, Self::Set | Self::Value(_))
+    }
+}
+
+pub struct AttributeReader<'a> {
+    backends: &'a Backends<'a>,
+    /// With the text of the rules.
+    libgit2: Option<(Repository, Vec<u8>)>,
+}
+
+impl<'a> AttributeReader<'a> {
+    /// For these paths and no others.
+    pub fn new(paths: &[&[u8]], index: &Index, backends: &'a Backends<'a>) -> Self {
+        let open = || {
+            let repository = backends.open()?;
+            let rules = rules_for(paths, index, &repository, backends.settings)?;
+            set_index(&repository, index, &[])?;
+            anyhow::Ok((repository, rules))
+        };
+        Self { backends, libgit2: open().ok() }
+    }
+
+    pub fn by_git(backends: &'a Backends<'a>) -> Self {
+        Self { backends, libgit2: None }
+    }
+
+    /// One that reads them as git does.
+    pub fn repository(&self) -> Option<&Repository> {
+        self.libgit2.as_ref().map(|(repository, _)| repository)
+    }
+
+    /// For each path, those of these names.
+    pub fn read<const N: usize>(
+        &self,
+        paths: &[&[u8]],
+        names: [&str; N],
+    ) -> Result<Vec<[Attribute; N]>> {
+        let Some((repository, rules)) = &self.libgit2 else { return self.ask_git(paths, names) };
+        // Each look-up goes over the files again, so none is made for what no rule mentions.
+        let mentions = |word: &str| memmem::find(rules, word.as_bytes()).is_some();
+        let by_macro = |name| matches!(name, "diff" | "text") && mentions("binary");
+        let mut all = vec![std::array::from_fn(|_| Attribute::Unspecified); paths.len()];
+        for (place, name) in names.into_iter().enumerate() {
+            if !mentions(name) && !by_macro(name) {
+                continue;
             }
-            None => Vec::new(),
-        };
-        // Libgit2 adds the indexed file's rules to those of the working tree's, which replace them.
-        let text = read(&file)?.unwrap_or_else(|| indexed.clone());
-        if !is_plain(&text) || !(indexed.is_empty() || indexed == text) {
-            return Ok(false);
+            for (path, own) in paths.iter().zip(&mut all) {
+                let value =
+                    repository.get_attr_bytes(path_of(path), name, AttrCheckFlags::default())?;
+                own[place] = match AttrValue::always_bytes(value) {
+                    AttrValue::True => Attribute::Set,
+                    AttrValue::False => Attribute::Unset,
+                    AttrValue::Bytes(value) => Attribute::Value(value.to_vec()),
+                    _ => Attribute::Unspecified,
+                };
+            }
         }
+        Ok(all)
     }
-    Ok(true)
-}
 
-fn read(file: &Path) -> io::Result<Option<Vec<u8>>> {
-    if_present(read_bytes(file, MAX_FILE_BYTES))
-}
-
-fn is_plain(text: &[u8]) -> bool {
-    let text = String::from_utf8_lossy(text);
-    let mut rules = text.lines().map(|line| line.trim_matches([' ', '\t']));
-    !text.contains('\0')
-        && rules.all(|rule| rule.is_empty() || rule.starts_with('#') || is_plain_rule(rule))
-}
-
-/// No quotes, escapes, negations, macros or comments, and nothing said twice.
-fn is_plain_rule(rule: &str) -> bool {
-    let mut words = rule.split([' ', '\t']).filter(|word| !word.is_empty());
-    let pattern = words.next().unwrap_or_default();
-    let is_plain_pattern = pattern.chars().all(|c| c.is_alphanumeric() || "*?/._-+@[]".contains(c))
-        && !pattern.starts_with("[attr]")
-        && !pattern.ends_with('/');
-    let mut names = HashSet::new();
-    let is_plain_attribute = |word: &str| {
-        let unsigned = word.strip_prefix(['-', '!']).unwrap_or(word);
-        let name = unsigned.split_once('=').map_or(unsigned, |(name, _)| name);
-        let is_valid = name.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && name.chars().all(|c| c.is_ascii_alphanumeric() || "._-".contains(c))
-            && !name.starts_with("builtin_")
-            && (unsigned == name || unsigned == word)
-            && word.bytes().all(|byte| byte.is_ascii_graphic());
-        let is_known = match name {
-            "text" | "eol" | "crlf" => PLAIN_LINE_ENDINGS.contains(&word),
-            "binary" => word == name,
-            _ => true,
+    fn ask_git<const N: usize>(
+        &self,
+        paths: &[&[u8]],
+        names: [&str; N],
+    ) -> Result<Vec<[Attribute; N]>> {
+        let git = self.backends.git()?;
+        let input = paths.iter().flat_map(|&path| [path, b"\0"].concat()).collect();
+        let mut command = git.command();
+        let printed =
+            output(git.finish(command.args(["check-attr", "-z", "--stdin"]).args(names), input)?)?;
+        let fields: Vec<_> = printed.split(|&byte| byte == 0).collect();
+        let attribute = |[_, _, value]: &[&[u8]; 3]| match *value {
+            b"unspecified" => Attribute::Unspecified,
+            b"set" => Attribute::Set,
+            b"unset" => Attribute::Unset,
+            value => Attribute::Value(value.to_vec()),
         };
-        // `binary` stands for `-text` among others.
-        is_valid
-            && is_known
-            && names.insert(if name == "binary" { "text" } else { name }.to_owned())
-    };
-    rule.len() <= MAX_LINE_BYTES && is_plain_pattern && words.all(is_plain_attribute)
-}
-
-/// The text of an attribute that the file has, empty if it is only set.
-pub fn by_libgit2(repository: &Repository, path: &[u8], name: &str) -> Result<Option<Vec<u8>>> {
-    let value = repository.get_attr_bytes(path_of(path), name, AttrCheckFlags::default())?;
-    Ok(match AttrValue::always_bytes(value) {
-        AttrValue::Bytes(text) => Some(text.to_vec()),
-        AttrValue::True => Some(Vec::new()),
-        _ => None,
-    })
-}
-
-/// The name of each file's filter.
-pub fn filters_by_git<'a>(
-    git: &Git,
-    paths: impl Iterator<Item = &'a [u8]>,
-) -> Result<Vec<Option<Vec<u8>>>> {
-    let input = paths.flat_map(|path| [path, b"\0"].concat()).collect();
-    let mut command = git.command();
-    let printed =
-        output(git.finish(command.args(["check-attr", "-z", "--stdin", "filter"]), input)?)?;
-    let fields: Vec<_> = printed.split(|&byte| byte == 0).collect();
-    let name = |[_, _, value]: &[&[u8]; 3]| {
-        (!matches!(*value, b"unspecified" | b"unset" | b"set")).then(|| value.to_vec())
-    };
-    Ok(fields.as_chunks().0.iter().map(name).collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_what_is_known_to_be_read_alike_is_plain() {
-        let usual = "# Mine\r\n* text=auto eol=lf\r\n\n*.[ch]\tdiff=cpp\n*.png binary\n\
-                     art/** filter=lfs diff=lfs merge=lfs -text\n";
-        assert!(is_plain(usual.as_bytes()));
-        for rule in [
-            "*.bat -text # keep",
-            "\"a b\" text",
-            "!a text",
-            "[attr]mine -text",
-            "a text -text",
-            "a binary text",
-            "a -text=auto",
-            "a crlf=input",
-            "a eol=CRLF",
-            "\u{feff}a text",
-        ] {
-            assert!(!is_plain(rule.as_bytes()), "{rule}");
-        }
+        let all: Vec<_> = fields.as_chunks().0.iter().map(attribute).collect();
+        ensure!(all.len() == paths.len() * N, "git did not give every file's attributes");
+        Ok(all.as_chunks().0.to_vec())
     }
+}
+
+/// Gives it an index in memory of only these files and the attributes files, since the real one
+/// takes nearly as long to load as a sweep.
+pub fn set_index(repository: &Repository, index: &Index, files: &[(&[u8], Blob)]) -> Result<()> {
+    let mut small = git2::Index::new_ext(repository.object_format())?;
+    for &(ref path, id) in &index.attribute_files {
+        add_entry(&mut small, path, Blob { id, mode: FILE_MODE })?;
+    }
+    files.iter().try_for_each(|&(path, blob)| add_entry(&mut small, path, blob))?;
+    Ok(repository.set_index(&mut small)?)
+}
+
+/// With no metadata, so that libgit2 reads the file.
+fn add_entry(index: &mut git2::Index, path: &[u8], Blob { id, mode }: Blob) -> Result<()> {
+    let never = IndexTime::new(0, 0);
+    let entry = IndexEntry {
+        path: path.to_vec(),
+        id: Oid::from_bytes(id.as_bytes())?,
+        mode,
+        ctime: never,
+        mtime: never,
+        dev: 0,
+        ino: 0,
+        uid: 0,
+        gid: 0,
+        file_size: 0,
+        flags: 0,
+        flags_extended: 0,
+    };
+    index.add(&entry).context("libgit2 refuses the path")
 }

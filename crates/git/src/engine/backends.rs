@@ -1,6 +1,6 @@
 //! Libgit2 and git, each called on only when one refresh first needs it.
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 use git2::Repository;
 use plimsoll_api::Result;
@@ -10,14 +10,16 @@ use super::refresh::RefreshPass;
 use super::settings::GitSettings;
 use crate::location::Location;
 use crate::program::Git;
+use crate::references::References;
 
 /// Never kept between refreshes: an open repository misses changes to its configuration.
 pub struct Backends<'a> {
     pub location: &'a Location,
     pub settings: &'a GitSettings,
-    refresh: &'a RefreshPass<'a>,
+    pub refresh: &'a RefreshPass<'a>,
     repository: OnceCell<Repository>,
     report: OnceCell<Porcelain>,
+    pub has_asked_for_diff: Cell<bool>,
 }
 
 impl<'a> Backends<'a> {
@@ -26,7 +28,8 @@ impl<'a> Backends<'a> {
         settings: &'a GitSettings,
         refresh: &'a RefreshPass<'a>,
     ) -> Self {
-        Self { location, settings, refresh, repository: OnceCell::new(), report: OnceCell::new() }
+        let (repository, report, has_asked_for_diff) = Default::default();
+        Self { location, settings, refresh, repository, report, has_asked_for_diff }
     }
 
     /// It is an error unless libgit2 is known to see the repository as git does.
@@ -51,6 +54,12 @@ impl<'a> Backends<'a> {
         Git::new(self.location, self.settings.root(), self.refresh.deadline)
     }
 
+    /// Has libgit2 answer a question about the references, or git where that cannot.
+    pub fn by_either<T>(&self, read: impl Fn(References) -> Result<T>) -> Result<T> {
+        let by_libgit2 = || read(References::Libgit2(self.repository()?));
+        by_libgit2().or_else(|_| read(References::Git(&self.git()?)))
+    }
+
     /// What `git status` says.
     pub fn report(&self) -> Result<&Porcelain> {
         once(&self.report, || Porcelain::ask(&self.git()?, self.refresh.scratch.as_deref()))
@@ -62,7 +71,7 @@ impl<'a> Backends<'a> {
     }
 
     pub fn has_asked_git(&self) -> bool {
-        self.report.get().is_some()
+        self.report.get().is_some() || self.has_asked_for_diff.get()
     }
 }
 

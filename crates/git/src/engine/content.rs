@@ -1,23 +1,27 @@
 //! Comparing the content of the files that metadata could not judge.
 
 use std::collections::HashMap;
+use std::fs;
 
 use anyhow::{Context as _, ensure};
-use git2::{Delta, DiffOptions, IndexEntry, IndexTime, Oid, Repository};
+use git2::{Delta, DiffOptions, ObjectType, Oid, Repository};
 use plimsoll_api::Result;
 
+use super::attributes::{Attribute, AttributeReader, set_index};
 use super::backends::Backends;
 use super::filters::Filter;
 use super::index::Index;
-use super::record::{LINK_MODE, ObjectId, PathState};
+use super::lfs;
+use super::record::{LINK_MODE, PathState};
 use super::settings::{GitSettings, Untracked};
 use super::tree::{File, Files, Folder, Verdict};
-use super::{attributes, lfs};
-use crate::platform::{self, Found, path_of};
+use crate::platform::{self, Found, Kind, path_of};
 
 /// For more files than this, a whole `git status` is quicker than libgit2 path by path.
 const MANY: usize = 1000;
-const FILE_MODE: u32 = 0o100_644;
+/// A larger file is left to git: libgit2 holds what it converts or diffs several times over.
+pub const MAX_LOADED_BYTES: u64 = 4 << 20;
+const UNUSUAL: &str = "only git can judge these files";
 
 struct DoubtfulFile {
     path: Vec<u8>,
@@ -32,16 +36,17 @@ pub fn settle(tree: &mut Folder, index: &Index, backends: &Backends) -> Result<(
     let mut doubts = Vec::new();
     gather(tree, b"", &mut doubts);
     let prefers_git = doubts.len() > MANY && backends.git().is_ok();
-    let repository = if prefers_git { None } else { for_libgit2(&doubts, index, backends).ok() };
+    let attributes = match prefers_git {
+        true => AttributeReader::by_git(backends),
+        false => AttributeReader::new(&paths_of(&doubts), index, backends),
+    };
     if !settings.filters.is_empty() {
-        find_filters(&mut doubts, repository.as_ref(), backends)?;
+        find_filters(&mut doubts, &attributes, settings)?;
     }
     doubts.iter_mut().for_each(|doubt| by_pointer(doubt, settings));
 
     let mut left: Vec<_> = doubts.iter_mut().filter(|doubt| is_doubtful(&doubt.file)).collect();
-    if let Some(repository) = repository.filter(|_| !left.is_empty())
-        && by_libgit2(&mut left, &repository, settings).is_ok()
-    {
+    if !left.is_empty() && without_git(&mut left, &attributes, index, backends).is_ok() {
         left.retain(|it| it.file.verdict == Verdict::Changed && git_may_not_look(it, settings));
     }
     if !left.is_empty() {
@@ -88,22 +93,19 @@ fn is_doubtful(file: &File) -> bool {
     file.verdict == Verdict::Doubtful
 }
 
+fn paths_of<'a>(doubts: impl IntoIterator<Item = &'a DoubtfulFile>) -> Vec<&'a [u8]> {
+    doubts.into_iter().map(|doubt| &doubt.path[..]).collect()
+}
+
 fn find_filters(
     doubts: &mut [DoubtfulFile],
-    repository: Option<&Repository>,
-    backends: &Backends,
+    attributes: &AttributeReader,
+    settings: &GitSettings,
 ) -> Result<()> {
-    let paths = doubts.iter().map(|doubt| &doubt.path[..]);
-    let names = match repository {
-        Some(repository) => {
-            paths.map(|path| attributes::by_libgit2(repository, path, "filter")).collect()
-        }
-        None => attributes::filters_by_git(&backends.git()?, paths),
-    }?;
-    ensure!(names.len() == doubts.len(), "git did not give every file's attributes");
-    for (doubt, name) in doubts.iter_mut().zip(names) {
-        let is_configured = |name: &Vec<u8>| backends.settings.filters.contains_key(name);
-        doubt.filter = name.filter(is_configured).filter(|_| doubt.file.record.mode != LINK_MODE);
+    let filters = attributes.read(&paths_of(&*doubts), ["filter"])?;
+    for (doubt, [filter]) in doubts.iter_mut().zip(filters) {
+        let name = filter.value().filter(|name| settings.filters.contains_key(*name));
+        doubt.filter = name.filter(|_| doubt.file.record.mode != LINK_MODE).map(<[u8]>::to_vec);
     }
     Ok(())
 }
@@ -136,17 +138,60 @@ fn git_may_not_look(doubt: &DoubtfulFile, settings: &GitSettings) -> bool {
 }
 
 /// Fails outside the ordinary case.
-fn by_libgit2(
+fn without_git(
     doubts: &mut [&mut DoubtfulFile],
-    repository: &Repository,
-    settings: &GitSettings,
+    attributes: &AttributeReader,
+    index: &Index,
+    backends: &Backends,
 ) -> Result<()> {
+    let repository = attributes.repository().context(UNUSUAL)?;
+    let paths = paths_of(doubts.iter().map(|doubt| &**doubt));
+    let conversions = attributes.read(&paths, ["filter", "working-tree-encoding", "ident"])?;
+    ensure!(!conversions.iter().flatten().any(Attribute::is_given), UNUSUAL);
+    let mut left = Vec::new();
+    for doubt in doubts {
+        match by_hash(doubt, backends)? {
+            Some(verdict) => doubt.file.verdict = verdict,
+            None => left.push(&mut **doubt),
+        }
+    }
+    if left.is_empty() { Ok(()) } else { by_libgit2(left, repository, index) }
+}
+
+/// The verdict on a file whose own bytes decide, since it has no line ending to convert.
+fn by_hash(doubt: &DoubtfulFile, backends: &Backends) -> Result<Option<Verdict>> {
+    let (record, settings) = (doubt.file.record, backends.settings);
+    ensure!(record.state == PathState::Plain, UNUSUAL);
+    if record.mode == LINK_MODE {
+        ensure!(settings.has_symlinks, UNUSUAL);
+        return Ok(None);
+    }
+    let file = settings.root().join(path_of(&doubt.path));
+    let stat = platform::stat(&file)?.present().filter(|stat| stat.kind == Kind::File);
+    if stat.context(UNUSUAL)?.size > MAX_LOADED_BYTES {
+        ensure!(backends.git().is_err(), UNUSUAL);
+        return Ok(None);
+    }
+    let bytes = fs::read(&file)?;
+    if bytes.contains(&b'\r') {
+        return Ok(None);
+    }
+    let id = Oid::hash_object_ext(ObjectType::Blob, &bytes, record.id.format())?;
+    Ok(Some(if id.as_bytes() == record.id.as_bytes() { Verdict::Clean } else { Verdict::Changed }))
+}
+
+fn by_libgit2(
+    doubts: Vec<&mut DoubtfulFile>,
+    repository: &Repository,
+    index: &Index,
+) -> Result<()> {
+    let files: Vec<_> = doubts.iter().map(|it| (&it.path[..], it.file.record.blob())).collect();
+    set_index(repository, index, &files)?;
     let mut options = DiffOptions::new();
     options.update_index(false).disable_pathspec_match(true);
     options.include_unmodified(true).ignore_filemode(true).ignore_submodules(true);
-    for doubt in &*doubts {
-        ensure!(is_ordinary(doubt, repository, settings)?, "only git can judge this file");
-        options.pathspec(&doubt.path[..])?;
+    for (path, _) in files {
+        options.pathspec(path)?;
     }
     let diff = repository.diff_index_to_workdir(None, Some(&mut options))?;
     let outcomes: HashMap<_, _> =
@@ -159,20 +204,6 @@ fn by_libgit2(
         };
     }
     Ok(())
-}
-
-fn is_ordinary(
-    doubt: &DoubtfulFile,
-    repository: &Repository,
-    settings: &GitSettings,
-) -> Result<bool> {
-    for conversion in ["filter", "working-tree-encoding", "ident"] {
-        if attributes::by_libgit2(repository, &doubt.path, conversion)?.is_some() {
-            return Ok(false);
-        }
-    }
-    let record = &doubt.file.record;
-    Ok(record.state == PathState::Plain && (record.mode != LINK_MODE || settings.has_symlinks))
 }
 
 fn by_git(doubts: &mut [&mut DoubtfulFile], backends: &Backends) -> Result<()> {
@@ -191,39 +222,4 @@ fn by_git(doubts: &mut [&mut DoubtfulFile], backends: &Backends) -> Result<()> {
         };
     }
     Ok(())
-}
-
-/// The repository with an index in memory of only these files and the attributes files, since the
-/// real one takes nearly as long to load as a sweep. With no metadata in it, every file is read.
-/// It is an error if libgit2 might read their attributes otherwise than git.
-fn for_libgit2(doubts: &[DoubtfulFile], index: &Index, backends: &Backends) -> Result<Repository> {
-    let repository = backends.open()?;
-    let paths = doubts.iter().map(|doubt| &doubt.path[..]);
-    ensure!(
-        attributes::are_plain(paths, index, &repository, backends.settings)?,
-        "only git can tell"
-    );
-    let mut small = git2::Index::new_ext(repository.object_format())?;
-    let mut add = |path: &[u8], id: &ObjectId, mode| -> Result<()> {
-        let never = IndexTime::new(0, 0);
-        let entry = IndexEntry {
-            path: path.to_vec(),
-            id: Oid::from_bytes(id.as_bytes())?,
-            mode,
-            ctime: never,
-            mtime: never,
-            dev: 0,
-            ino: 0,
-            uid: 0,
-            gid: 0,
-            file_size: 0,
-            flags: 0,
-            flags_extended: 0,
-        };
-        small.add(&entry).context("libgit2 refuses the path")
-    };
-    index.attribute_files.iter().try_for_each(|(path, id)| add(path, id, FILE_MODE))?;
-    doubts.iter().try_for_each(|it| add(&it.path, &it.file.record.id, it.file.record.mode))?;
-    repository.set_index(&mut small)?;
-    Ok(repository)
 }

@@ -32,47 +32,50 @@ pub struct History {
 
 impl History {
     pub fn read(backends: &Backends) -> Result<Self> {
-        let by_libgit2 =
-            || Self::read_by(References::Libgit2(backends.repository()?), backends.location);
-        by_libgit2()
-            .or_else(|_| Self::read_by(References::Git(&backends.git()?), backends.location))
+        backends.by_either(|references| Self::read_by(references, backends.location))
     }
 
-    fn read_by(references: References, location: &Location) -> Result<Self> {
+    /// The files that bear on any reference, or on any commit's parents.
+    pub fn common_inputs(location: &Location) -> Inputs {
         let common_dir = location.common_dir();
         let mut inputs = Inputs::default();
         inputs.add(location.git_dir.join("reftable/tables.list"));
         for name in REFERENCE_FILES.iter().chain(GRAFT_FILES) {
             inputs.add(common_dir.join(name));
         }
-        let is_replaced = references.has_replacements()?;
-        let mut resolve = |name: &str| {
-            resolve(references, name, |name| {
-                inputs.add(location.git_dir.join(name));
-                inputs.add(common_dir.join(name));
-            })
-        };
+        inputs
+    }
+
+    fn read_by(references: References, location: &Location) -> Result<Self> {
+        let mut history = Self { inputs: Self::common_inputs(location), ..Self::default() };
+        history.is_replaced = references.has_replacements()?;
+        let mut resolve =
+            |name: &str| resolve_noting(references, name, location, &mut history.inputs);
         let (branch, head) = resolve("HEAD")?;
         let upstream = match references.upstream(&branch)? {
             Some(name) => resolve(&name)?.1,
             None => None,
         };
-        let (ahead, behind) = match head.zip(upstream) {
-            Some((head, upstream)) if head != upstream => {
-                let is_grafted = GRAFT_FILES.iter().any(|name| common_dir.join(name).exists());
-                anyhow::ensure!(
-                    matches!(references, References::Git(_)) || !(is_replaced || is_grafted),
-                    "only git knows the parents of these commits"
-                );
-                (
-                    references.count_only_in(head, upstream)?,
-                    references.count_only_in(upstream, head)?,
-                )
-            }
-            _ => (0, 0),
-        };
+        if let Some((head, upstream)) = head.zip(upstream).filter(|(head, other)| head != other) {
+            history.check_parents_are_known(references, location)?;
+            history.ahead = references.count_only_in(head, upstream)?;
+            history.behind = references.count_only_in(upstream, head)?;
+        }
         let head = head.map(|id| id.as_bytes().to_vec());
-        Ok(Self { inputs, head, is_replaced, ahead, behind, stashed: references.count_stashes()? })
+        Ok(Self { head, stashed: references.count_stashes()?, ..history })
+    }
+
+    pub fn check_parents_are_known(
+        &self,
+        references: References,
+        location: &Location,
+    ) -> Result<()> {
+        let is_grafted = GRAFT_FILES.iter().any(|name| location.common_dir().join(name).exists());
+        anyhow::ensure!(
+            matches!(references, References::Git(_)) || !(self.is_replaced || is_grafted),
+            "only git knows the parents of these commits"
+        );
+        Ok(())
     }
 
     /// Whether the index would be compared with the same tree.
@@ -98,4 +101,18 @@ pub fn resolve(
         }
     }
     anyhow::bail!("{name} is a symbolic reference that never ends")
+}
+
+/// The same, noting the files that it goes by.
+pub fn resolve_noting(
+    references: References,
+    name: &str,
+    location: &Location,
+    inputs: &mut Inputs,
+) -> Result<(String, Option<Oid>)> {
+    let common_dir = location.common_dir();
+    resolve(references, name, |name| {
+        inputs.add(location.git_dir.join(name));
+        inputs.add(common_dir.join(name));
+    })
 }

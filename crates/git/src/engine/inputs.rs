@@ -1,13 +1,16 @@
 //! The files of git's own that an answer was worked out from, absent ones included.
 
-use std::fs;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 
 use borsh::{BorshDeserialize, BorshSerialize};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::Xxh3Default;
 
 use super::stamp::{DirtyFlag, StatDigest, is_recent};
 use crate::platform::{self, Found, Kind, bytes_of, path_of};
+
+const BUFFER_BYTES: usize = 32 << 10;
 
 /// With nothing in it, it is never current.
 #[derive(Default, BorshSerialize, BorshDeserialize)]
@@ -74,5 +77,10 @@ impl InputFile {
 }
 
 fn digest(path: &[u8]) -> Option<u64> {
-    fs::read(path_of(path)).ok().map(|bytes| xxh3_64(&bytes))
+    let mut file = File::open(path_of(path)).ok()?;
+    let (mut hasher, mut buffer) = (Xxh3Default::new(), [0; BUFFER_BYTES]);
+    while let count @ 1.. = file.read(&mut buffer).ok()? {
+        hasher.update(&buffer[..count]);
+    }
+    Some(hasher.digest())
 }

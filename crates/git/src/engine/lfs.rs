@@ -17,16 +17,17 @@ const BUFFER_BYTES: usize = 256 << 10;
 
 /// Whether the filter would turn this file into the blob with that id.
 pub fn matches(file: &Path, blob: ObjectId) -> Result<bool> {
-    let is_the_blob = |bytes: &[u8]| -> Result<bool> {
-        Ok(Oid::hash_object_ext(ObjectType::Blob, bytes, blob.format())?.as_bytes()
-            == blob.as_bytes())
-    };
+    let id = Oid::hash_object_ext(ObjectType::Blob, &cleaned(file)?, blob.format())?;
+    Ok(id.as_bytes() == blob.as_bytes())
+}
+
+/// What the filter would turn it into.
+pub fn cleaned(file: &Path) -> Result<Vec<u8>> {
     let mut content = BufReader::with_capacity(BUFFER_BYTES, File::open(file)?);
     // The filter passes on an empty file, and a pointer whose content was never fetched.
     let start = content.fill_buf()?;
-    let is_pointer = start.len() < MAX_POINTER_BYTES && start.starts_with(b"version http");
-    if (start.is_empty() || is_pointer) && is_the_blob(start)? {
-        return Ok(true);
+    if start.is_empty() || is_pointer(start) {
+        return Ok(start.to_vec());
     }
 
     let (mut hasher, mut size) = (Sha256::new(), 0);
@@ -39,5 +40,14 @@ pub fn matches(file: &Path, blob: ObjectId) -> Result<bool> {
     let mut pointer = format!("{VERSION_LINE}oid sha256:");
     hasher.finalize().iter().try_for_each(|byte| write!(pointer, "{byte:02x}"))?;
     writeln!(pointer, "\nsize {size}")?;
-    is_the_blob(pointer.as_bytes())
+    Ok(pointer.into())
+}
+
+fn is_pointer(start: &[u8]) -> bool {
+    let has_line =
+        |key: &[u8]| start.split(|&byte| byte == b'\n').any(|line| line.starts_with(key));
+    start.len() < MAX_POINTER_BYTES
+        && start.starts_with(b"version http")
+        && has_line(b"oid sha256:")
+        && has_line(b"size ")
 }

@@ -1,22 +1,14 @@
-//! Asking `git status`, with no filter running that could write anywhere.
+//! Asking `git status`.
 
 use std::collections::HashSet;
 use std::path::Path;
-use std::process::Command;
-use std::{env, fs};
 
-use anyhow::{Context as _, ensure};
 use plimsoll_api::Result;
 
-use super::config::Config;
-use super::filters::{self, Filter, Filters};
-use crate::platform::{self, path_of};
-use crate::program::{Git, output};
+use super::filtered::FilteredRun;
+use crate::program::Git;
 
 const STATUS: [&str; 4] = ["status", "--porcelain=v2", "-z", "--ignore-submodules=dirty"];
-
-/// The first version that takes settings from `GIT_CONFIG_COUNT`.
-const SETTINGS_IN_VARIABLES: (u32, u32) = (2, 31);
 
 /// What `git status` said.
 #[derive(Default)]
@@ -36,38 +28,15 @@ pub struct Porcelain {
 impl Porcelain {
     /// `scratch` is a folder that the user's filters may write in.
     pub fn ask(git: &Git, scratch: Option<&Path>) -> Result<Self> {
-        // Git is asked which filters there are, lest libgit2 read the configuration differently.
-        let filters = filters::configured(&Config::by_git(git)?);
-        if let Some(scratch) = scratch.filter(|_| filters.values().any(|&it| it == Filter::Users))
-            && let Ok(report) = Self::with_users_filters(git, &filters, scratch)
-        {
-            return Ok(report);
-        }
-        let unfiltered = |options: &[&str]| {
-            let mut command = status_command(git, &filters, |_| false)?;
-            Self::parse(&output(git.finish(command.args(options), Vec::new())?)?)
+        let (run, lacks_renames) = match FilteredRun::of(git, &STATUS, scratch) {
+            Ok(run) => (run, false),
+            Err(error) => {
+                let arguments = [&STATUS[..], &["--no-renames"]].concat();
+                (FilteredRun::of(git, &arguments, scratch).map_err(|_| error)?, true)
+            }
         };
-        let report = unfiltered(&[]).or_else(|error| {
-            let report = unfiltered(&["--no-renames"]).map_err(|_| error)?;
-            anyhow::Ok(Self { lacks_renames: true, ..report })
-        })?;
-        Ok(Self { disabled_filters: filters.into_keys().collect(), ..report })
-    }
-
-    /// Fails if a filter does, or if the system cannot confine them.
-    fn with_users_filters(git: &Git, filters: &Filters, scratch: &Path) -> Result<Self> {
-        let may_run = |filter| filter == Filter::Users;
-        let mut command = status_command(git, filters, may_run)?;
-        command.env("TMPDIR", scratch);
-        fs::create_dir_all(scratch)?;
-        let finished = platform::writing_only_in(scratch, || git.finish(&mut command, Vec::new()));
-        let _ = fs::remove_dir_all(scratch);
-        let finished = finished??;
-
-        let was_filter_refused = finished.error_text().contains("Permission denied");
-        let disabled = filters.iter().filter(|(_, filter)| !may_run(**filter));
-        let disabled_filters = disabled.map(|(name, _)| name.clone()).collect();
-        Ok(Self { disabled_filters, was_filter_refused, ..Self::parse(&output(finished)?)? })
+        let FilteredRun { printed, disabled_filters, was_filter_refused } = run;
+        Ok(Self { disabled_filters, was_filter_refused, lacks_renames, ..Self::parse(&printed)? })
     }
 
     fn parse(printed: &[u8]) -> Result<Self> {
@@ -99,42 +68,4 @@ impl Porcelain {
         }
         Ok(())
     }
-}
-
-fn status_command(git: &Git, filters: &Filters, may_run: fn(Filter) -> bool) -> Result<Command> {
-    let mut command = git.command();
-    let mut count = env::var("GIT_CONFIG_COUNT").map_or(0, |count| count.parse().unwrap_or(0));
-    for (name, &filter) in filters {
-        // Unless it is required, git takes a filter's failure for its output.
-        let settings: &[_] = if may_run(filter) {
-            &[("required", "true")]
-        } else {
-            &[("clean", ""), ("process", ""), ("required", "false")]
-        };
-        // `-c` cannot name a filter that has `=` in its name.
-        let needs_variables = name.contains(&b'=');
-        if needs_variables {
-            let version = git.version().context("a filter cannot be switched off")?;
-            ensure!(
-                version >= SETTINGS_IN_VARIABLES,
-                "a filter with `=` in its name needs git 2.31 or later"
-            );
-        }
-        for (key, value) in settings {
-            let mut key = path_of(&[b"filter.", &name[..], b".", key.as_bytes()].concat())
-                .as_os_str()
-                .to_owned();
-            if needs_variables {
-                command.env(format!("GIT_CONFIG_KEY_{count}"), key);
-                command.env(format!("GIT_CONFIG_VALUE_{count}"), value);
-                count += 1;
-                command.env("GIT_CONFIG_COUNT", count.to_string());
-            } else {
-                key.push(format!("={value}"));
-                command.arg("-c").arg(key);
-            }
-        }
-    }
-    command.args(STATUS);
-    Ok(command)
 }

@@ -8,6 +8,7 @@ use plimsoll_api::Result;
 
 use super::source::ChangeSource;
 use super::stamp::DirtyFlag;
+use crate::counts::WantedDiffs;
 
 const MAX_QUICK_PATH_BYTES: usize = 500;
 
@@ -18,14 +19,22 @@ pub struct RefreshPass<'a> {
     pub(super) deadline: Instant,
     /// A folder to make for the temporary files of the user's filters.
     pub(super) scratch: Option<PathBuf>,
+    pub wanted_diffs: WantedDiffs,
     pub dirty: DirtyFlag,
+    pub(super) attributes_changed: DirtyFlag,
     is_quick: bool,
 }
 
 impl<'a> RefreshPass<'a> {
     /// One that does whatever it takes.
     pub fn new(source: &'a dyn ChangeSource, deadline: Instant, scratch: Option<PathBuf>) -> Self {
-        Self { source, deadline, scratch, dirty: DirtyFlag::default(), is_quick: false }
+        let (wanted_diffs, dirty, attributes_changed) = Default::default();
+        Self { source, deadline, scratch, wanted_diffs, dirty, attributes_changed, is_quick: false }
+    }
+
+    #[must_use]
+    pub fn with_diffs(self, wanted_diffs: WantedDiffs) -> Self {
+        Self { wanted_diffs, ..self }
     }
 
     /// One that fails rather than pass the deadline or look at more than metadata.
@@ -45,7 +54,10 @@ impl<'a> RefreshPass<'a> {
     }
 
     pub(super) fn check_time(&self) -> io::Result<()> {
-        let is_late = self.is_quick && Instant::now() > self.deadline;
-        if is_late { Err(ErrorKind::TimedOut.into()) } else { Ok(()) }
+        if self.is_quick { self.check_deadline() } else { Ok(()) }
+    }
+
+    pub(super) fn check_deadline(&self) -> io::Result<()> {
+        if Instant::now() >= self.deadline { Err(ErrorKind::TimedOut.into()) } else { Ok(()) }
     }
 }

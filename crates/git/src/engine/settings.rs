@@ -9,6 +9,7 @@ use git2::ObjectFormat;
 use plimsoll_api::Result;
 
 use super::config::{self, Config};
+use super::diff::DiffSettings;
 use super::environment::{self, SystemFolders};
 use super::filters::{self, Filters};
 use super::inputs::Inputs;
@@ -38,6 +39,7 @@ pub struct GitSettings {
     pub compares_less: bool,
     is_sha256: bool,
     pub filters: Filters,
+    pub diff: DiffSettings,
     /// The attributes files outside the working tree.
     pub attribute_files: Vec<Vec<u8>>,
     /// Whether a folder's timestamp changes with the names in it.
@@ -134,6 +136,7 @@ impl GitSettings {
                 || config.text("core.checkstat") == Some(b"minimal"),
             is_sha256: config.text("extensions.objectformat") == Some(b"sha256"),
             filters: filters::configured(config),
+            diff: DiffSettings::read(config),
             attribute_files,
             keeps_folder_times: platform::keeps_folder_times(&root),
             untracked,

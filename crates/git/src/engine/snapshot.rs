@@ -7,6 +7,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::Result;
 
 use super::backends::Backends;
+use super::diff::{Diff, Sides, SubmoduleState};
 use super::history::History;
 use super::index::Index;
 use super::refresh::RefreshPass;
@@ -14,8 +15,9 @@ use super::settings::GitSettings;
 use super::submodule::{self, Submodule};
 use super::tree::Folder;
 use super::{content, walk};
-use crate::Counts;
+use crate::counts::{Answer, WantedDiffs};
 use crate::location::Location;
+use crate::{Against, Counts};
 
 #[derive(Default, BorshSerialize, BorshDeserialize)]
 pub struct Snapshot {
@@ -26,6 +28,7 @@ pub struct Snapshot {
     submodules: Vec<(Submodule, Option<Snapshot>)>,
     /// Git's own counts, for a tree whose files cannot be judged one by one.
     by_git: Option<TreeCounts>,
+    diffs: [Diff; 2],
 }
 
 #[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
@@ -66,21 +69,25 @@ impl Snapshot {
             has_head_moved = !history.has_same_head(&self.history);
             self.history = history;
         }
-        if has_head_moved || !self.index.inputs.are_current(dirty) {
+        let has_new_index = !self.index.inputs.are_current(dirty);
+        if has_new_index || has_head_moved {
             refresh.check_is_full()?;
             dirty.set();
-            let entries = self.index.reload(&backends, &self.history)?;
-            backends.forget_report();
-            if self.index.note_attribute_files(&entries) {
-                self.tree = Folder::default();
-            }
-            self.tree.track(&entries, 0);
+            self.diffs.iter_mut().for_each(Diff::forget_differences);
+        }
+        // A new commit may bring another `.gitmodules`.
+        if has_new_index || (has_head_moved && !self.submodules.is_empty()) {
+            let entries = self.index.reload(&mut self.tree, &backends)?;
             let mut known: HashMap<_, _> =
                 self.submodules.drain(..).map(|(it, inside)| (it.path, inside)).collect();
             for submodule in submodule::list(&entries, &backends)? {
                 let inside = known.remove(&submodule.path).flatten();
                 self.submodules.push((submodule, inside));
             }
+        }
+        if has_new_index || has_head_moved {
+            self.index.count_staged(&mut self.tree, &self.history, &backends)?;
+            backends.forget_report();
         }
 
         walk::walk(&mut self.tree, backends.settings, refresh)?;
@@ -107,6 +114,22 @@ impl Snapshot {
             })?;
         }
 
+        let has_learned = dirty.is_set();
+        for (diff, (against, is_wanted)) in
+            self.diffs.iter_mut().zip(Against::ALL.into_iter().zip(refresh.wanted_diffs))
+        {
+            if refresh.attributes_changed.is_set() || !is_understood {
+                diff.forget_counts();
+            } else if has_learned {
+                diff.status = None;
+            }
+            if is_wanted && superproject.is_none() {
+                let submodules = submodule_states(&self.submodules);
+                let (history, index, tree) = (&self.history, &self.index, &mut self.tree);
+                diff.refresh(against, Sides { history, index, tree, submodules }, &backends)?;
+            }
+        }
+
         // Git may have judged by another index than the one that its verdicts are filed under.
         if backends.has_asked_git() && !self.index.inputs.are_current(dirty) {
             self.settings.forget();
@@ -114,7 +137,13 @@ impl Snapshot {
         Ok(self)
     }
 
-    pub fn counts(&self) -> Counts {
+    /// With the diffs that the last refresh was asked for: the others may be out of date.
+    pub fn answer(&self, wanted: WantedDiffs) -> Answer {
+        let diffs = std::array::from_fn(|it| self.diffs[it].status.clone().filter(|_| wanted[it]));
+        Answer { counts: self.counts(), diffs }
+    }
+
+    fn counts(&self) -> Counts {
         let TreeCounts { changed, untracked } = self.tree_counts();
         Counts {
             staged: self.index.staged,
@@ -148,7 +177,7 @@ impl Snapshot {
     fn changed_submodules(&self, with_untracked: bool) -> usize {
         let is_changed = |(submodule, inside): &&(Submodule, Option<Self>)| {
             let with_untracked = with_untracked && submodule.counts_untracked;
-            submodule.has_moved || inside.as_ref().is_some_and(|it| it.is_dirty(with_untracked))
+            submodule.has_moved() || inside.as_ref().is_some_and(|it| it.is_dirty(with_untracked))
         };
         self.submodules.iter().filter(is_changed).count()
     }
@@ -162,4 +191,12 @@ impl Snapshot {
     fn nested(&self) -> impl Iterator<Item = &Self> {
         self.submodules.iter().filter_map(|(_, inside)| inside.as_ref())
     }
+}
+
+fn submodule_states(submodules: &[(Submodule, Option<Snapshot>)]) -> Vec<SubmoduleState> {
+    let state = |(submodule, inside): &(Submodule, Option<Snapshot>)| {
+        submodule
+            .state(inside.as_ref().is_some_and(|it| it.is_dirty(submodule.diff_counts_untracked)))
+    };
+    submodules.iter().map(state).collect()
 }

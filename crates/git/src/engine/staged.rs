@@ -1,22 +1,17 @@
-//! Comparing the index with `HEAD`.
+//! Comparing the index with a commit.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
-use borsh::{BorshDeserialize, BorshSerialize};
 use git2::{ObjectType, Oid, Repository};
 use plimsoll_api::Result;
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::backends::Backends;
-use super::history::History;
-use super::record::{IndexedPath, ObjectId, PathState, children};
+use super::record::{Blob, IndexRecord, ObjectId, PathState};
+use super::tree::Folder;
 
-/// Digests of a tree's id with a folder's entries, for each pair that was found equal. They spare
-/// reading nearly every tree after `git add` or a commit.
-#[derive(Default, BorshSerialize, BorshDeserialize)]
-pub struct Matches(BTreeSet<u64>);
+/// Is given each path that differs or is open, with what the commit and the index hold.
+pub type Report<'a> = &'a mut dyn FnMut(&[u8], Option<Blob>, Option<&IndexRecord>);
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default)]
 pub struct Differences {
     added: usize,
     modified: usize,
@@ -24,6 +19,18 @@ pub struct Differences {
 }
 
 impl Differences {
+    /// Conflicts aside.
+    pub fn count(repository: &Repository, commit: Option<&[u8]>, top: &mut Folder) -> Result<Self> {
+        let mut found = Self::default();
+        compare(repository, commit, top, &mut |_, old, new| match (old, new) {
+            (_, Some(new)) if new.state == PathState::Conflicted => {}
+            (None, _) => found.added += 1,
+            (_, None) => found.deleted += 1,
+            _ => found.modified += 1,
+        })?;
+        Ok(found)
+    }
+
     pub fn total(self) -> usize {
         self.added + self.modified + self.deleted
     }
@@ -34,61 +41,57 @@ impl Differences {
     }
 }
 
+/// Reads only the trees of folders that are not known to equal them.
 pub fn compare(
-    backends: &Backends,
-    history: &History,
-    entries: &[IndexedPath],
-    matches: &mut Matches,
-) -> Result<Differences> {
-    let repository = backends.repository()?;
-    let tree = match &history.head {
-        Some(head) => Some(repository.find_commit(Oid::from_bytes(head)?)?.tree_id()),
+    repository: &Repository,
+    commit: Option<&[u8]>,
+    top: &mut Folder,
+    report: Report,
+) -> Result<()> {
+    let tree = match commit {
+        Some(commit) => Some(repository.find_commit(Oid::from_bytes(commit)?)?.tree_id()),
         None => None,
     };
-    if matches.0.len() > entries.len() {
-        matches.0.clear();
-    }
-    let mut comparison = Comparison { repository, matches, found: Differences::default() };
-    comparison.folder(tree, entries, 0)?;
-    Ok(comparison.found)
+    Comparison { repository, report, found: 0 }.folder(tree, top, b"")
 }
 
 struct Comparison<'a> {
     repository: &'a Repository,
-    matches: &'a mut Matches,
-    found: Differences,
+    report: Report<'a>,
+    found: usize,
 }
 
 impl Comparison<'_> {
-    fn folder(&mut self, tree: Option<Oid>, entries: &[IndexedPath], depth: usize) -> Result<()> {
-        let pair = tree.map(|tree| digest(tree, entries));
-        if pair.is_some_and(|pair| self.matches.0.contains(&pair)) {
+    fn folder(&mut self, tree: Option<Oid>, folder: &mut Folder, path: &[u8]) -> Result<()> {
+        let id = tree.map(|tree| ObjectId::from_bytes(tree.as_bytes()));
+        if id.is_some() && id == folder.tree_id {
             return Ok(());
         }
         let before = self.found;
         let mut committed = self.read(tree)?;
-        for (name, entries) in children(entries, depth) {
-            let old = committed.remove(name);
-            let record = &entries[0].record;
-            if name.ends_with(b"/") {
-                self.folder(old.map(|(id, _)| id), entries, depth + name.len())?;
-            } else if record.state != PathState::Conflicted {
-                let differs = |(id, mode): (Oid, _)| {
-                    ObjectId::from_bytes(id.as_bytes()) != record.id || mode != record.mode
-                };
-                self.found.added += usize::from(old.is_none());
-                self.found.modified += usize::from(old.is_some_and(differs));
+        for file in folder.files.unpack() {
+            let old = committed.remove(&file.name).map(blob);
+            if old != Some(file.record.blob()) || file.record.state.is_open() {
+                self.found += 1;
+                (self.report)(&[path, &file.name].concat(), old, Some(&file.record));
             }
         }
-        for (name, (id, _)) in committed {
+        for below in folder.folders.iter_mut().filter(|it| it.is_tracked) {
+            let name = [&below.name[..], b"/"].concat();
+            let tree = committed.remove(&name).map(|(id, _)| id);
+            self.folder(tree, below, &[path, &name].concat())?;
+        }
+        for (name, old) in committed {
+            let path = [path, &name].concat();
             if name.ends_with(b"/") {
-                self.folder(Some(id), &[], 0)?;
+                self.folder(Some(old.0), &mut Folder::default(), &path)?;
             } else {
-                self.found.deleted += 1;
+                self.found += 1;
+                (self.report)(&path, Some(blob(old)), None);
             }
         }
         if self.found == before {
-            self.matches.0.extend(pair);
+            folder.tree_id = id;
         }
         Ok(())
     }
@@ -104,13 +107,6 @@ impl Comparison<'_> {
     }
 }
 
-fn digest(tree: Oid, entries: &[IndexedPath]) -> u64 {
-    entries.iter().fold(
-        xxh3_64_with_seed(tree.as_bytes(), 0),
-        |digest, IndexedPath { path, record }| {
-            let kind =
-                u64::from(record.mode) << 1 | u64::from(record.state == PathState::Conflicted);
-            xxh3_64_with_seed(record.id.as_bytes(), xxh3_64_with_seed(path, digest) ^ kind)
-        },
-    )
+fn blob((id, mode): (Oid, u32)) -> Blob {
+    Blob { id: ObjectId::from_bytes(id.as_bytes()), mode }
 }

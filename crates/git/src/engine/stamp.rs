@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::platform::{Found, Stat, Time};
 
 /// Two writes this close together may get the same timestamp, and may still be under way.
-const TICK: Duration = Duration::from_millis(100);
+pub const TICK: Duration = Duration::from_millis(100);
 /// The same where timestamps have no fraction: FAT counts in twos of seconds.
 const COARSE_TICK: Duration = Duration::from_millis(2100);
 

@@ -7,6 +7,7 @@ use plimsoll_core::read_text;
 use super::RefreshPass;
 use super::backends::Backends;
 use super::config::Config;
+use super::diff::SubmoduleState;
 use super::history::resolve;
 use super::record::{IndexedPath, ObjectId, PathState, SUBMODULE_MODE};
 use super::settings::{GitSettings, Untracked};
@@ -18,12 +19,14 @@ use crate::references::References;
 pub struct Submodule {
     pub path: Vec<u8>,
     commit: ObjectId,
+    /// `None` if it is missing.
+    checked_out: Option<ObjectId>,
     may_be_absent: bool,
     /// Whether what is inside it counts, and whether untracked files do.
     looks_inside: bool,
     pub counts_untracked: bool,
-    /// Whether it is missing, or at another commit.
-    pub has_moved: bool,
+    /// The same for a diff, where they do only if that was asked for.
+    pub diff_counts_untracked: bool,
 }
 
 /// The submodules that git would look at.
@@ -50,7 +53,8 @@ pub fn list(entries: &[IndexedPath], backends: &Backends) -> Result<Vec<Submodul
             may_be_absent: entry.record.state == PathState::Skipped,
             looks_inside: level != b"dirty",
             counts_untracked: level != b"untracked" && !hides_untracked,
-            has_moved: false,
+            diff_counts_untracked: ignore.or(general) == Some(b"none"),
+            checked_out: None,
         })
     };
     Ok(examined.into_iter().filter_map(submodule).collect())
@@ -93,6 +97,16 @@ fn ignore_setting<'a>(
 }
 
 impl Submodule {
+    /// Whether it is missing, or at another commit.
+    pub fn has_moved(&self) -> bool {
+        self.checked_out != Some(self.commit)
+    }
+
+    pub fn state(&self, is_dirty: bool) -> SubmoduleState {
+        let (path, indexed, commit) = (self.path.clone(), self.commit, self.checked_out);
+        SubmoduleState { path, indexed, commit, is_dirty }
+    }
+
     /// If what is inside it counts, `refresh_inside` is to look there and return its `HEAD`.
     pub fn refresh(
         &mut self,
@@ -106,7 +120,8 @@ impl Submodule {
         }
         let root = settings.root().join(path_of(&self.path));
         if matches!(dir, Found::Absent) {
-            self.has_moved = !self.may_be_absent || root.symlink_metadata().is_ok();
+            let is_left_out = self.may_be_absent && root.symlink_metadata().is_err();
+            self.checked_out = is_left_out.then_some(self.commit);
             return Ok(());
         }
         let head = match Location::of_submodule(&root) {
@@ -118,7 +133,7 @@ impl Submodule {
                 location.read_references(refresh.deadline, head)?.map(|it| it.as_bytes().into())
             }
         };
-        self.has_moved = head.is_some_and(|head| head != self.commit.as_bytes());
+        self.checked_out = Some(head.map_or(self.commit, |head| ObjectId::from_bytes(&head)));
         Ok(())
     }
 }

@@ -1,10 +1,10 @@
 //! What is known of each folder and tracked file.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use super::record::{IndexRecord, IndexedPath, children};
+use super::record::{IndexRecord, ObjectId};
 use super::settings::Untracked;
 use super::stamp::StatDigest;
 
@@ -18,6 +18,10 @@ pub struct Folder {
     pub ignore_file: RuleFile,
     pub attributes_file: RuleFile,
     pub files: Files,
+    /// Of its own files' entries in the index.
+    pub index_digest: u64,
+    /// The tree that the entries in and below it are known to make.
+    pub tree_id: Option<ObjectId>,
     pub folders: Vec<Folder>,
     pub listing: Listing,
     /// Whether it can be passed over while no change in it is reported.
@@ -89,6 +93,12 @@ pub struct Totals {
     pub is_quiet: bool,
 }
 
+impl Verdict {
+    pub fn is_clean(self) -> bool {
+        matches!(self, Self::Clean | Self::MatchesPointer)
+    }
+}
+
 impl Files {
     pub fn pack(files: &[File]) -> Self {
         let mut totals = Totals { paths: files.len(), ..Totals::default() };
@@ -108,7 +118,9 @@ impl Files {
                 }
             }
         }
-        Self { packed: borsh::to_vec(files).expect("memory takes any bytes"), totals }
+        let mut packed = Vec::with_capacity(borsh::object_length(files).unwrap_or(0));
+        files.serialize(&mut packed).expect("memory takes any bytes");
+        Self { packed, totals }
     }
 
     pub fn unpack(&self) -> Vec<File> {
@@ -116,6 +128,10 @@ impl Files {
             return Vec::new();
         }
         borsh::from_slice(&self.packed).expect("the snapshot's checksum vouches for them")
+    }
+
+    pub fn count(&self) -> usize {
+        self.totals.paths
     }
 
     pub fn has_doubts(&self) -> bool {
@@ -128,53 +144,24 @@ impl Folder {
         Self { name: name.to_vec(), ..Self::default() }
     }
 
-    /// Makes these its tracked paths, keeping every verdict that still holds. Its own path is
-    /// `depth` bytes of each. Until the next walk, only the size and quietness of the totals hold.
-    pub fn track(&mut self, entries: &[IndexedPath], depth: usize) {
-        let (mut files, mut folders) = (Vec::new(), Vec::new());
-        for (name, entries) in children(entries, depth) {
-            match name.strip_suffix(b"/") {
-                Some(name) => folders.push((name, entries)),
-                None => files.push((name, entries[0].record)),
-            }
+    /// The tracked file at that path below it.
+    pub fn file(&self, path: &[u8]) -> Option<File> {
+        match memchr::memchr(b'/', path) {
+            Some(slash) => self.folders[self.position_of(&path[..slash])?].file(&path[slash + 1..]),
+            None => self.files.unpack().into_iter().find(|file| file.name == path),
         }
-        let old_files = self.files.unpack();
-        let old_folders = self.folders.iter().filter(|it| it.is_tracked).map(|it| &it.name[..]);
-        let has_same_names = self.is_tracked
-            && old_files.iter().map(|it| &it.name[..]).eq(files.iter().map(|it| it.0))
-            && old_folders.eq(folders.iter().map(|it| it.0));
-        if !has_same_names {
-            self.track_folders(folders.iter().map(|it| it.0));
-        }
-        if !has_same_names || old_files.iter().zip(&files).any(|(old, new)| old.record != new.1) {
-            self.track_files(&old_files, &files);
-        }
-        for (folder, (name, entries)) in self.folders.iter_mut().zip(folders) {
-            folder.track(entries, depth + name.len() + 1);
-        }
-        self.totals.is_quiet = self.is_quiet && self.folders.iter().all(|it| it.totals.is_quiet);
-        self.totals.paths = self.totals.paths.max(entries.len());
     }
 
-    fn track_files(&mut self, old: &[File], files: &[(&[u8], IndexRecord)]) {
-        let old: HashMap<_, _> = old.iter().map(|it| (&it.name[..], it)).collect();
-        let file = |&(name, record): &(&[u8], IndexRecord)| {
-            let known = old.get(name).filter(|old| old.record == record);
-            let unjudged = (StatDigest::default(), Verdict::Clean);
-            let (stamp, verdict) = known.map_or(unjudged, |old| (old.stamp, old.verdict));
-            File { name: name.to_vec(), record, stamp, verdict }
-        };
-        self.files = Files::pack(&files.iter().map(file).collect::<Vec<_>>());
-        self.is_quiet = false;
-    }
-
-    /// Tracked folders come first. The untracked ones are found again by the next listing.
-    fn track_folders<'a>(&mut self, folders: impl Iterator<Item = &'a [u8]>) {
-        let tracked = self.folders.drain(..).filter(|it| it.is_tracked);
-        let mut old: HashMap<_, _> = tracked.map(|it| (it.name.clone(), it)).collect();
-        let folder = |name| old.remove(name).unwrap_or_else(|| Self::named(name));
-        self.folders = folders.map(folder).collect();
-        (self.is_tracked, self.stamp) = (true, StatDigest::default());
+    /// Adds the files that differ from the index, or may, each with its whole path as its name.
+    pub fn gather_changed(&self, own_path: &[u8], changed: &mut Vec<File>) {
+        let has_any = |totals: &Totals| totals.changed > 0 || totals.is_uncertain;
+        if has_any(&self.files.totals) {
+            let files = self.files.unpack().into_iter().filter(|file| !file.verdict.is_clean());
+            changed.extend(files.map(|it| File { name: [own_path, &it.name].concat(), ..it }));
+        }
+        for below in self.folders.iter().filter(|below| has_any(&below.totals)) {
+            below.gather_changed(&[own_path, &below.name, b"/"].concat(), changed);
+        }
     }
 
     /// How many of the files that match their LFS pointers are among these paths. Its own path

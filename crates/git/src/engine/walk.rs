@@ -39,13 +39,18 @@ pub fn walk(tree: &mut Folder, settings: &GitSettings, refresh: &RefreshPass) ->
     }
 }
 
-fn pool_for(paths: usize) -> Option<rayon::ThreadPool> {
-    let wanted = paths / PATHS_PER_THREAD;
-    if wanted < 2 {
-        return None;
+/// How many look at so many paths.
+pub fn threads_for(paths: usize) -> usize {
+    match paths / PATHS_PER_THREAD {
+        ..2 => 1,
+        wanted => {
+            wanted.min(thread::available_parallelism().map_or(1, NonZero::get)).min(MAX_THREADS)
+        }
     }
-    let cores = thread::available_parallelism().map_or(1, NonZero::get);
-    let threads = wanted.min(cores).min(MAX_THREADS);
+}
+
+fn pool_for(paths: usize) -> Option<rayon::ThreadPool> {
+    let threads = threads_for(paths);
     if threads < 2 {
         return None;
     }
@@ -114,7 +119,13 @@ impl Walk<'_> {
                 || !self.settings.keeps_folder_times;
             let changed = |file, name| self.has_changed(file, name, &dir, has_new_names);
             pending.relist |= changed(&mut folder.ignore_file, b".gitignore")?;
-            pending.rejudge |= changed(&mut folder.attributes_file, b".gitattributes")?;
+            let had_attributes = folder.attributes_file.is_present;
+            if changed(&mut folder.attributes_file, b".gitattributes")? {
+                pending.rejudge = true;
+                if had_attributes || folder.attributes_file.is_present {
+                    self.refresh.attributes_changed.set();
+                }
+            }
             pending.look |= pending.relist || pending.rejudge;
         }
         let above = parent.map(|parent| parent.rules);

@@ -3,6 +3,7 @@
 use plimsoll_api::{Context, Registry, Store};
 
 use crate::Status;
+use crate::counts::{Answer, WantedDiffs};
 use crate::saved::Key;
 use crate::sweep::Sweep;
 
@@ -10,7 +11,7 @@ pub fn register(_: &mut Registry) {}
 
 pub fn start(_: &Context, _: &Sweep) {}
 
-pub fn ask_status(_: &Context, _: &Key) -> Option<Status> {
+pub fn ask(_: &Context, _: &Key, _: WantedDiffs) -> Option<Status<Answer>> {
     None
 }
 

@@ -11,16 +11,19 @@ use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::retry_on_intr;
 use rustix::process::{Pid, Signal, kill_process};
 
-use super::socket;
+use super::socket::{self, Question};
 use crate::Status;
+use crate::activity::SessionState;
+use crate::counts::{Answer, WantedDiffs};
 use crate::saved::Key;
 
 /// A watcher is looked into if it has not greeted in a third of the render's time, or in this if
 /// that is longer.
 const LEAST_PATIENCE: Duration = Duration::from_millis(70);
 
-pub fn ask_status(cx: &Context, key: &Key) -> Option<Status> {
+pub fn ask(cx: &Context, key: &Key, diffs: WantedDiffs) -> Option<Status<Answer>> {
     let watcher = socket::connect(&socket::path(&cx.common_cache(), key).ok()?).ok()?;
+    Question { diffs, session: SessionState::of(cx) }.send(&watcher).ok()?;
     let (now, deadline) = (Instant::now(), cx.deadline());
     let doubted_at = now + LEAST_PATIENCE.max(deadline.saturating_duration_since(now) / 3);
     // Waiting for it to hang up, rather than to speak, spares being woken by the greeting.
@@ -32,7 +35,7 @@ pub fn ask_status(cx: &Context, key: &Key) -> Option<Status> {
             return Some(Status::Late);
         }
     }
-    serde_json::from_reader(BufReader::new(watcher)).ok()
+    serde_json::from_reader(BufReader::new(watcher)).ok().filter(|it: &Status<_>| it.covers(diffs))
 }
 
 /// Whether it has greeted, or only waits for a processor. One that was stopped is killed: it holds

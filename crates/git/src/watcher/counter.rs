@@ -5,21 +5,20 @@ use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::mpsc::Receiver;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use plimsoll_api::{Result, Store};
 
 use super::events::Events;
-use super::socket;
+use super::schedule::SweepSchedule;
+use super::socket::{self, Question};
 use super::watches::Watches;
+use crate::Status;
+use crate::activity::SeenStates;
+use crate::counts::{Answer, WantedDiffs};
 use crate::engine::{ChangeSource, RefreshPass, Snapshot, Suspects};
 use crate::saved::SNAPSHOT;
-use crate::sweep::{RefreshLock, Sweep, TIME_LIMIT};
-use crate::{Counts, Status};
-
-/// The kernel reports no write through a memory map, nor through a hard link made since the last
-/// look, so while renders come there is a sweep this often, after an answer.
-const SWEEP_INTERVAL: Duration = Duration::from_secs(30);
+use crate::sweep::{Sweep, TIME_LIMIT};
 
 /// A render, and all that happened before it asked.
 pub struct RenderRequest {
@@ -32,8 +31,9 @@ pub struct Counter {
     cache: Store,
     watches: Mutex<Watches>,
     snapshot: Snapshot,
-    saved_counts: Option<Counts>,
-    last_sweep: Instant,
+    saved_answer: Option<Answer>,
+    schedule: SweepSchedule,
+    seen: SeenStates,
     is_saved: bool,
 }
 
@@ -44,68 +44,74 @@ struct Reported<'a> {
 
 impl Counter {
     pub fn new(tree: Sweep, cache: Store, watches: Watches) -> Self {
-        let (watches, snapshot) = (watches.into(), Snapshot::default());
-        let last_sweep = Instant::now();
-        Self { tree, cache, watches, snapshot, saved_counts: None, last_sweep, is_saved: true }
+        let (snapshot, saved_answer, seen) = Default::default();
+        let (watches, schedule) = (watches.into(), SweepSchedule::new(Instant::now()));
+        Self { tree, cache, watches, snapshot, saved_answer, schedule, seen, is_saved: true }
     }
 
     pub fn serve(mut self, requests: &Receiver<RenderRequest>) {
-        let lock = self.tree.wait_for_lock(&self.cache);
+        let turn = self.tree.wait_for_turn(&self.cache);
         self.snapshot = self.tree.key.load(&self.cache, SNAPSHOT);
-        self.sweep(lock);
+        self.sweep();
+        drop(turn);
         while let Ok(RenderRequest { render, mut events }) = requests.recv() {
             let mut renders = vec![render];
             for later in requests.try_iter() {
                 renders.push(later.render);
                 events.merge(later.events);
             }
-            let status = Status::from(self.refresh(events));
-            renders.into_iter().for_each(|render| socket::answer(render, &status));
-            if let Status::Current(counts) = status {
-                self.save_counts(counts);
+            let mut diffs = WantedDiffs::default();
+            let mut follows_activity = events.is_incomplete || !events.changes.is_empty();
+            for question in renders.iter().map(Question::receive) {
+                diffs = std::array::from_fn(|index| diffs[index] || question.diffs[index]);
+                follows_activity |= question.session.is_none_or(|state| self.seen.note(state));
             }
-            if self.last_sweep.elapsed() > SWEEP_INTERVAL {
-                self.sweep(self.tree.wait_for_lock(&self.cache));
+            let status = Status::from(self.refresh(events, diffs));
+            renders.into_iter().for_each(|render| socket::answer(render, &status));
+            if let Status::Current(answer) = status {
+                self.save_last(answer);
+            }
+            if self.schedule.is_due(follows_activity, Instant::now()) {
+                let _turn = self.tree.wait_for_turn(&self.cache);
+                self.sweep();
             }
         }
     }
 
     /// Also saves the snapshot, so that a render that finds no watcher has a recent one.
-    fn sweep(&mut self, lock: RefreshLock) {
-        let Ok(counts) = self.refresh(Events { is_incomplete: true, ..Events::default() }) else {
-            return;
-        };
-        self.save_counts(counts);
+    fn sweep(&mut self) {
+        let anything = Events { is_incomplete: true, ..Events::default() };
+        let Ok(answer) = self.refresh(anything, WantedDiffs::default()) else { return };
+        self.save_last(answer);
         if !self.is_saved {
             self.is_saved = true;
             let _ = self.tree.key.save(&self.cache, SNAPSHOT, &self.snapshot);
         }
-        lock.finish();
     }
 
-    fn refresh(&mut self, events: Events) -> Result<Counts> {
+    fn refresh(&mut self, events: Events, diffs: WantedDiffs) -> Result<Answer> {
         let suspects = lock(&self.watches).suspects(events);
         let is_sweep = suspects.is_none();
         if is_sweep {
-            self.last_sweep = Instant::now();
+            self.schedule.note_sweep(Instant::now());
             lock(&self.watches).begin_sweep();
         }
         let source = Reported { suspects, watches: &self.watches };
-        let deadline = Instant::now() + TIME_LIMIT;
-        let refresh = RefreshPass::new(&source, deadline, self.tree.key.scratch(&self.cache));
+        let (deadline, scratch) = (Instant::now() + TIME_LIMIT, self.tree.key.scratch(&self.cache));
+        let refresh = RefreshPass::new(&source, deadline, scratch).with_diffs(diffs);
         let refreshed = mem::take(&mut self.snapshot).refreshed(&self.tree.location, &refresh);
         self.is_saved &= !refresh.dirty.is_set();
         if is_sweep {
             lock(&self.watches).end_sweep();
         }
         self.snapshot = refreshed?;
-        Ok(self.snapshot.counts())
+        Ok(self.snapshot.answer(diffs))
     }
 
-    fn save_counts(&mut self, counts: Counts) {
-        if self.saved_counts != Some(counts) {
-            self.saved_counts = Some(counts);
-            let _ = self.tree.key.save_counts(&self.cache, counts);
+    fn save_last(&mut self, answer: Answer) {
+        if self.saved_answer.as_ref() != Some(&answer) {
+            let _ = self.tree.key.save_last(&self.cache, &answer);
+            self.saved_answer = Some(answer);
         }
     }
 }

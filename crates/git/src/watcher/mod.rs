@@ -1,12 +1,13 @@
 //! The watcher: a process that keeps one working tree's snapshot, and hears of changes from the
 //! kernel.
 //!
-//! Connecting to its socket is the question. It greets at once, to show that it is alive, and
+//! A render connects to its socket, and sends a line of JSON. It greets at once, to show that it is alive, and
 //! answers in JSON and hangs up when the counts are current.
 
 mod client;
 mod counter;
 mod events;
+mod schedule;
 mod server;
 mod socket;
 mod watches;
@@ -17,7 +18,7 @@ use std::time::Duration;
 use plimsoll_api::{Context, Job, Registry, Result, Store};
 use serde::{Deserialize, Serialize};
 
-pub use self::client::ask_status;
+pub use self::client::ask;
 pub use self::socket::stop_watchers;
 use crate::engine::is_git_variable;
 use crate::sweep::Sweep;

@@ -1,7 +1,7 @@
 //! The watcher's socket, which lies in the user's private cache.
 
 use std::fs::{self, File, Permissions};
-use std::io::{self, Write};
+use std::io::{self, BufReader, Write};
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::{FileTypeExt, PermissionsExt};
 use std::os::unix::net::{UnixListener, UnixStream};
@@ -9,12 +9,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use plimsoll_api::{Result, Store};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
+use crate::activity::SessionState;
+use crate::counts::WantedDiffs;
 use crate::saved::Key;
 
 /// White space, so that it is part of the JSON after it.
 const GREETING: &[u8] = b" ";
+/// A render sends its question as it connects, so only a stopped one takes this long.
+const QUESTION_TIME: Duration = Duration::from_secs(1);
 const MAX_ADDRESS_BYTES: usize = 107;
 const MAX_AGE: Duration = Duration::from_secs(7 * 86_400);
 
@@ -42,6 +46,26 @@ fn by_short_path<T>(path: &Path, open: impl FnOnce(&Path) -> io::Result<T>) -> i
             open(&Path::new(&format!("/proc/self/fd/{}", folder.as_raw_fd())).join(name))
         }
         _ => open(path),
+    }
+}
+
+/// What a render asks.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Question {
+    pub diffs: WantedDiffs,
+    pub session: Option<SessionState>,
+}
+
+impl Question {
+    pub fn send(&self, mut watcher: &UnixStream) -> io::Result<()> {
+        watcher.write_all(&serde_json::to_vec(self)?)
+    }
+
+    /// One that does not come is taken for the plainest.
+    pub fn receive(render: &UnixStream) -> Self {
+        let _ = render.set_read_timeout(Some(QUESTION_TIME));
+        let mut json = serde_json::Deserializer::from_reader(BufReader::new(render));
+        Self::deserialize(&mut json).unwrap_or_default()
     }
 }
 

@@ -1,0 +1,82 @@
+//! The commit that a diff is against.
+
+use anyhow::{Context as _, ensure};
+use borsh::{BorshDeserialize, BorshSerialize};
+use git2::Oid;
+use plimsoll_api::Result;
+
+use crate::engine::backends::Backends;
+use crate::engine::history::{History, resolve_noting};
+use crate::engine::{DirtyFlag, Inputs};
+use crate::references::References;
+use crate::{Against, NoStatus};
+
+/// The first that exists is the default branch.
+const DEFAULT_BRANCHES: &[&str] = &[
+    "refs/remotes/origin/HEAD",
+    "refs/remotes/origin/main",
+    "refs/remotes/origin/master",
+    "refs/remotes/upstream/HEAD",
+    "refs/heads/main",
+    "refs/heads/master",
+    "refs/heads/trunk",
+];
+
+#[derive(Default, BorshSerialize, BorshDeserialize)]
+pub struct Base {
+    inputs: Inputs,
+    /// That it was worked out for.
+    head: Option<Vec<u8>>,
+    default_branch: Option<String>,
+    commit: Option<Vec<u8>>,
+}
+
+impl Base {
+    pub fn is_current(&mut self, history: &History, dirty: &DirtyFlag) -> bool {
+        self.head == history.head && self.inputs.are_current(dirty)
+    }
+
+    /// Says whether it is another commit than before.
+    pub fn update(
+        &mut self,
+        against: Against,
+        history: &History,
+        backends: &Backends,
+    ) -> Result<bool> {
+        let head = history.head.clone();
+        let new = match against {
+            Against::Head => Self { commit: head.clone(), head, ..Self::default() },
+            Against::Base if self.is_current(history, &backends.refresh.dirty) => return Ok(false),
+            Against::Base => {
+                backends.by_either(|references| Self::find(references, history, backends))?
+            }
+        };
+        Ok(std::mem::replace(self, new).commit != self.commit)
+    }
+
+    fn find(references: References, history: &History, backends: &Backends) -> Result<Self> {
+        let inputs = History::common_inputs(backends.location);
+        let mut base = Self { inputs, head: history.head.clone(), ..Self::default() };
+        let Some(head) = &history.head else { return Ok(base) };
+        for name in DEFAULT_BRANCHES {
+            let (name, tip) =
+                resolve_noting(references, name, backends.location, &mut base.inputs)?;
+            if let Some(tip) = tip {
+                history.check_parents_are_known(references, backends.location)?;
+                let commit = references.merge_base(Oid::from_bytes(head)?, tip)?;
+                (base.default_branch, base.commit) =
+                    (Some(name), commit.map(|it| it.as_bytes().into()));
+                break;
+            }
+        }
+        Ok(base)
+    }
+
+    pub fn commit(&self) -> Result<&[u8]> {
+        ensure!(self.head.is_some(), NoStatus("there is no commit yet".into()));
+        self.commit.as_deref().with_context(|| match &self.default_branch {
+            Some(name) => format!("this history has no commit in common with {name}"),
+            None => "no default branch is known: try `git remote set-head origin --auto`".into(),
+        })
+    }
+}
