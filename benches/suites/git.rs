@@ -144,7 +144,7 @@ fn diff(title: &str, watcher: &Renderer, target: Option<f64>) {
         case.command.env("PLIMSOLL_THEME", theme);
         case
     };
-    let both = || with_row("with `git_diff`", "'git_status', 'git_diff'", " -");
+    let both = || with_row("with `git_diff`", "'git_status', 'git_diff'", "m-");
     let cat = place.cat(&place.payload_in(&repository.path));
     compare(
         &format!("{title}, `git_diff` at rest"),

@@ -173,7 +173,7 @@ fn by_hash(doubt: &DoubtfulFile, backends: &Backends) -> Result<Option<Verdict>>
         return Ok(None);
     }
     let bytes = fs::read(&file)?;
-    if bytes.contains(&b'\r') {
+    if memchr::memchr(b'\r', &bytes).is_some() {
         return Ok(None);
     }
     let id = Oid::hash_object_ext(ObjectType::Blob, &bytes, record.id.format())?;

@@ -70,7 +70,15 @@ impl IndexStream {
     fn read_path(&mut self, path: &mut Vec<u8>, bytes_before: usize) -> Result<()> {
         let dropped = if self.has_shared_prefixes { self.read_number()? } else { path.len() };
         path.truncate(path.len().checked_sub(dropped).context("a path is damaged")?);
-        self.file.read_until(0, path)?;
+        let buffered = self.file.fill_buf()?;
+        match memchr::memchr(0, buffered) {
+            // Several times quicker than `read_until`.
+            Some(end) => {
+                path.extend_from_slice(&buffered[..=end]);
+                self.file.consume(end + 1);
+            }
+            None => _ = self.file.read_until(0, path)?,
+        }
         ensure!(path.pop() == Some(0), "the index ends in a path");
         ensure!(path.last().is_some_and(|&last| last != b'/'), "the index is split or sparse");
         if !self.has_shared_prefixes {

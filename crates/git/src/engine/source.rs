@@ -39,6 +39,10 @@ impl FromIterator<(PathBuf, Reach)> for Suspects {
 }
 
 impl Suspects {
+    pub(super) fn count(&self) -> usize {
+        self.0.len()
+    }
+
     /// How much of the folder is suspected in its own right, and not as part of a tree above.
     pub(super) fn reach(&self, folder: &Path) -> Option<Reach> {
         // Paths sort part by part, so what is below a folder comes straight after it.

@@ -18,6 +18,8 @@ use crate::platform::{Dir, Found, Kind, Stat, path_of};
 
 /// Fewer paths than this are looked at sooner than another thread starts.
 const PATHS_PER_THREAD: usize = 500;
+/// The same for folders, as after a switch of branch.
+const MANY_SUSPECTS: usize = 20;
 const MAX_THREADS: usize = 8;
 const FILES_PER_TASK: usize = 200;
 /// Enough for the deepest tree that a path can name.
@@ -29,7 +31,8 @@ pub fn walk(tree: &mut Folder, settings: &GitSettings, refresh: &RefreshPass) ->
     let root = settings.root();
     let look = refresh.source.suspects().is_none_or(|suspects| suspects.covers(root));
     let is_new = tree.attributes_file.stamp == StatDigest::default();
-    let pool = if look || is_new { pool_for(tree.totals.paths) } else { None };
+    let has_many = refresh.source.suspects().is_some_and(|it| it.count() >= MANY_SUSPECTS);
+    let pool = if look || is_new || has_many { pool_for(tree.totals.paths) } else { None };
     let walk = Walk { settings, refresh, is_parallel: pool.is_some() };
     let pending = Pending { look, ..Pending::default() };
     let mut run = || walk.folder(tree, root, None, pending);
