@@ -3,3 +3,4 @@
 mod reader;
 mod segments;
 mod session;
+mod skills_and_speed;

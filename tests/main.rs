@@ -14,6 +14,7 @@ mod git;
 mod harsh;
 #[cfg(target_os = "linux")]
 mod hung;
+mod import;
 mod input;
 mod install;
 mod lasting;

@@ -83,8 +83,8 @@ impl<'a> Case<'a> {
         Self { target: ratio.into().map(Target::AtMost), ..self }
     }
 
-    pub fn at_least(self, ratio: f64) -> Self {
-        Self { target: Some(Target::AtLeast(ratio)), ..self }
+    pub fn at_least(self, ratio: impl Into<Option<f64>>) -> Self {
+        Self { target: ratio.into().map(Target::AtLeast), ..self }
     }
 
     /// Untimed work before each run.

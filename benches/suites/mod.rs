@@ -16,6 +16,7 @@ pub use home::install;
 pub const ALL: &[(&str, fn())] = &[
     ("line", line::run),
     ("peers", peers::run),
+    ("imported", peers::run_imported),
     ("layouts", breadth::run_layouts),
     ("segments", breadth::run_segments),
     ("crowd", breadth::run_crowd),

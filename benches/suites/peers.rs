@@ -8,10 +8,33 @@ use std::{fs, thread};
 use serde_json::{Value as Json, json};
 
 use super::git_repository::{Repository, end_workers};
-use super::home::{ScratchHome, installed};
+use super::home::{ScratchHome, binary, installed};
 use super::measure::{Case, compare};
 
 const PEERS: [&str; 3] = ["starship", "cship", "ccstatusline"];
+
+const IMPORTED: [(&str, &str, &str); 4] = [
+    (
+        "ccstatusline",
+        ".config/ccstatusline/settings.json",
+        include_str!("../../tests/imports/ccstatusline-plain.json"),
+    ),
+    (
+        "ccstatusline",
+        ".config/ccstatusline/settings.json",
+        include_str!("../../tests/imports/ccstatusline-blocks.json"),
+    ),
+    (
+        "claude-powerline",
+        ".claude/claude-powerline.json",
+        include_str!("../../tests/imports/claude-powerline.json"),
+    ),
+    (
+        "claude-hud",
+        ".claude/plugins/claude-hud/config.json",
+        include_str!("../../tests/imports/claude-hud.json"),
+    ),
+];
 
 /// Starship hides a low context and cost unless told otherwise.
 const STARSHIP_MODULES: &str = r#"
@@ -49,6 +72,21 @@ pub fn run() {
     if let Some(starship) = peer(&place, "starship", "starship", &payload) {
         let dashboard = place.render("the dashboard", &payload).expect("tokens 18k").at_most(1.0);
         compare("The whole dashboard, 300 files", [starship.expect("main"), dashboard]);
+    }
+}
+
+/// Each line beside the tool that it came from, in a repository of 300 files.
+pub fn run_imported() {
+    let repository = Repository::generated(300);
+    for (tool, path, config) in IMPORTED {
+        let place = ScratchHome::new().with_transcript();
+        let file = place.write(path, config);
+        assert!(place.command(binary()).arg("import").arg(file).output().unwrap().status.success());
+        let payload = place.payload_in(&repository.path);
+        let Some(original) = peer(&place, tool, tool, &payload) else { continue };
+        let least = (tool == "ccstatusline").then_some(50.0);
+        let cases = [place.render("imported", &payload), original.at_least(least)];
+        compare(&format!("Imported from {tool}"), cases.map(|case| case.expect("main")));
     }
 }
 

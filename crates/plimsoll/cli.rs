@@ -23,9 +23,10 @@ struct Cli {
 }
 
 const THEME: &str = "theme";
-const COMMANDS_WITH_THEME: [&str; 10] = [
+const COMMANDS_WITH_THEME: [&str; 11] = [
     "preview",
     "install",
+    "import",
     "doctor",
     "explain",
     "spend",
@@ -60,6 +61,7 @@ fn theme_argument(matches: &ArgMatches) -> Option<&str> {
 enum CliCommand {
     Preview(preview::PreviewArgs),
     Install(install::InstallArgs),
+    Import(import::ImportArgs),
     Uninstall(uninstall::UninstallArgs),
     Doctor(doctor::DoctorArgs),
     Explain(explain::ExplainArgs),
@@ -111,6 +113,7 @@ fn dispatch(call: &mut Call) -> Result<ExitCode> {
     match command {
         CliCommand::Preview(args) => args.run(call),
         CliCommand::Install(args) => args.run(call),
+        CliCommand::Import(args) => args.run(call),
         CliCommand::Uninstall(args) => args.run(call),
         CliCommand::Doctor(args) => args.run(call),
         CliCommand::Explain(args) => args.run(call),

@@ -125,3 +125,21 @@ fn another_users_repository_is_hidden_until_it_is_called_safe() {
         assert_eq!(repo.line(), "main");
     }
 }
+
+#[test]
+fn a_branch_links_to_itself_by_its_hosts_route() {
+    let repo = Repo::bare_project("'branch'", "").env("TERM", "xterm-kitty");
+    repo.sh("git init -qb 'fix/#1'");
+    let line = |host: &str, link: bool| {
+        let theme = format!("rows = ['branch']\nsegments.branch.link = {link}");
+        repo.sandbox.write(".config/plimsoll/theme.toml", theme);
+        let mut payload = repo.sandbox.payload();
+        payload["workspace"]["repo"] =
+            serde_json::json!({"host": host, "owner": "acme", "name": "app"});
+        repo.sandbox.render(payload)
+    };
+    assert!(line("github.com", true).contains(";https://github.com/acme/app/tree/fix/%231\x1b"));
+    assert!(line("gitlab.com", true).contains(";https://gitlab.com/acme/app/-/tree/fix/%231\x1b"));
+    assert_eq!(line("github.com", false), "fix/#1");
+    assert_eq!(line("dev.azure.com", true), "fix/#1");
+}

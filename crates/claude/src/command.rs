@@ -173,7 +173,8 @@ fn unquoted(word: &str) -> String {
     shlex::split(word).and_then(|mut words| words.pop()).unwrap_or_default()
 }
 
-fn without_variable(path: String) -> String {
+/// A path from a command, with `~/` or `./` in place of the variable for such a folder.
+pub fn without_variable(path: String) -> String {
     let replace = |(variable, folder): &(&str, &str)| {
         Some(format!("{folder}{}", path.strip_prefix(variable)?))
     };
@@ -186,7 +187,7 @@ fn is_assignment(word: &str) -> bool {
 }
 
 /// Whether the shell would run one program for it: no pipe, list, redirection or substitution.
-fn is_simple(command: &str) -> bool {
+pub fn is_simple(command: &str) -> bool {
     let mut quote = None;
     let mut chars = command.chars().peekable();
     while let Some(next) = chars.next() {

@@ -6,6 +6,7 @@ pub mod doctor;
 mod edit;
 pub mod install;
 pub mod lasting;
+mod other_line;
 mod platform;
 mod previous;
 mod project;
@@ -16,6 +17,7 @@ pub mod transcript;
 mod trust;
 mod uninstall;
 
+pub use other_line::OtherLine;
 pub use platform::managed_settings_dir;
 pub use project::Project;
 pub use uninstall::uninstall;

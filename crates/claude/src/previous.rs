@@ -117,14 +117,19 @@ impl Previous {
         }
     }
 
+    /// The latest that does not run Plimsoll itself.
+    pub fn latest_command(&self, key: &str) -> Option<String> {
+        let mut commands =
+            self.history.get(key)?.iter().flatten().filter_map(|text| command_of(text));
+        commands.rfind(|command| !involves_plimsoll(command))
+    }
+
     /// Takes out the value to put back. That is the latest one that does not run Plimsoll itself,
     /// or else the first.
     pub fn pop(&mut self, key: &str) -> Option<String> {
         let mut history = self.history.remove(key).filter(|history| !history.is_empty())?;
-        let runs_plimsoll = |text: &String| {
-            let entry = parse_json(text).unwrap_or_default();
-            entry["command"].as_str().is_some_and(involves_plimsoll)
-        };
+        let runs_plimsoll =
+            |text: &String| command_of(text).is_some_and(|it| involves_plimsoll(&it));
         let latest = history.iter().rposition(|text| !text.as_ref().is_some_and(runs_plimsoll));
         let value = history.remove(latest.unwrap_or(0));
         if history.iter().any(Option::is_some) {
@@ -148,6 +153,10 @@ impl Previous {
         }
         Ok(())
     }
+}
+
+fn command_of(entry: &str) -> Option<String> {
+    Some(parse_json(entry).ok()?["command"].as_str()?.to_owned())
 }
 
 fn file_name(settings: &Path) -> String {

@@ -37,6 +37,16 @@ impl Format {
         Self::parse(text, &|_| Ok(Style::default()))
     }
 
+    /// The format that shows this text, and nothing else.
+    pub fn escape(text: &str) -> String {
+        let mut format = String::new();
+        for character in Span::text(text).as_str().chars() {
+            format.extend((is_syntax(character) || character == '\\').then_some('\\'));
+            format.push(character);
+        }
+        format
+    }
+
     /// The names of the values that it shows.
     pub fn names(&self) -> Vec<&str> {
         let mut names = Vec::new();
@@ -153,13 +163,22 @@ pub fn forms_or_mark(
     vec![label.into_iter().chain([mark]).collect()]
 }
 
-/// An output for each of a value's [parts](crate::promised::Value::parts), if that value is all
-/// that the formats show.
-pub fn parts(formats: &[Format], output: &Output) -> Option<Vec<Output>> {
+/// One of a value's [parts](crate::promised::Value::parts).
+pub struct OutputPart {
+    pub output: Output,
+    pub begins_row: bool,
+}
+
+/// Those of the value, if it is all that the formats show.
+pub fn parts(formats: &[Format], output: &Output) -> Option<Vec<OutputPart>> {
     let [format] = formats else { return None };
     let name = format.sole_name()?;
-    let parts = output.get(name)?.separate_parts();
-    (!parts.is_empty()).then(|| parts.iter().map(|part| output.only(name, part)).collect())
+    let value = output.get(name).filter(|value| !value.separate_parts().is_empty())?;
+    let part = |(index, part)| OutputPart {
+        output: output.only(name, part),
+        begins_row: value.parts_are_rows && index > 0,
+    };
+    Some(value.separate_parts().iter().enumerate().map(part).collect())
 }
 
 /// The spans of a value at its widest.
@@ -175,6 +194,10 @@ pub fn value_names(output: &Output) -> impl Iterator<Item = &'static str> {
 /// A form's text alone.
 pub fn plain_text(form: &[Span]) -> String {
     form.iter().map(Span::as_str).collect()
+}
+
+fn is_syntax(character: char) -> bool {
+    matches!(character, '$' | '(' | ')' | '[' | ']')
 }
 
 struct Parser<'a, E> {
@@ -208,7 +231,7 @@ impl<E: From<String>> Parser<'_, E> {
 
     fn text(&mut self) -> Result<String, String> {
         let mut text = String::new();
-        while let Some(next) = self.rest.next_if(|&c| !matches!(c, '$' | '(' | ')' | '[' | ']')) {
+        while let Some(next) = self.rest.next_if(|&c| !is_syntax(c)) {
             text.push(match next {
                 '\\' => self.rest.next().ok_or("stray `\\`; write `\\\\` to show it")?,
                 plain => plain,

@@ -46,6 +46,11 @@ impl Call<'_> {
 
     /// The file that Claude Code's line is drawn from, unless `--theme` names another.
     pub fn theme_file(&self) -> Result<ThemeFile> {
+        ThemeFile::open(&self.theme_path()?, presets::ALL, self.app.folders.home.as_deref())
+    }
+
+    /// Where that is, or will be.
+    pub fn theme_path(&self) -> Result<PathBuf> {
         let home = self.app.folders.home.as_deref();
         let path = match self.installed_theme_source() {
             ThemeSource::File(path) | ThemeSource::Text(path, _) => path,
@@ -64,7 +69,7 @@ impl Call<'_> {
                 std::path::absolute(path)?
             }
         };
-        ThemeFile::open(&path, presets::ALL, home)
+        Ok(path)
     }
 
     fn who_names(&self, theme: &str) -> &'static str {

@@ -32,6 +32,7 @@ impl InstallArgs {
         let path = self.target.paths(folders, &project)?.remove(0);
         let arguments = theme_arguments(call, scope, &project)?;
         ensure_readable(&path)?;
+        let hint = super::import::offer(&path, &project, call)?;
         // The project's settings are shared, and this machine's folders are not.
         let program = if scope == Scope::Project { None } else { Some(program(call, &path)?) };
         let wanted = Installation {
@@ -43,6 +44,7 @@ impl InstallArgs {
         let change = wanted.write(&path, scope, &folders.common_state());
         let removal = remove_unused_copy(call);
         report(call, &path, change?)?;
+        hint.into_iter().try_for_each(|hint| writeln!(call.out, "{hint}"))?;
         removal?;
         if scope == Scope::Project {
             let here = if command::this_program_on_path().is_some() { "" } else { ", you too" };

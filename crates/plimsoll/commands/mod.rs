@@ -7,6 +7,7 @@ pub mod completions;
 pub mod configure;
 pub mod doctor;
 pub mod explain;
+pub mod import;
 pub mod install;
 pub mod man;
 pub mod new;

@@ -84,9 +84,9 @@ fn draw(
     screen: &Screen,
 ) -> Drawing {
     let mut rows = rows(theme, reports);
+    let wanted = theme.max_rows(rows.len()) + usize::from(notice.is_some());
     rows.extend(notice.map(|notice| notice.row(theme)));
 
-    let wanted = theme.max_rows() + usize::from(notice.is_some());
     let lines = screen.rows.map_or(wanted, |rows| rows.min(wanted));
     let room = Room { width: screen.width, lines, overflow: theme.layout.overflow };
     let joins = joins(theme, screen);
@@ -107,27 +107,38 @@ impl Drawing {
 
 /// The theme's rows, with what their segments reported.
 pub fn rows(theme: &Theme, reports: &[SegmentReport]) -> Vec<Row> {
-    let mut reports = reports.iter();
-    let row = |row: &plimsoll_theme::ThemeRow| {
-        let mut items = Vec::new();
+    let (mut reports, mut rows) = (reports.iter(), Vec::new());
+    for row in &theme.rows {
+        // A segment can break the row, and leave some of its fills behind.
+        let (mut items, mut fills_behind) = (Vec::new(), 0);
         for (index, (placed, report)) in row.segments.iter().zip(&mut reports).enumerate() {
             let follows = placed.join.is_some() || placed.kind.attach;
-            items.extend(report.parts.iter().enumerate().map(|(number, part)| Item {
-                forms: part.forms.clone(),
-                priority: placed.priority,
-                join: placed.join.clone().filter(|_| number == 0),
-                is_bound: placed.kind.stand_in.is_some() && follows && number == 0,
-                zone: row.fills.partition_point(|&before| before <= index),
-                blocks: part.blocks.clone(),
-            }));
+            let fills_before = row.fills.partition_point(|&before| before <= index);
+            for (number, part) in report.parts.iter().enumerate() {
+                if part.begins_row {
+                    rows.push(finished_row(
+                        std::mem::take(&mut items),
+                        fills_before - fills_behind,
+                    ));
+                    fills_behind = fills_before;
+                }
+                items.push(Item {
+                    forms: part.forms.clone(),
+                    priority: placed.priority,
+                    join: placed.join.clone().filter(|_| number == 0),
+                    is_bound: placed.kind.stand_in.is_some() && follows && number == 0,
+                    zone: fills_before - fills_behind,
+                    blocks: part.blocks.clone(),
+                });
+            }
         }
-        Row { items: without_repeated_marks(items), fills: row.fills.len() }
-    };
-    theme.rows.iter().map(row).collect()
+        rows.push(finished_row(items, row.fills.len() - fills_behind));
+    }
+    rows
 }
 
 /// Where an item is as unknown as the one that it is bound to, one mark says so for both.
-fn without_repeated_marks(mut items: Vec<Item>) -> Vec<Item> {
+fn finished_row(mut items: Vec<Item>, fills: usize) -> Row {
     for index in 1..items.len() {
         let neighbours_mark = items[index - 1].forms.last().and_then(|form| form.last());
         let Some(mark) = neighbours_mark.map(Span::as_str) else { continue };
@@ -135,7 +146,7 @@ fn without_repeated_marks(mut items: Vec<Item>) -> Vec<Item> {
             items[index].forms.clear();
         }
     }
-    items
+    Row { items, fills }
 }
 
 /// Blocks need colour, and more room than the narrowest terminals have.

@@ -34,7 +34,7 @@ impl Notice {
         let mut spans: Vec<_> = self.0.iter().map(|text| Span::warn(text).routine()).collect();
         let last = spans.pop().map(|last| last.with_cut(Cut::Middle));
         let forms = spans.into_iter().chain(last).map(|span| vec![span]).collect();
-        let Styled { forms, blocks } = theme.look.apply(forms);
+        let Styled { forms, blocks, .. } = theme.look.apply(forms);
         let item = Item { forms, priority: PRIORITY, blocks, ..Item::default() };
         Row { items: vec![item], fills: 0 }
     }

@@ -29,7 +29,7 @@ pub use diagnostic::Diagnostic;
 pub use edit::{ThemeFile, toml_value};
 pub use keys::{ColorMode, Common, FILL, Layout, TOP_LEVEL};
 pub use layers::{Layer, Layers};
-pub use loader::{PROJECT_THEME, Sources, ThemeSource};
+pub use loader::{MAX_FILE_BYTES, PROJECT_THEME, Sources, ThemeSource};
 pub use look::{Look, Styled};
 pub use palette::Palette;
 pub use placed::Placed;

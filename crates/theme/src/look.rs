@@ -32,12 +32,14 @@ pub struct Styled {
     pub forms: Vec<Form>,
     /// Its block, by position.
     pub blocks: Vec<Block>,
+    /// Whether it goes on a new row, with all that follows it.
+    pub begins_row: bool,
 }
 
 impl Look {
     /// Gives the forms and their block the styles that suit their level.
     pub fn apply(&self, forms: Vec<Form>) -> Styled {
-        let level = forms.first().and_then(|form| self.level_color(form));
+        let level = forms.first().and_then(|form| self.level_style(form));
         let whole = self.whole.at_level(level);
         let block = |block: &ThemeStyle| {
             let ThemeStyle { mut style, origin, .. } = block.at_level(level);
@@ -48,6 +50,7 @@ impl Look {
         Styled {
             forms: forms.into_iter().map(form).collect(),
             blocks: self.blocks.iter().map(block).collect(),
+            begins_row: false,
         }
     }
 
@@ -55,11 +58,10 @@ impl Look {
         self.roles.iter().find(|(own, _)| *own == role).map(|(_, it)| *it).unwrap_or_default()
     }
 
-    fn level_color(&self, form: &[Span]) -> Option<Color> {
+    fn level_style(&self, form: &[Span]) -> Option<Style> {
         let is_there = |role: &Role| form.iter().any(|span| span.role() == *role);
         let worst = [Role::Critical, Role::Warn, Role::Ok].into_iter().find(is_there)?;
-        let style = self.of_role(worst).style;
-        style.background.or(style.foreground)
+        Some(self.of_role(worst).style)
     }
 
     fn styled(&self, span: Span, whole: ThemeStyle) -> Span {
@@ -79,9 +81,13 @@ impl Look {
 
 impl ThemeStyle {
     /// On a level's colour, text in that colour would vanish, so it is black or white.
-    fn at_level(mut self, level: Option<Color>) -> Self {
-        let Some(level) = level.filter(|_| self.has_level_background) else { return self };
+    fn at_level(mut self, level: Option<Style>) -> Self {
+        let Some(of_level) = level.filter(|_| self.has_level_background) else { return self };
+        let Some(level) = of_level.background.or(of_level.foreground) else { return self };
         self.style.background = Some(level);
+        // A level that has both colours has chosen them to go together.
+        self.style.foreground =
+            of_level.background.and(of_level.foreground).or(self.style.foreground);
         if self.style.foreground.is_none() {
             let [black, white] = [16, 231].map(Color::Indexed);
             let is_dark = contrast(white, level) > contrast(black, level);

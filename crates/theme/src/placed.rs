@@ -2,7 +2,8 @@
 
 use plimsoll_api::{Glyphs, Output, Role, Span};
 use plimsoll_core::{
-    BarCharacters, Form, Format, Instance, SegmentKind, forms_or_mark, parts, with_bars_redrawn,
+    BarCharacters, Form, Format, Instance, OutputPart, SegmentKind, forms_or_mark, parts,
+    with_bars_redrawn,
 };
 
 use crate::{BarStyle, Look, Styled, When};
@@ -41,21 +42,21 @@ impl Placed {
     pub fn draw(&self, output: &Output, glyphs: Glyphs) -> Vec<Styled> {
         let redrawn = self.with_own_bars(output, glyphs);
         let output = redrawn.as_ref().unwrap_or(output);
-        let parts = parts(&self.formats, output).filter(|_| self.may_split);
-        let draw = |(index, part): (usize, &Output)| {
-            let mut forms = forms_or_mark(&self.formats, self.kind.stand_in, part, glyphs);
-            if index == 0 && !self.icon.is_empty() {
+        let draw = |output: &Output, has_icon: bool| {
+            let mut forms = forms_or_mark(&self.formats, self.kind.stand_in, output, glyphs);
+            if has_icon && !self.icon.is_empty() {
                 forms.iter_mut().for_each(|form| form.insert(0, self.icon_for(form)));
             }
             self.look.apply(forms)
         };
-        parts
-            .as_deref()
-            .unwrap_or(std::slice::from_ref(output))
-            .iter()
-            .enumerate()
-            .map(draw)
-            .collect()
+        let Some(parts) = parts(&self.formats, output).filter(|_| self.may_split) else {
+            return vec![draw(output, true)];
+        };
+        let part = |(index, part): (usize, &OutputPart)| Styled {
+            begins_row: part.begins_row,
+            ..draw(&part.output, index == 0)
+        };
+        parts.iter().enumerate().map(part).collect()
     }
 
     fn with_own_bars(&self, output: &Output, glyphs: Glyphs) -> Option<Output> {

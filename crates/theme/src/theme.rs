@@ -98,10 +98,10 @@ impl Theme {
         self.rows.iter().flat_map(|row| &row.segments)
     }
 
-    /// The most rows that the line may take.
-    pub fn max_rows(&self) -> usize {
+    /// The most rows that the line may take, if it has so many before any is wrapped.
+    pub fn max_rows(&self, unwrapped: usize) -> usize {
         let to_keep_facts = usize::from(self.layout.overflow == Overflow::Keep);
-        let default = self.rows.len().max(DEFAULT_MAX_ROWS) + to_keep_facts;
+        let default = unwrapped.max(DEFAULT_MAX_ROWS) + to_keep_facts;
         self.layout.max_rows.map_or(default, |rows| rows.get().into())
     }
 }

@@ -3,6 +3,7 @@
 mod agents;
 mod compactions;
 mod mode;
+mod skills;
 mod todos;
 mod tokens;
 mod tools;
@@ -16,6 +17,7 @@ pub fn register(registry: &mut Registry) {
         .segment::<tools::ToolsSegment>()
         .segment::<agents::AgentsSegment>()
         .segment::<todos::TodosSegment>()
+        .segment::<skills::SkillsSegment>()
         .segment::<tokens::TokensSegment>()
         .segment::<compactions::CompactionsSegment>()
         .segment::<mode::ModeSegment>()

@@ -3,7 +3,12 @@ use plimsoll_claude::transcript::{Summary, activity};
 
 /// The tokens of all the session's responses, its subagents' included.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct TokensSegment {}
+#[serde(default)]
+pub struct TokensSegment {
+    /// Take the speeds from the responses that ended within this time of the latest, such as `1m`,
+    /// and not from the whole session. `0s` is the latest alone, and at most 32 count.
+    pub speed_over: Option<Interval>,
+}
 
 impl Segment for TokensSegment {
     const NAME: &str = "tokens";
@@ -17,20 +22,46 @@ impl Segment for TokensSegment {
         ("fresh", "Input that the prompt cache had no part in"),
         ("cache_write", "Input that was written to the cache"),
         ("cache_read", "Input that was read from the cache"),
+        ("cached", "The last two together"),
         ("output", "Output, thinking included"),
         ("subagents", "The part of the total that subagents used, if any"),
+        ("speed", "Output tokens for each second that the main conversation waited for a response"),
+        ("input_speed", "The same for its fresh input"),
+        ("total_speed", "The last two together"),
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(activity(cx).output(|summary| show(cx, summary)))
+        Ok(activity(cx).output(|summary| self.show(cx, summary)))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(show(cx, &Summary::sample(cx)))
+        Ok(self.show(cx, &Summary::sample(cx)))
     }
 }
 
-fn show(cx: &Context, summary: &Summary) -> Option<Output> {
+impl TokensSegment {
+    fn show(&self, cx: &Context, summary: &Summary) -> Option<Output> {
+        let timed = summary.timings.throughput(self.speed_over.map(|Interval(span)| span));
+        // No response has no tokens: they were not reported.
+        let speed = |tokens: u64| {
+            let is_known = tokens > 0 && timed.milliseconds > 0;
+            is_known.then(|| per_second(tokens as f64 * 1000.0 / timed.milliseconds as f64))
+        };
+        let output = counts(cx, summary)?
+            .set("speed", speed(timed.output))
+            .set("input_speed", speed(timed.fresh_input))
+            .set("total_speed", speed(timed.fresh_input + timed.output));
+        Some(output)
+    }
+}
+
+fn per_second(tokens: f64) -> Span {
+    let text =
+        if tokens < 9.95 { format!("{tokens:.1}") } else { units::count(tokens.round() as u64) };
+    Span::text(text).with_room(units::COUNT_ROOM)
+}
+
+fn counts(cx: &Context, summary: &Summary) -> Option<Output> {
     let [fresh, cache_write, cache_read, output] = summary.tokens;
     let input = fresh + cache_write + cache_read;
     if input + output == 0 {
@@ -53,6 +84,7 @@ fn show(cx: &Context, summary: &Summary) -> Option<Output> {
         .set("fresh", of_input(fresh))
         .set("cache_write", of_input(cache_write))
         .set("cache_read", of_input(cache_read))
+        .set("cached", of_input(cache_write + cache_read))
         .set("output", if output == 0 { unknown() } else { count(output, false) })
         .set("subagents", (subagents > 0).then(|| of_both(subagents)));
     Some(if lacks_input { values.with_note("some responses report no input") } else { values })

@@ -1,14 +1,19 @@
+use plimsoll_api::paths;
 use plimsoll_api::prelude::*;
 use plimsoll_git::{Head, NoStatus, Position, Tree};
 
 /// The git branch, and any rebase, merge, cherry-pick, revert or bisect that is under way.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
-pub struct BranchSegment {}
+pub struct BranchSegment {
+    /// Whether to make a branch's name a link to it on the host of `origin`, pushed or not.
+    pub link: bool,
+}
 
 impl Segment for BranchSegment {
     const NAME: &str = "branch";
     const PRIORITY: u8 = 65;
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["link"]);
     const STAND_IN: Option<&str> = Some("git");
     const ICON: &str = "\u{e725}";
     const FORMAT: &[&str] = &[
@@ -27,45 +32,73 @@ impl Segment for BranchSegment {
         let Some(tree) = &*Tree::of_session(cx) else { return Ok(None) };
         Ok(Some(match tree.head(cx) {
             Err(error) if error.is::<NoStatus>() => Output::new().with_note(error.to_string()),
-            head => output(cx, head?),
+            head => self.output(cx, head?),
         }))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
         let position = Position::Branch("main".into());
-        Ok(Some(output(
-            cx,
-            Head { position, operation: None, worktree: None, may_have_tag: false },
-        )))
+        Ok(Some(
+            self.output(
+                cx,
+                Head { position, operation: None, worktree: None, may_have_tag: false },
+            ),
+        ))
     }
 }
 
-fn output(cx: &Context, head: Head) -> Output {
-    let name = match head.position {
-        Position::Branch(name) => name,
-        Position::Tag(name) => format!("#{name}"),
-        Position::Commit { short_id, .. } => format!("@{short_id}"),
-    };
-    let project = cx.payload().workspace.project_dir.as_deref().map(std::path::Path::new);
-    let worktree = head.worktree.filter(|worktree| {
-        !name.replace('/', "-").contains(worktree)
-            && !project.is_some_and(|project| project.ends_with(worktree))
-    });
-    let step = head.operation.as_ref().and_then(|operation| {
-        let total = operation.steps.map(|steps| format!("/{steps}")).unwrap_or_default();
-        Some(format!("{}{total}", operation.step?))
-    });
-    let output = Output::new().stale(head.may_have_tag);
-    let output = if head.may_have_tag {
-        output.with_note("a tag is still being looked for")
-    } else {
+impl BranchSegment {
+    fn output(&self, cx: &Context, head: Head) -> Output {
+        let url = match &head.position {
+            Position::Branch(name) if self.link => branch_url(cx, name).unwrap_or_default(),
+            _ => String::new(),
+        };
+        let name = match head.position {
+            Position::Branch(name) => name,
+            Position::Tag(name) => format!("#{name}"),
+            Position::Commit { short_id, .. } => format!("@{short_id}"),
+        };
+        let project = cx.payload().workspace.project_dir.as_deref().map(std::path::Path::new);
+        let worktree = head.worktree.filter(|worktree| {
+            !name.replace('/', "-").contains(worktree)
+                && !project.is_some_and(|project| project.ends_with(worktree))
+        });
+        let step = head.operation.as_ref().and_then(|operation| {
+            let total = operation.steps.map(|steps| format!("/{steps}")).unwrap_or_default();
+            Some(format!("{}{total}", operation.step?))
+        });
+        let output = Output::new().stale(head.may_have_tag);
+        let output = if head.may_have_tag {
+            output.with_note("a tag is still being looked for")
+        } else {
+            output
+        };
         output
-    };
-    output
-        .set("name", Span::accent(name).with_cut(Cut::Middle))
-        .set("operation", head.operation.map(|operation| Span::warn(operation.command)))
-        .set("step", step.map(Span::warn))
-        .set("worktree", worktree.map(|name| Span::text(name).with_cut(Cut::Middle)))
+            .set("name", Span::accent(name).with_cut(Cut::Middle).with_link(&url))
+            .set("operation", head.operation.map(|operation| Span::warn(operation.command)))
+            .set("step", step.map(Span::warn))
+            .set("worktree", worktree.map(|name| Span::text(name).with_cut(Cut::Middle)))
+    }
+}
+
+/// A part of a host's name, and what leads from a repository to its branches there.
+const ROUTES: [(&str, Option<&str>); 8] = [
+    ("azure.com", None),
+    ("visualstudio.com", None),
+    ("gitlab", Some("-/tree")),
+    ("bitbucket.org", Some("branch")),
+    ("codeberg.org", Some("src/branch")),
+    ("gitea", Some("src/branch")),
+    ("forgejo", Some("src/branch")),
+    ("", Some("tree")),
+];
+
+fn branch_url(cx: &Context, branch: &str) -> Option<String> {
+    let repo = &cx.payload().workspace.repo;
+    let (host, owner, name) = (repo.host.as_ref()?, repo.owner.as_ref()?, repo.name.as_ref()?);
+    let (_, route) = ROUTES.iter().find(|(part_of_host, _)| host.contains(part_of_host))?;
+    let route = route.as_ref()?;
+    Some(format!("https://{host}/{}", paths::in_url(&format!("{owner}/{name}/{route}/{branch}"))))
 }
 
 #[cfg(test)]
@@ -76,10 +109,13 @@ mod tests {
 
     #[test]
     fn outside_a_repository_it_is_hidden() {
-        assert!(Harness::new().forms(&BranchSegment {}).is_empty());
+        assert!(Harness::new().forms(&BranchSegment::default()).is_empty());
         for dir in ["/no/such/folder", "."] {
             assert!(
-                Harness::new().payload(json!({"cwd": dir})).forms(&BranchSegment {}).is_empty()
+                Harness::new()
+                    .payload(json!({"cwd": dir}))
+                    .forms(&BranchSegment::default())
+                    .is_empty()
             );
         }
     }

@@ -21,6 +21,8 @@ impl Segment for GitStatusSegment {
     const VALUES: &[(&str, &str)] = &[
         ("all", "Every count but the stash's that is not zero, or else `$unknown`"),
         ("mark", "The same in one character: `=`, `*` for any other change, `↑`, `↓` or `↕`"),
+        ("dirty", "`*`, if any path is staged, changed, untracked or conflicted"),
+        ("clean", "`✓`, if none is"),
         ("staged", "Paths with changes in the index: `+2`"),
         ("changed", "Tracked paths changed in the working tree: `!3`"),
         ("untracked", "Untracked files and folders: `?1`"),
@@ -72,11 +74,11 @@ fn marked(output: Output, mark: &str) -> Output {
 
 fn counted(counts: Counts, glyphs: Glyphs) -> Output {
     let (up, down) = (glyphs.pick("↑", "^"), glyphs.pick("↓", "v"));
+    let is_dirty = counts.staged + counts.changed + counts.untracked + counts.conflicted > 0;
+    let dirty = is_dirty.then(|| Span::warn("*").routine());
     let mark = match counts {
         Counts { conflicted: 1.., .. } => Some(Span::critical("=")),
-        _ if counts.staged + counts.changed + counts.untracked > 0 => {
-            Some(Span::warn("*").routine())
-        }
+        _ if is_dirty => dirty.clone(),
         Counts { ahead: 1.., behind: 1.., .. } => Some(Span::text(glyphs.pick("↕", "x"))),
         Counts { ahead: 1.., .. } => Some(Span::text(up)),
         Counts { behind: 1.., .. } => Some(Span::text(down)),
@@ -96,6 +98,8 @@ fn counted(counts: Counts, glyphs: Glyphs) -> Output {
     let output = Output::new()
         .set("all", Value::join(values.iter().map(|(_, span)| span.clone()), " "))
         .set("mark", mark)
+        .set("dirty", dirty)
+        .set("clean", (!is_dirty).then(|| Span::ok(glyphs.pick("✓", "ok"))))
         .set("stashed", span("$", counts.stashed, Role::Muted));
     values.into_iter().fold(output, |output, (name, span)| output.set(name, span))
 }
@@ -136,6 +140,19 @@ mod tests {
         assert_eq!(current(diverged, Glyphs::Unicode), ["↑2 ↓1", "↕"]);
         assert_eq!(current(diverged, Glyphs::Ascii), ["^2 v1", "x"]);
         assert!(current(none, Glyphs::Unicode).is_empty());
+    }
+
+    #[test]
+    fn only_a_current_answer_is_plainly_clean() {
+        let shown = |status, last| {
+            let shown = Shown(Some(output(status, last, Glyphs::Unicode)), ());
+            Harness::new().format(&shown, &["$clean$dirty"]).remove(0)
+        };
+        let ahead = Counts { ahead: 1, ..Counts::default() };
+        assert_eq!(shown(Status::Current(ahead), None), "✓");
+        assert_eq!(shown(Status::Current(Counts { conflicted: 1, ..ahead }), None), "*");
+        assert_eq!(shown(Status::Late, Some(ahead)), "~✓");
+        assert_eq!(shown(Status::Late, None), "…");
     }
 
     #[test]

@@ -9,18 +9,23 @@ pub struct ContextBarSegment {
     pub warn_at: f64,
     /// The percentage from which it is critical.
     pub critical_at: f64,
+    /// The count of tokens from which to warn, whatever the percentage.
+    pub warn_at_tokens: Option<u64>,
+    /// The count from which it is critical.
+    pub critical_at_tokens: Option<u64>,
 }
 
 impl Default for ContextBarSegment {
     fn default() -> Self {
-        Self { warn_at: 50.0, critical_at: 80.0 }
+        Self { warn_at: 50.0, critical_at: 80.0, warn_at_tokens: None, critical_at_tokens: None }
     }
 }
 
 impl Segment for ContextBarSegment {
     const NAME: &str = "context";
     const PRIORITY: u8 = 90;
-    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["warn_at", "critical_at"]);
+    const PROJECT_MAY: ProjectMay =
+        ProjectMay::Set(&["warn_at", "critical_at", "warn_at_tokens", "critical_at_tokens"]);
     const MAY_BLOCK: bool = false;
     const ICON: &str = "\u{f035b}";
     const FORMAT: &[&str] = &[
@@ -33,7 +38,14 @@ impl Segment for ContextBarSegment {
         ("percent", "How much is used; a dash before the first reply and after compaction"),
         ("bar", "The same as a bar"),
         ("tokens", "Input tokens in the context"),
+        ("fresh", "Those of them that the prompt cache had no part in"),
+        ("cached", "Those that were read from it or written to it"),
         ("remaining", "The percentage that is left"),
+        ("remaining_bar", "The same as a bar"),
+        (
+            "window",
+            "The model's window. It is not what the percentage is of: Claude Code may measure against a smaller one, in which it compacts",
+        ),
         ("over_200k", "`>200k`, when the last response passed 200,000 tokens"),
     ];
 
@@ -41,9 +53,16 @@ impl Segment for ContextBarSegment {
         let window = &cx.payload().context_window;
         let tokens = input_tokens(window);
         let over_200k = cx.payload().exceeds_200k_tokens == Some(true);
-        let count = |tokens| Span::muted(units::count(tokens)).with_room(units::COUNT_ROOM);
+        let count =
+            |tokens, role| Span::new(units::count(tokens), role).with_room(units::COUNT_ROOM);
+        let by_tokens = tokens.and_then(|tokens| self.level_of_tokens(tokens));
+        let some_tokens = tokens.filter(|&tokens| tokens > 0);
+        let split = some_tokens.zip(window.current_usage.input_tokens);
         let output = Output::new()
-            .set("tokens", tokens.filter(|&tokens| tokens > 0).map(count))
+            .set("tokens", some_tokens.map(|all| count(all, by_tokens.unwrap_or(Role::Muted))))
+            .set("fresh", split.map(|(_, fresh)| count(fresh, Role::Muted)))
+            .set("cached", split.map(|(all, fresh)| count(all - fresh, Role::Muted)))
+            .set("window", window.context_window_size.map(|size| Span::muted(units::count(size))))
             .set("over_200k", over_200k.then(|| Span::warn(">200k")));
 
         let Some(percent) = used_percent(cx, tokens) else {
@@ -51,14 +70,30 @@ impl Segment for ContextBarSegment {
             return Ok(Some(output.set("percent", unknown.clone()).set("remaining", unknown)));
         };
         let whole = units::whole_percent(percent);
-        let role = Role::at_level(whole, self.warn_at, self.critical_at);
+        let role = match Role::at_level(whole, self.warn_at, self.critical_at) {
+            Role::Critical => Role::Critical,
+            by_percent => by_tokens.unwrap_or(by_percent),
+        };
         let span =
             |percent| Span::new(units::percent(percent), role).with_room(units::PERCENT_ROOM);
         let output = output
             .set("percent", span(whole))
             .set("remaining", span(100.0 - whole))
-            .set("bar", units::bar(percent, 10, role, cx.glyphs()));
+            .set("bar", units::bar(percent, 10, role, cx.glyphs()))
+            .set("remaining_bar", units::bar(100.0 - percent, 10, role, cx.glyphs()));
         Ok(Some(output))
+    }
+}
+
+impl ContextBarSegment {
+    /// `None` until one of the thresholds in tokens is reached.
+    fn level_of_tokens(&self, tokens: u64) -> Option<Role> {
+        let thresholds =
+            [(self.critical_at_tokens, Role::Critical), (self.warn_at_tokens, Role::Warn)];
+        thresholds
+            .into_iter()
+            .find(|(at, _)| at.is_some_and(|at| tokens >= at))
+            .map(|(_, role)| role)
     }
 }
 
@@ -112,6 +147,23 @@ mod tests {
         let rest = harness(json!(63), 250_000)
             .format(&ContextBarSegment::default(), &["$remaining $over_200k"]);
         assert_eq!(rest, ["37% >200k"]);
+    }
+
+    #[test]
+    fn the_models_window_stands_beside_a_percentage_of_another() {
+        let format = ["$window $fresh+$cached $percent $remaining_bar"];
+        let shown = harness(json!(70), 50_000).format(&ContextBarSegment::default(), &format);
+        assert_eq!(shown, ["200k 0+50k 70% ━━━───────"]);
+    }
+
+    #[test]
+    fn the_worse_of_the_two_kinds_of_threshold_counts() {
+        let (warn_at_tokens, critical_at_tokens) = (Some(100_000), Some(150_000));
+        let segment =
+            ContextBarSegment { warn_at_tokens, critical_at_tokens, ..Default::default() };
+        let roles = [(10, 99_999), (10, 100_000), (60, 150_000), (90, 100_000)]
+            .map(|(percent, tokens)| harness(json!(percent), tokens).role(&segment, "percent"));
+        assert_eq!(roles, [Role::Ok, Role::Warn, Role::Critical, Role::Critical].map(Some));
     }
 
     #[test]

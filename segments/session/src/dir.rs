@@ -1,3 +1,4 @@
+use std::num::NonZeroU8;
 use std::path::Path;
 
 use plimsoll_api::paths;
@@ -9,12 +10,16 @@ use plimsoll_api::prelude::*;
 pub struct DirSegment {
     /// Whether to make the path a link to the folder.
     pub link: bool,
+    /// Show only the last so many parts of a path.
+    pub depth: Option<NonZeroU8>,
+    /// Whether to cut each part but the last to its initial, as the fish shell does: `~/c/app`.
+    pub fish: bool,
 }
 
 impl Segment for DirSegment {
     const NAME: &str = "dir";
     const PRIORITY: u8 = 70;
-    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["link"]);
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["link", "depth", "fish"]);
     const MAY_BLOCK: bool = false;
     const ICON: &str = "\u{f07b}";
     const FORMAT: &[&str] = &["$path"];
@@ -51,10 +56,12 @@ impl Segment for DirSegment {
             Span::accent(if text.is_empty() { "/".into() } else { text }).with_link(&url)
         };
         let name = |part: &str| span(part.to_owned()).with_cut(Cut::Middle);
-        // It is what tells sessions apart.
-        let kept_longest = path.as_ref().map_or(full_path.last(), |path| path.first()).copied();
+        // It is what tells sessions apart, but a theme that limits the path wants its end.
+        let is_limited = self.depth.is_some() || self.fish;
+        let from_project = path.as_ref().filter(|_| !is_limited);
+        let kept_longest = from_project.map_or(full_path.last(), |path| path.first()).copied();
         let shortening = |parts: &[&str]| {
-            let wordings = shortenings(parts, cx.glyphs()).into_iter().map(span);
+            let wordings = shortenings(&self.limited(parts), cx.glyphs()).into_iter().map(span);
             wordings.fold(Value::default(), Value::or).or(kept_longest.map(name))
         };
         let added = workspace.added_dirs.len();
@@ -66,6 +73,23 @@ impl Segment for DirSegment {
             .set("added", (added > 0).then(|| Span::muted(format!("+{added}"))));
         Ok(Some(output))
     }
+}
+
+impl DirSegment {
+    fn limited<'a>(&self, parts: &[&'a str]) -> Vec<&'a str> {
+        let depth = self.depth.map_or(parts.len(), |depth| depth.get().into());
+        let mut parts = parts[parts.len().saturating_sub(depth)..].to_vec();
+        if let ([above @ .., _], true) = (&mut parts[..], self.fish) {
+            above.iter_mut().for_each(|name| *name = initial(name));
+        }
+        parts
+    }
+}
+
+/// With the dot of a hidden folder, and the colon of a drive.
+fn initial(name: &str) -> &str {
+    let kept = if name.starts_with('.') || name.ends_with(':') { 2 } else { 1 };
+    name.char_indices().nth(kept).map_or(name, |(end, _)| &name[..end])
 }
 
 /// The names along a path. One that starts at the root begins with an empty name.
@@ -92,7 +116,7 @@ fn shortenings(parts: &[&str], glyphs: Glyphs) -> Vec<String> {
 }
 
 fn file_url(dir: &Path) -> String {
-    let path = parts(dir).join("/").replace('%', "%25").replace('#', "%23").replace('?', "%3F");
+    let path = paths::in_url(&parts(dir).join("/"));
     format!("file:///{}", path.trim_start_matches('/'))
 }
 
@@ -131,6 +155,19 @@ mod tests {
     }
 
     #[test]
+    fn a_path_can_be_limited_to_its_last_parts_or_to_initials() {
+        let harness = harness("/home/dev/code", "/home/dev/code/.github/émile/flows");
+        let shown = |depth, fish| {
+            let segment = DirSegment { depth: NonZeroU8::new(depth), fish, link: false };
+            harness.format(&segment, &["$full_path"])
+        };
+        assert_eq!(shown(1, false), ["flows"]);
+        assert_eq!(shown(2, false), ["émile/flows", "flows"]);
+        assert_eq!(shown(0, true)[0], "~/c/.g/é/flows");
+        assert_eq!(shown(9, false)[0], "~/code/.github/émile/flows");
+    }
+
+    #[test]
     #[cfg(windows)]
     fn a_folder_is_the_same_in_each_of_its_spellings() {
         assert_eq!(forms(r"C:\users\dev\app", r"c:/Users/Dev/app/src")[0], "app/src");
@@ -140,7 +177,8 @@ mod tests {
 
     #[test]
     fn the_link_names_the_folder() {
-        let link = harness("/a", "/a/c# 100%").link(&DirSegment { link: true }, "path");
+        let link = harness("/a", "/a/c# 100%")
+            .link(&DirSegment { link: true, ..DirSegment::default() }, "path");
         assert_eq!(link.unwrap(), "file:///a/c%23%20100%25");
     }
 }

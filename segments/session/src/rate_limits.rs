@@ -55,7 +55,12 @@ impl Segment for RateLimitsSegment {
         ("label", "The fullest limit's name: `5h`"),
         ("percent", "How much of it is used"),
         ("bar", "The same as a bar"),
+        ("remaining", "The percentage that is left"),
+        ("remaining_bar", "The same as a bar"),
         ("reset", "When it resets"),
+        ("elapsed", "How long its window has run"),
+        ("elapsed_percent", "The same as a share of the window"),
+        ("elapsed_bar", "The same as a bar"),
         ("pace", "`full in 38m`, if it will be full before it resets"),
     ];
 
@@ -86,6 +91,8 @@ struct Limit {
     reset: Option<(&'static str, Span)>,
     /// How long until it is full.
     pace: Option<Span>,
+    /// How long its window has run, and the percentage of the window that this is.
+    elapsed: Option<(Duration, f64)>,
 }
 
 impl RateLimitsSegment {
@@ -107,7 +114,7 @@ impl RateLimitsSegment {
             .set("bar", units::bar(fullest.used, 10, fullest.role, cx.glyphs()))
             .set("reset", fullest.reset.clone().map(|(_, time)| time))
             .set("pace", fullest.full_in());
-        Some(output)
+        Some(fullest.with_what_is_left_and_elapsed(output, cx.glyphs()))
     }
 
     fn limits(&self, cx: &Context, memory: &Memory) -> Vec<Limit> {
@@ -148,6 +155,10 @@ impl RateLimitsSegment {
         let length = length(name, window);
         let full_in =
             time_left.filter(|_| self.pace).and_then(|left| time_to_full(used, length?, left));
+        let elapsed = length.zip(time_left).and_then(|(length, left)| {
+            let elapsed = length.checked_sub(left)?;
+            Some((elapsed, 100.0 * elapsed.div_duration_f64(length)))
+        });
         let room = units::duration_room(length.unwrap_or(LONGEST_WINDOW));
         let countdown = |time, role| Span::new(units::duration(time), role).with_room(room);
         // Once it is full, all that matters is how long it stays so.
@@ -165,6 +176,7 @@ impl RateLimitsSegment {
                 .map(|(used, limit)| Span::muted(format!("{}/{}", dollars(used), dollars(limit)))),
             reset,
             pace: full_in.map(|time| countdown(time, pace_role)),
+            elapsed,
         })
     }
 
@@ -217,6 +229,20 @@ const LONGEST_WINDOW: Duration = Duration::from_secs(400 * 86_400);
 impl Limit {
     fn percent(&self) -> Span {
         Span::new(units::percent(self.used), self.role).with_room(units::PERCENT_ROOM)
+    }
+
+    fn with_what_is_left_and_elapsed(&self, output: Output, glyphs: Glyphs) -> Output {
+        let percent =
+            |share, role| Span::new(units::percent(share), role).with_room(units::PERCENT_ROOM);
+        let left = (100.0 - units::whole_percent(self.used)).max(0.0);
+        let output = output
+            .set("remaining", percent(left, self.role))
+            .set("remaining_bar", units::bar(100.0 - self.used, 10, self.role, glyphs));
+        let Some((time, share)) = self.elapsed else { return output };
+        output
+            .set("elapsed", units::ticking(time, Role::Text))
+            .set("elapsed_percent", percent(share, Role::Text))
+            .set("elapsed_bar", units::bar(share, 10, Role::Text, glyphs))
     }
 
     fn full_in(&self) -> Option<[Span; 2]> {
@@ -313,6 +339,19 @@ mod tests {
                 .remove(0)
         };
         assert_eq!([2, 4, 167].map(reset), ["23:00", "Sat 01:00", "Jan 22"]);
+    }
+
+    #[test]
+    fn says_what_is_left_and_how_far_the_window_has_run() {
+        let shown = |name: &str, used: f64, minutes_left: u64| {
+            let window = json!({"used_percentage": used, "resets_at": NOW + minutes_left * 60});
+            let format = ["$remaining $remaining_bar( $elapsed $elapsed_percent $elapsed_bar)"];
+            let harness = Harness::new().payload(json!({"rate_limits": {name: window}}));
+            harness.format(&RateLimitsSegment::default(), &format).remove(0)
+        };
+        assert_eq!(shown("five_hour", 23.5, 210), "76% ━━━━━━━━── 1h30m 30% ━━━───────");
+        assert_eq!(shown("spend_limit", 104.0, 210), "0% ──────────", "its length is not known");
+        assert_eq!(shown("five_hour", 0.0, 400), "100% ━━━━━━━━━━", "the clock is wrong");
     }
 
     #[test]

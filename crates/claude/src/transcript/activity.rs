@@ -8,6 +8,8 @@ use plimsoll_core::LineSplitter;
 use super::agents::Agent;
 use super::responses::Responses;
 use super::seen::Seen;
+use super::skills::Skills;
+use super::speed::Timings;
 use super::summary::{Author, Summary, TodoProgress, ToolCall};
 
 pub enum Activity {
@@ -44,6 +46,8 @@ impl Summary {
             failed: 2,
             uses: uses.map(|(tool, count)| (tool.into(), count)).into(),
             todos: TodoProgress { done: 2, total: 5, current: "Writing tests".into() },
+            skills: Skills { names: vec!["review".into(), "release-notes".into()], uses: 3 },
+            timings: Timings::of_one_response(ago(30), ago(10), [240, 0, 0, 1_280]),
             compactions: 1,
             compacted: ago(1500),
             mode: Some("acceptEdits".into()),

@@ -95,6 +95,7 @@ pub struct ToolInput<'a> {
     #[serde(alias = "notebook_path")]
     pub file_path: Text<'a>,
     pub pattern: Text<'a>,
+    pub skill: Text<'a>,
     pub subagent_type: Text<'a>,
     pub task_id: Text<'a>,
     pub todos: Option<Vec<Todo<'a>>>,

@@ -10,6 +10,8 @@ mod reader;
 mod responses;
 mod saved;
 mod seen;
+mod skills;
+mod speed;
 mod summary;
 mod teammates;
 

@@ -8,11 +8,13 @@ use plimsoll_core::MAX_LINE_BYTES;
 
 use super::agents::{Agent, Agents};
 use super::entry::{
-    ContentBlock, Moment, Todo, TokenCounts, ToolInput, ToolResult, TranscriptEntry, input_tokens,
-    label,
+    ApiMessage, ContentBlock, Moment, Todo, TokenCounts, ToolInput, ToolResult, TranscriptEntry,
+    input_tokens, label,
 };
 use super::responses::{Responses, line_id};
 use super::seen::{IdHash, Known, Seen};
+use super::skills::{Skills, typed_skill};
+use super::speed::Timings;
 use super::teammates::Teammates;
 
 /// How many tools are counted by name, and how many calls can be open at once.
@@ -43,6 +45,8 @@ pub struct Summary {
     pub agents: Agents,
     pub teammates: Teammates,
     pub todos: TodoProgress,
+    pub skills: Skills,
+    pub timings: Timings,
     pub compactions: u64,
     pub compacted: Moment,
     pub mode: Option<String>,
@@ -68,6 +72,7 @@ pub enum Effect {
     MayResume,
     Stops(IdHash),
     SetsTodos(TodoProgress),
+    UsesSkill(String),
     EntersPlanMode,
     LeavesPlanMode,
 }
@@ -124,8 +129,12 @@ impl Summary {
             (b"assistant", Some(message)) => {
                 response = responses.key(&entry, message, seen);
                 let is_new = self.count(response, &entry, message.counts(), author, seen);
-                if is_new && author == Author::Main && !message.id.is_empty() {
-                    self.end_calls();
+                match (author, is_new) {
+                    (Author::Subagent, _) => {}
+                    (Author::Main, true) => self.begin_response(response, &entry, message),
+                    (Author::Main, false) => {
+                        self.timings.note_later_line(response, entry.time(), message.counts());
+                    }
                 }
             }
             _ => {}
@@ -150,8 +159,12 @@ impl Summary {
                 for block in entry.blocks().iter().filter(|block| *block.kind == *b"tool_result") {
                     self.finish_call(block, line, &entry);
                 }
+                let time = entry.time();
+                self.timings.note_request(time);
                 if let Some(content) = entry.content() {
-                    self.deliver(&content.text, entry.time());
+                    self.deliver(&content.text, time);
+                    let skill = typed_skill(&content.text).filter(|_| is_first_copy(&entry, seen));
+                    skill.into_iter().for_each(|name| self.skills.note_use(name));
                 }
             }
             (b"queue-operation", _) if *entry.operation == *b"enqueue" => {
@@ -167,9 +180,7 @@ impl Summary {
                 self.end_calls();
                 self.agents.end_turn(entry.pending_background_agent_count);
             }
-            (b"system", b"compact_boundary")
-                if entry.uuid.is_empty() || seen.is_new(IdHash::of(&entry.uuid)) =>
-            {
+            (b"system", b"compact_boundary") if is_first_copy(&entry, seen) => {
                 self.compactions += 1;
                 self.compacted = entry.time();
             }
@@ -230,6 +241,18 @@ impl Summary {
         known.is_none()
     }
 
+    fn begin_response(
+        &mut self,
+        key: Option<IdHash>,
+        entry: &TranscriptEntry,
+        message: &ApiMessage,
+    ) {
+        self.timings.note_response(key, entry.time(), message.counts());
+        if !message.id.is_empty() {
+            self.end_calls();
+        }
+    }
+
     /// Takes a text as Claude gets it, which may tell of a subagent or a teammate.
     fn deliver(&mut self, text: &[u8], time: Moment) {
         self.agents.deliver(text, time);
@@ -256,6 +279,7 @@ impl Summary {
                 input.todos.iter().flatten().for_each(|todo| progress.add(todo));
                 Effect::SetsTodos(progress)
             }
+            "Skill" if !input.skill.is_empty() => Effect::UsesSkill(input.skill.label()),
             "EnterPlanMode" => Effect::EntersPlanMode,
             "ExitPlanMode" => Effect::LeavesPlanMode,
             _ => Effect::None,
@@ -286,6 +310,7 @@ impl Summary {
                 self.teammates.stop(task);
             }
             Effect::SetsTodos(progress) => self.todos = progress,
+            Effect::UsesSkill(name) => self.skills.note_use(name),
             Effect::EntersPlanMode => self.mode = Some("plan".into()),
             // The user chose the next mode, and the result does not say which.
             Effect::LeavesPlanMode => drop(self.mode.take_if(|mode| mode == "plan")),
@@ -307,6 +332,10 @@ impl Summary {
             self.agents.finish(|agent| agent.id.is_none());
         }
     }
+}
+
+fn is_first_copy(entry: &TranscriptEntry, seen: &mut Seen) -> bool {
+    entry.uuid.is_empty() || seen.is_new(IdHash::of(&entry.uuid))
 }
 
 fn subject(input: &ToolInput) -> String {

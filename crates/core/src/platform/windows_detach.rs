@@ -37,8 +37,8 @@ pub fn detach(command: &mut Command) -> io::Result<PipeWriter> {
     // SAFETY: with no list, the call only reports the size that one needs.
     unsafe { InitializeProcThreadAttributeList(null_mut(), 1, 0, &mut size) };
     let mut attributes = vec![0_usize; size.div_ceil(size_of::<usize>())];
-    let mut startup = STARTUPINFOEXW::default();
-    startup.lpAttributeList = attributes.as_mut_ptr().cast();
+    let list = attributes.as_mut_ptr().cast();
+    let mut startup = STARTUPINFOEXW { lpAttributeList: list, ..STARTUPINFOEXW::default() };
     startup.StartupInfo.cb = size_of_val(&startup) as u32;
     startup.StartupInfo.dwFlags = STARTF_USESTDHANDLES;
     startup.StartupInfo.hStdInput = handles[0];

@@ -14,6 +14,7 @@ pub struct Value {
     /// Widest first, and none of them empty.
     wordings: Vec<Vec<Span>>,
     parts: Vec<Value>,
+    pub(crate) parts_are_rows: bool,
 }
 
 impl Value {
@@ -38,7 +39,7 @@ impl Value {
             spans.join(separator)
         };
         let levels = parts.iter().map(Self::wordings).max().unwrap_or(0);
-        Self { wordings: (0..levels).map(wording).collect(), parts: Vec::new() }
+        Self { wordings: (0..levels).map(wording).collect(), ..Self::default() }
     }
 
     /// The same, for parts that each make sense alone. Where the format is this value and nothing
@@ -47,6 +48,12 @@ impl Value {
         let parts: Vec<Self> = parts.into_iter().map(Into::into).collect();
         let joined = Self::join(parts.clone(), separator);
         Self { parts, ..joined }
+    }
+
+    /// The same, for parts of which each after the first begins a row. In a format that has more than
+    /// this value, spaces join them.
+    pub fn rows(rows: impl IntoIterator<Item = impl Into<Self>>) -> Self {
+        Self { parts_are_rows: true, ..Self::parts(rows, " ") }
     }
 
     pub(crate) fn separate_parts(&self) -> &[Self] {
@@ -58,6 +65,7 @@ impl Value {
         Self {
             wordings: self.wordings.iter().map(wording).filter(|it| !it.is_empty()).collect(),
             parts: self.parts.iter().map(|part| part.with_spans_replaced(replace)).collect(),
+            parts_are_rows: self.parts_are_rows,
         }
     }
 
@@ -75,7 +83,7 @@ impl From<Vec<Span>> for Value {
     fn from(mut spans: Vec<Span>) -> Self {
         spans.retain(|span| !span.as_str().is_empty());
         let wordings = if spans.is_empty() { Vec::new() } else { vec![spans] };
-        Self { wordings, parts: Vec::new() }
+        Self { wordings, ..Self::default() }
     }
 }
 

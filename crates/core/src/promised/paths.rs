@@ -28,6 +28,15 @@ pub fn are_same(a: &Path, b: &Path) -> bool {
     below(a, b).is_some_and(|rest| rest.as_os_str().is_empty())
 }
 
+/// A path with slashes as the path of an address, in which none of it may end the path.
+///
+/// ```
+/// assert_eq!(plimsoll_api::paths::in_url("fix/#12-100%"), "fix/%2312-100%25");
+/// ```
+pub fn in_url(path: &str) -> String {
+    path.replace('%', "%25").replace('#', "%23").replace('?', "%3F")
+}
+
 fn is_same_name(a: &OsStr, b: &OsStr) -> bool {
     a == b || (cfg!(windows) && folded(a) == folded(b))
 }

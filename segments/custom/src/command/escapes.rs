@@ -1,15 +1,28 @@
-//! Turns what was printed for a terminal into spans. Styles and links are kept, every other escape
-//! is dropped, and lines are joined by a space.
+//! Turns what was printed for a terminal into spans. Styles and links are kept, and every other
+//! escape is dropped.
 
 use anstyle_parse::{Params, ParamsIter, Parser, Perform, Utf8Parser};
 use plimsoll_api::{Color, Span, Style};
 
-pub fn spans(text: &str) -> Vec<Span> {
-    let (mut parser, mut reader) = (Parser::<Utf8Parser>::new(), EscapeParser::default());
+#[derive(Clone, Copy, Default)]
+pub struct Reading {
+    /// If not, lines are joined by a space.
+    pub keeps_rows: bool,
+    pub keeps_styles: bool,
+}
+
+impl Reading {
+    pub const ONE_ROW: Self = Self { keeps_rows: false, keeps_styles: true };
+}
+
+/// None of them is empty.
+pub fn rows(text: &str, reading: Reading) -> Vec<Vec<Span>> {
+    let mut reader = EscapeParser { reading, ..EscapeParser::default() };
+    let mut parser = Parser::<Utf8Parser>::new();
     text.bytes().for_each(|byte| parser.advance(&mut reader, byte));
     reader.end_line();
-    let span = |(text, Pen { style, link })| Span::text(text).with_style(style).with_link(&link);
-    reader.runs.into_iter().map(span).collect()
+    reader.end_row();
+    reader.rows
 }
 
 /// What the escapes so far have set.
@@ -28,14 +41,26 @@ impl Pen {
 
 #[derive(Default)]
 struct EscapeParser {
+    reading: Reading,
+    rows: Vec<Vec<Span>>,
     runs: Vec<(String, Pen)>,
     pen: Pen,
     line_has_text: bool,
+    /// Claude Code keeps a row's indentation if an escape stands before it.
+    keeps_indentation: bool,
 }
 
 impl EscapeParser {
+    fn end_row(&mut self) {
+        let span =
+            |(text, Pen { style, link })| Span::text(text).with_style(style).with_link(&link);
+        if !self.runs.is_empty() {
+            self.rows.push(self.runs.drain(..).map(span).collect());
+        }
+    }
+
     fn end_line(&mut self) {
-        self.line_has_text = false;
+        (self.line_has_text, self.keeps_indentation) = (false, false);
         while let Some((mut text, pen)) = self.runs.pop_if(|(_, pen)| !pen.shows_spaces()) {
             text.truncate(text.trim_end().len());
             if !text.is_empty() {
@@ -55,10 +80,12 @@ fn append(runs: &mut Vec<(String, Pen)>, character: char, pen: &Pen) {
 impl Perform for EscapeParser {
     fn print(&mut self, character: char) {
         if !self.line_has_text {
-            if character.is_whitespace() && !self.pen.shows_spaces() {
+            if character.is_whitespace() && !self.pen.shows_spaces() && !self.keeps_indentation {
                 return;
             }
-            if !self.runs.is_empty() {
+            if self.reading.keeps_rows {
+                self.end_row();
+            } else if !self.runs.is_empty() {
                 append(&mut self.runs, ' ', &Pen::default());
             }
             self.line_has_text = true;
@@ -75,7 +102,8 @@ impl Perform for EscapeParser {
     }
 
     fn csi_dispatch(&mut self, params: &Params, private: &[u8], is_cut_short: bool, action: u8) {
-        if action == b'm' && private.is_empty() && !is_cut_short {
+        self.keeps_indentation = self.reading.keeps_rows;
+        if action == b'm' && private.is_empty() && !is_cut_short && self.reading.keeps_styles {
             self.pen.style = restyle(self.pen.style, params.iter());
         }
     }
@@ -136,6 +164,17 @@ fn extended(details: &[u16], params: &mut ParamsIter) -> Option<Color> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn spans(text: &str) -> Vec<Span> {
+        rows(text, Reading::ONE_ROW).concat()
+    }
+
+    #[test]
+    fn rows_can_be_kept_with_the_indentation_that_the_host_would_keep() {
+        let reading = Reading { keeps_rows: true, keeps_styles: false };
+        let kept = rows("  \x1b[31mone \r\n\n\x1b[0m  two\n   three\n\x1b[0m \n", reading);
+        assert_eq!(kept, ["one", "  two", "three"].map(|text| [Span::text(text)]));
+    }
 
     fn plain(text: &str) -> String {
         spans(text).iter().map(Span::as_str).collect()

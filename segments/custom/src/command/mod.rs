@@ -10,8 +10,9 @@ use plimsoll_api::anyhow::{Context as _, ensure};
 use plimsoll_api::prelude::*;
 use plimsoll_api::process::{self, Limits};
 
-use self::output::MAX_BYTES;
+use self::escapes::Reading;
 pub use self::output::parse_output;
+use self::output::{MAX_BYTES, parse_output_as};
 
 const MAX_TIMEOUT: Duration = Duration::from_secs(600);
 
@@ -29,6 +30,10 @@ pub struct CommandSegment {
     /// Which of Claude Code's secret variables it needs, such as `ANTHROPIC_API_KEY`. It gets
     /// the rest of the environment anyway.
     pub secrets: Vec<String>,
+    /// Whether each line that it prints is a row. If not, spaces join them.
+    pub multiline: bool,
+    /// Whether to keep the colours and text styles that it prints.
+    pub colors: bool,
 }
 
 impl Default for CommandSegment {
@@ -38,6 +43,8 @@ impl Default for CommandSegment {
             every: Interval(Duration::from_secs(5)),
             timeout: Interval(Duration::from_secs(10)),
             secrets: Vec::new(),
+            multiline: false,
+            colors: true,
         }
     }
 }
@@ -63,7 +70,7 @@ impl Segment for CommandSegment {
     const NAME: &str = "command";
     const PRIORITY: u8 = 40;
     const FORMAT: &[&str] = &["$output"];
-    const VALUES: &[(&str, &str)] = &[("output", "What it printed, on one line")];
+    const VALUES: &[(&str, &str)] = &[("output", "What it printed")];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let refresh = Refresh::every(self.every.0)
@@ -73,7 +80,8 @@ impl Segment for CommandSegment {
         let Some(printed) = cx.refreshed("output", refresh, || self.execute(cx)) else {
             return Ok(None);
         };
-        Ok(Some(Output::new().set("output", parse_output(printed.value.as_bytes())?)))
+        let reading = Reading { keeps_rows: self.multiline, keeps_styles: self.colors };
+        Ok(Some(Output::new().set("output", parse_output_as(printed.value.as_bytes(), reading)?)))
     }
 
     fn sample(&self, _: &Context) -> Result<Option<Output>> {

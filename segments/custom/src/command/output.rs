@@ -4,7 +4,7 @@ use plimsoll_api::anyhow::Context as _;
 use plimsoll_api::prelude::*;
 use serde_json::Value as Json;
 
-use super::escapes;
+use super::escapes::{self, Reading};
 
 pub const MAX_BYTES: usize = 16 << 10;
 const MAX_FORMS: usize = 16;
@@ -22,13 +22,21 @@ struct JsonPiece {
 /// Reads a command's output: a JSON object that has `text` or `forms`, or else text as a terminal
 /// would show it. Only a mistake in such an object is an error.
 pub fn parse_output(bytes: &[u8]) -> Result<Value> {
+    parse_output_as(bytes, Reading::ONE_ROW)
+}
+
+pub fn parse_output_as(bytes: &[u8], reading: Reading) -> Result<Value> {
     let text = String::from_utf8_lossy(bytes);
     let text = text.trim_start_matches('\u{feff}');
     let json: Json = serde_json::from_str(text).unwrap_or_default();
     let value = match (json.get("forms"), json.get("text")) {
         (Some(forms), _) => read_forms(forms),
         (None, Some(_)) => read_form(&json).map(Value::from),
-        (None, None) => return Ok(shortenable(escapes::spans(text)).into()),
+        (None, None) => {
+            let mut rows: Vec<_> =
+                escapes::rows(text, reading).into_iter().map(shortenable).collect();
+            return Ok(if rows.len() > 1 { Value::rows(rows) } else { rows.pop().into() });
+        }
     };
     value.context("the command's JSON is wrong")
 }

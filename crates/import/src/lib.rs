@@ -1,0 +1,61 @@
+//! Turns another status line into a theme. It only reads: nothing is run, and nothing written.
+//!
+//! A [`Source`] is found first. Its tool's module makes a draft of it, and `write` the theme's text.
+
+mod ccstatusline;
+mod draft;
+mod hud;
+mod options;
+mod powerline;
+mod source;
+mod tool;
+mod write;
+
+use anyhow::{Context, Result};
+use plimsoll_api::Registry;
+use plimsoll_theme::Preset;
+
+use self::draft::{Draft, Part};
+use self::source::Content;
+pub use self::source::Source;
+use self::tool::Tool;
+pub use self::write::{HEADING, NOT_IMPORTED};
+
+/// A theme that stands for another status line.
+pub struct Import {
+    /// Its text.
+    pub theme: String,
+    /// What it lacks, each on one line.
+    pub losses: Vec<String>,
+    /// The shell commands that it will run.
+    pub commands: Vec<String>,
+}
+
+impl Source {
+    /// Makes the theme, out of these segments and presets.
+    pub fn import(&self, registry: &Registry, presets: &[Preset]) -> Result<Import> {
+        let mut draft = self.draft().with_context(|| format!("cannot import {self}"))?;
+        self.losses.iter().for_each(|loss| draft.lose(loss));
+        let commands = draft.commands();
+        let theme = write::theme(&draft, self.name(), registry, presets);
+        Ok(Import { theme, losses: draft.losses, commands })
+    }
+
+    fn draft(&self) -> Result<Draft> {
+        let draft = match &self.content {
+            Content::Command(command) => wrapping(command),
+            Content::Config(Tool::Ccstatusline, config) => ccstatusline::draft(config)?,
+            Content::Config(Tool::Hud, config) => hud::draft(config),
+            Content::Config(Tool::Powerline, config) => powerline::draft(config)?,
+        };
+        let losses = draft.losses.join("; ");
+        let but = if losses.is_empty() { losses } else { format!(" but {losses}") };
+        anyhow::ensure!(draft.shows_anything(), "it shows nothing{but}");
+        Ok(draft)
+    }
+}
+
+fn wrapping(command: &str) -> Draft {
+    let part = Part::command("previous", command).with("every", "0s").with("multiline", true);
+    Draft { rows: vec![vec![part]], ..Draft::default() }
+}

@@ -1,0 +1,177 @@
+//! Finding and reading what is to be imported.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use plimsoll_claude::command::{involves_plimsoll, is_simple, program_word, without_variable};
+use plimsoll_core::{Folders, expand_home, read_text};
+use serde_json::Value as Json;
+
+use crate::draft::Table;
+use crate::tool::Tool;
+
+const MAX_BYTES: u64 = 1 << 20;
+
+/// For a script that does not name its own.
+const INTERPRETERS: [(&str, &str); 6] = [
+    ("sh", "bash"),
+    ("bash", "bash"),
+    ("py", "python3"),
+    ("js", "node"),
+    ("mjs", "node"),
+    ("ps1", "powershell -NoProfile -File"),
+];
+
+/// Another status line.
+pub struct Source {
+    pub(crate) content: Content,
+    /// Unless it is a command, or a tool that has no configuration.
+    file: Option<PathBuf>,
+    /// What its command does that the content does not.
+    pub(crate) losses: Vec<String>,
+}
+
+pub(crate) enum Content {
+    Config(Tool, Table),
+    Command(String),
+}
+
+impl Source {
+    /// A tool's configuration, a script, or Claude Code's settings. Relative paths in those are
+    /// taken from `project`.
+    pub fn in_file(path: &Path, folders: &Folders, project: &Path) -> Result<Self> {
+        let read = || {
+            let text = read_text(path, MAX_BYTES)?;
+            let file = Some(path.to_owned());
+            if let Some(command) = script_command(path, &text)? {
+                return Ok(Self { content: Content::Command(command), file, losses: Vec::new() });
+            }
+            let is_meant_as_json = path.extension().is_some_and(|it| it == "json")
+                || text.trim_start().starts_with('{');
+            ensure!(is_meant_as_json, "it is neither JSON nor a script that begins with `#!`");
+            let config = Json::from(parse(&text)?);
+            if let Some(command) = config["statusLine"]["command"].as_str() {
+                return Self::run_by(command, &config["env"], folders, project);
+            }
+            match (Tool::of_config(&config), config) {
+                (Some(tool), Json::Object(config)) => {
+                    Ok(Self { content: Content::Config(tool, config), file, losses: Vec::new() })
+                }
+                _ => bail!(
+                    "it has none of the keys of ccstatusline, claude-hud or claude-powerline, or too few"
+                ),
+            }
+        };
+        read().with_context(|| format!("cannot import {}", path.display()))
+    }
+
+    /// What a `statusLine` command shows, given the `env` table of the settings.
+    pub fn run_by(command: &str, env: &Json, folders: &Folders, project: &Path) -> Result<Self> {
+        ensure!(!involves_plimsoll(command), "its status line runs Plimsoll already");
+        ensure!(!command.trim().is_empty(), "its status line has no command");
+        let Some(tool) = Tool::run_by(command) else {
+            return Ok(Self {
+                content: Content::Command(command.into()),
+                file: None,
+                losses: Vec::new(),
+            });
+        };
+        let invocation = Invocation { words: shlex::split(command).unwrap_or_default(), env, tool };
+        let file = match invocation.option("config") {
+            Some(named) => {
+                Some(project.join(expand_home(without_variable(named), folders.home.as_deref())))
+            }
+            None => tool.config_paths(folders, project).into_iter().find(|path| path.exists()),
+        };
+        let read = |path: &PathBuf| {
+            let read = || parse(&read_text(path, MAX_BYTES)?);
+            read().with_context(|| format!("cannot read {}'s {}", tool.name(), path.display()))
+        };
+        let mut config = file.as_ref().map(read).transpose()?.unwrap_or_default();
+        if tool == Tool::Powerline {
+            invocation.override_looks(&mut config);
+        }
+        let loss = match tool {
+            // Its own set-up writes a long script to find it.
+            Tool::Hud => {
+                command.contains("--extra-cmd").then_some("the `--extra-cmd` of its command")
+            }
+            _ => (!is_simple(command)).then_some("what else its command runs"),
+        };
+        let losses = loss.into_iter().map(String::from).collect();
+        Ok(Self { content: Content::Config(tool, config), file, losses })
+    }
+
+    pub(crate) fn name(&self) -> &'static str {
+        match &self.content {
+            Content::Config(tool, _) => tool.name(),
+            Content::Command(_) => "a status line command",
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match (&self.content, &self.file) {
+            (Content::Config(tool, _), Some(file)) => {
+                write!(f, "{}'s {}", tool.name(), file.display())
+            }
+            (Content::Config(tool, _), None) => write!(f, "{}'s defaults", tool.name()),
+            (Content::Command(_), Some(file)) => write!(f, "the script {}", file.display()),
+            (Content::Command(_), None) => f.write_str("your status line command"),
+        }
+    }
+}
+
+/// How a tool is started.
+struct Invocation<'a> {
+    words: Vec<String>,
+    env: &'a Json,
+    tool: Tool,
+}
+
+impl Invocation<'_> {
+    /// From `--name VALUE` or `--name=VALUE`, or else from claude-powerline's variable for it.
+    fn option(&self, name: &str) -> Option<String> {
+        let after = |start: String| self.words.iter().find_map(|word| word.strip_prefix(&start));
+        let next_word = self.words.iter().skip_while(|word| **word != format!("--{name}")).nth(1);
+        if let Some(argument) = after(format!("--{name}=")).or(next_word.map(String::as_str)) {
+            return Some(argument.to_owned());
+        }
+        let variable = format!("CLAUDE_POWERLINE_{}", name.to_uppercase());
+        let in_settings = after(format!("{variable}=")).or(self.env[&variable].as_str());
+        let value = in_settings.map(str::to_owned).or(std::env::var(&variable).ok());
+        value.filter(|_| self.tool == Tool::Powerline)
+    }
+
+    fn override_looks(&self, config: &mut Table) {
+        config.extend(self.option("theme").map(|theme| ("theme".into(), theme.into())));
+        if let Json::Object(display) = config.entry("display").or_insert(Table::new().into()) {
+            for key in ["style", "charset"] {
+                display.extend(self.option(key).map(|value| (key.into(), value.into())));
+            }
+        }
+    }
+}
+
+fn parse(text: &str) -> Result<Table> {
+    ensure!(!text.trim().is_empty(), "it is empty");
+    match plimsoll_core::parse_json(text).context("it is not valid JSON")? {
+        Json::Object(config) => Ok(config),
+        _ => bail!("it is not a JSON object"),
+    }
+}
+
+/// `None` if it is not a script. Its interpreter is named, since it need not be executable.
+fn script_command(path: &Path, text: &str) -> Result<Option<String>> {
+    let own = text.strip_prefix("#!").and_then(|rest| rest.lines().next()).map(str::trim);
+    let usual =
+        INTERPRETERS.iter().find(|(suffix, _)| path.extension().is_some_and(|it| it == *suffix));
+    let Some(interpreter) = own.or(usual.map(|(_, interpreter)| *interpreter)) else {
+        return Ok(None);
+    };
+    // The kernel would give those words to no shell.
+    let words = shlex::try_join(interpreter.split_whitespace())?;
+    Ok(Some(format!("{words} {}", program_word(Some(&std::path::absolute(path)?))?)))
+}

@@ -1,0 +1,202 @@
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+use plimsoll_api::Span;
+use plimsoll_claude::command::involves_plimsoll;
+use plimsoll_claude::settings::{Scope, Settings};
+use plimsoll_claude::{OtherLine, Project};
+use plimsoll_core::{Readers, UserFile};
+use plimsoll_editor::terminal_columns;
+use plimsoll_import::{HEADING, Import, NOT_IMPORTED, Source};
+use plimsoll_theme::{MAX_FILE_BYTES, ThemeSource};
+
+use super::{Call, current_project};
+use crate::presets;
+use crate::render::Render;
+use crate::render::session::Session;
+
+/// Make a theme of the status line that you have
+///
+/// It knows ccstatusline, claude-hud and claude-powerline. Any other line becomes a `command`
+/// segment. Nothing is run, and a theme that is there is kept beside the new one.
+#[derive(clap::Args)]
+pub struct ImportArgs {
+    /// That tool's configuration, or a script [default: the line in Claude Code's settings, or the
+    /// one that `install` replaced]
+    #[arg(value_name = "FILE", value_parser = super::path_argument())]
+    file: Option<PathBuf>,
+
+    /// Write the theme to standard output instead
+    #[arg(long)]
+    print: bool,
+}
+
+impl ImportArgs {
+    pub fn run(self, call: &mut Call) -> Result<ExitCode> {
+        let (folders, project) = (&call.app.folders, current_project()?);
+        let settings = Settings::read(folders, Some(&project)).trusted(folders, Some(&project));
+        let (source, projects_file) = match &self.file {
+            Some(file) => (Source::in_file(file, folders, &project.dir)?, None),
+            None => {
+                let line = OtherLine::find(&settings, &folders.common_state())?;
+                let line = line.context("there is no other status line in Claude Code's settings, and none was saved: name a file")?;
+                (source_of(&line, &settings, call, &project)?, projects_file(&line))
+            }
+        };
+        let import = convert(&source, call)?;
+        if self.print {
+            write!(call.out, "{}", import.theme)?;
+            tell_of_losses_and_commands(&import, &mut io::stderr())?;
+            return Ok(ExitCode::SUCCESS);
+        }
+        save_and_show(&source, &import, projects_file.as_deref(), call)?;
+        if !settings.text("/statusLine/command").is_some_and(involves_plimsoll) {
+            let theme = if call.theme.is_some() { " with the same `--theme`" } else { "" };
+            writeln!(call.out, "\nTo make it your status line, run `plimsoll install`{theme}.")?;
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+/// For `install`, which is about to replace the line in that file. Returns what is left to say
+/// afterwards.
+pub(super) fn offer(
+    settings_file: &Path,
+    project: &Project,
+    call: &mut Call,
+) -> Result<Option<String>> {
+    let folders = &call.app.folders;
+    let settings = Settings::read(folders, Some(project)).trusted(folders, Some(project));
+    let file = settings.files.iter().find(|file| file.path == settings_file);
+    let (Some(line), Ok(theme)) = (file.and_then(OtherLine::in_file), call.theme_path()) else {
+        return Ok(None);
+    };
+    let is_imported =
+        plimsoll_core::read_text(&theme, MAX_FILE_BYTES).is_ok_and(|it| it.starts_with(HEADING));
+    let source = source_of(&line, &settings, call, project)
+        .ok()
+        .filter(|_| !is_imported && call.theme.is_none());
+    let Some(source) = source else { return Ok(None) };
+    match call.ask(&format!("Import {source} as the theme?"))? {
+        Some(true) => {
+            save_and_show(
+                &source,
+                &convert(&source, call)?,
+                projects_file(&line).as_deref(),
+                call,
+            )?;
+            writeln!(call.out)?;
+            Ok(None)
+        }
+        _ => Ok(Some(format!("To keep the look of {source}, run `plimsoll import`."))),
+    }
+}
+
+fn source_of(
+    line: &OtherLine,
+    settings: &Settings,
+    call: &Call,
+    project: &Project,
+) -> Result<Source> {
+    let env = settings.get("/env").map(|(env, _)| env.clone()).unwrap_or_default();
+    Source::run_by(&line.command, &env, &call.app.folders, &project.dir)
+}
+
+fn projects_file(line: &OtherLine) -> Option<PathBuf> {
+    matches!(line.scope, Scope::Local | Scope::Project).then(|| line.settings.clone())
+}
+
+fn convert(source: &Source, call: &Call) -> Result<Import> {
+    let import = source.import(&call.app.registry, presets::ALL)?;
+    let theme =
+        call.app.load_theme(ThemeSource::Text("the new theme".into(), import.theme.clone()), None);
+    if let Some(mistake) = theme.diagnostics.first() {
+        bail!("cannot import {source}: {mistake}");
+    }
+    Ok(import)
+}
+
+fn save_and_show(
+    source: &Source,
+    import: &Import,
+    projects_file: Option<&Path>,
+    call: &mut Call,
+) -> Result<()> {
+    // In every project, a command such as `./line.sh` would run whatever a clone keeps there.
+    if let Some(file) =
+        projects_file.filter(|_| call.theme.is_none() && !import.commands.is_empty())
+    {
+        bail!(
+            "the line in {} runs a command for this project, and your theme is for all: give `import` and `install --local` a file of their own, with `--theme`",
+            file.display()
+        );
+    }
+    let path = call.theme_path()?;
+    let kept = save(&path, import)?;
+    writeln!(call.out, "Imported {source} into {}:\n", path.display())?;
+    let theme = call.app.load_theme(ThemeSource::File(path), None);
+    let render = Render::new(theme, Session::sample(call.app));
+    let drawing = render.draw_in(terminal_columns());
+    write!(call.out, "{}", call.paint(&drawing.lines, &render.theme))?;
+    tell_of_losses_and_commands(import, call.out)?;
+    if let Some(kept) = kept {
+        writeln!(call.out, "\nThe theme that was there is now {}.", kept.display())?;
+    }
+    Ok(())
+}
+
+/// Returns where the theme that it replaces is kept.
+fn save(path: &Path, import: &Import) -> Result<Option<PathBuf>> {
+    let left = || format!("{} is left as it is, since it cannot be read", path.display());
+    let mut stored = UserFile::read(path, MAX_FILE_BYTES).with_context(left)?;
+    if stored.text() == Some(&import.theme) {
+        return Ok(None);
+    }
+    ensure!(
+        !path.metadata().is_ok_and(|it| it.permissions().readonly()),
+        "{} is read-only",
+        path.display()
+    );
+    let kept = stored.stored().map(|_| keep_copy(path)).transpose()?;
+    // A command may hold a secret.
+    stored.write(
+        &import.theme,
+        if import.commands.is_empty() { Readers::Usual } else { Readers::Owner },
+    )?;
+    Ok(kept)
+}
+
+/// Beside it, so that the paths in its `extends` still hold.
+fn keep_copy(path: &Path) -> Result<PathBuf> {
+    let numbered = (2..).map(|number| format!("old-{number}.toml"));
+    let mut copies = ["old.toml".to_owned()]
+        .into_iter()
+        .chain(numbered)
+        .map(|suffix| path.with_extension(suffix));
+    let copy = copies.find(|copy| copy.symlink_metadata().is_err()).unwrap_or_default();
+    std::fs::copy(path, &copy)
+        .with_context(|| format!("cannot keep a copy in {}", copy.display()))?;
+    Ok(copy)
+}
+
+fn tell_of_losses_and_commands(import: &Import, out: &mut dyn Write) -> Result<()> {
+    if !import.losses.is_empty() {
+        writeln!(out)?;
+    }
+    for loss in &import.losses {
+        writeln!(out, "{NOT_IMPORTED} {loss}")?;
+    }
+    if !import.commands.is_empty() {
+        writeln!(out, "\nThe theme runs, as `command` segments:")?;
+        for command in &import.commands {
+            writeln!(out, "  {}", Span::text(command).as_str())?;
+        }
+        writeln!(
+            out,
+            "Each gets the payload and $COLUMNS, but no secret of Claude Code's unless `secrets` names it."
+        )?;
+    }
+    Ok(())
+}

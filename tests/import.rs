@@ -1,0 +1,458 @@
+//! `plimsoll import`, on made-up configurations of other status lines.
+
+use std::fs;
+
+use serde_json::{Value as Json, json};
+
+use crate::support::{Run, Sandbox, files_under, in_repository, visible, with_slashes};
+
+const THEME: &str = ".config/plimsoll/theme.toml";
+const CCSTATUSLINE: &str = ".config/ccstatusline/settings.json";
+
+fn fixture(name: &str) -> String {
+    fs::read_to_string(in_repository(&format!("tests/imports/{name}.json"))).unwrap()
+}
+
+fn import(sandbox: &Sandbox, config: impl AsRef<[u8]>) -> Run {
+    sandbox.write("project/config.json", config);
+    sandbox.run(&["import", "config.json"])
+}
+
+/// The theme, and under it the line that it draws in a changed repository.
+fn imported(config: &str) -> String {
+    let sandbox = Sandbox::new().env("COLUMNS", "130");
+    let script = "git init -qb main; echo a >f; git add f; git -c user.name=a -c user.email=a@example.com commit -qm a; echo b >f";
+    assert_eq!(sandbox.sh(script).code, Some(0));
+    let run = import(&sandbox, config);
+    assert_eq!(run.code, Some(0), "{run}");
+    assert_eq!(sandbox.run(&["check"]).code, Some(0));
+    let theme = sandbox.read(THEME);
+    for loss in theme.lines().filter(|line| line.starts_with("# not imported:")) {
+        assert!(run.stdout.lines().any(|line| line == loss), "{run}");
+    }
+    let transcript = fs::read(in_repository("tests/transcripts/foreground.jsonl")).unwrap();
+    sandbox.write(".claude/projects/project/session.jsonl", transcript);
+    format!("{theme}\n{}", visible(&sandbox.render(sandbox.payload())))
+}
+
+fn with_line(command: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/settings.json", settings(command));
+    sandbox
+}
+
+fn settings(command: &str) -> String {
+    json!({"statusLine": {"type": "command", "command": command}}).to_string()
+}
+
+fn line_of(items: Json) -> String {
+    json!({"version": 3, "lines": [items]}).to_string()
+}
+
+#[test]
+fn ccstatusline_keeps_its_rows_labels_and_separators() {
+    insta::assert_snapshot!(imported(&fixture("ccstatusline-plain")), @r#"
+    # Imported from ccstatusline.
+    # not imported: the widget `free-memory`, which Plimsoll has no segment for
+
+    rows = [
+      ["model", "effort", "dir", "branch", "git_diff", "fill", "cost"],
+      ["context", "five_hour", "five_hour_elapsed", "tokens"],
+    ]
+
+    [layout]
+    separator = " | "
+
+    [palette]
+    bright-green = 155
+    purple = 96
+    blue = 26
+    white = 188
+    yellow = 178
+    bright-blue = 111
+    cyan = 30
+
+    [styles]
+    accent = "none"
+    muted = "none"
+    ok = "none"
+    warn = "none"
+    critical = "none"
+    separator = "none"
+
+    [segments]
+    model = { format = "$name", style = "bright-green" }
+    effort = { format = "$level", style = "purple" }
+    dir = { format = "cwd: $full_path", depth = 2, style = "blue" }
+    branch = { format = "⎇ $name", style = "purple" }
+    git_diff = { format = '\($added,$removed\)', style = "yellow", attach = true }
+    cost = { format = "Cost: $amount", style = "bold #ffaa00" }
+    context = { format = 'Context: ($bar )($tokens )\($percent\)( Win: $window)', bar = "▓░", style = "blue" }
+    five_hour = { type = "rate_limits", format = "Session: $remaining", windows = ["5h"], style = "bright-blue" }
+    tokens = { format = "Cached: $cached", style = "cyan" }
+
+    [segments.five_hour_elapsed]
+    type = "rate_limits"
+    format = "Block: $elapsed"
+    windows = ["5h"]
+    style = "yellow"
+    join = ", "
+
+    Opus 5.6 medium | cwd: ~/project | ⎇ main (+1,-1)                                                                  Cost: $0.03
+    Context: ▓▓░░░░░░░░ 68k (17%) Win: 1M | Session: 76%, Block: 2h30m | Cached: 18k
+    "#);
+}
+
+#[test]
+fn ccstatuslines_blocks_take_the_presets_that_match() {
+    insta::assert_snapshot!(imported(&fixture("ccstatusline-blocks")), @r#"
+    # Imported from ccstatusline.
+
+    extends = ["dracula", "powerline"]
+    rows = [
+      ["model", "branch", "git_status", "pr"],
+      ["context", "seven_day", "seven_day_reset", "tokens", "skills"],
+    ]
+
+    [layout]
+    block_separator = ""
+    start_cap = ""
+    end_cap = ""
+    align = true
+
+    [styles]
+    accent = "none"
+    muted = "none"
+    ok = "none"
+    warn = "none"
+    critical = "none"
+    block = ["base bg:blue", "base bg:foreground", "base bg:red", "base bg:cyan", "foreground bg:overlay"]
+
+    [segments]
+    model.format = "» $name"
+    branch.format = "⎇ $name"
+    git_status = { format = "$conflicted$staged$changed$untracked", join = "  " }
+    pr.format = "$label $number"
+    context.format = 'Ctx\(u\) Left: $remaining'
+    seven_day = { type = "rate_limits", format = "Weekly: $percent", windows = ["7d"] }
+    tokens = { format = "Out: $speed t/s", speed_over = "30s" }
+    skills.format = "Skill: $last"
+
+    [segments.seven_day_reset]
+    type = "rate_limits"
+    format = "($elapsed_bar )$elapsed_percent"
+    windows = ["7d"]
+    bar = "brackets"
+    bar_width = 16
+    join = "  "
+
+    » Opus 5.6       │ ⎇ main  !1?1
+    Ctx(u) Left: 83% │ Weekly: 57%  [████████░░░░░░░░] 50% │ Out: 4.6k t/s
+    "#);
+}
+
+#[test]
+fn claude_hud() {
+    insta::assert_snapshot!(imported(&fixture("claude-hud")), @r#"
+    # Imported from claude-hud.
+    # not imported: `display.showConfigCounts`
+    # not imported: `display.showMemoryUsage`
+
+    rows = [
+      ["model", "dir", "branch", "git_status", "duration"],
+      ["context", "breakdown", "five_hour", "seven_day"],
+      ["tools"],
+      ["todos"],
+    ]
+
+    [layout]
+    bar = "blocks"
+
+    [styles]
+    warn = "yellow"
+    critical = "red"
+    rate_limits.ok = "bright-blue"
+    rate_limits.warn = "bright-purple"
+    accent = "cyan"
+    separator = "none"
+
+    [segments]
+    model = { format = '\[$name\]', style = "cyan" }
+    dir = { format = "$full_path( $added)", depth = 2, link = true, style = "214" }
+    branch = { format = 'git:\([$name](cyan)\)', style = "purple", attach = true }
+    git_status = { format = "$dirty( $ahead)( $behind)", style = "cyan", join = "" }
+    duration.format = "[⏱️ $wall](muted)"
+    context = { format = "[Context](muted) ($bar )$percent", warn_at = 70, critical_at = 85 }
+    tools.top = 4
+    todos.format = '[▸](warn) ($current )[\($done/$total\)](muted)'
+
+    [segments.breakdown]
+    type = "context"
+    format = '[\(in: $fresh, cache: $cached\)](muted)'
+    when = { field = "context_window.used_percentage", above = 84.5 }
+    attach = true
+
+    [segments.five_hour]
+    type = "rate_limits"
+    format = '[Usage](muted) $bar $percent( \(resets in $reset\))'
+    windows = ["5h"]
+    warn_at = 75
+
+    [segments.seven_day]
+    type = "rate_limits"
+    format = '[Weekly](muted) $bar $percent( \(resets in $reset\))'
+    windows = ["7d"]
+    warn_at = 75
+    when = { field = "rate_limits.seven_day.used_percentage", above = 49.5 }
+
+    [Opus 5.6] │ ~/project git:(main)* │ ⏱️ 6s
+    Context ██░░░░░░░░ 17% │ Usage ██░░░░░░░░ 24% (resets in 2h29m) │ Weekly ██████░░░░ 57% (resets in 3d11h)
+    TaskCreate ×2 TaskUpdate ×1 Agent ×1 Bash ×1
+    "#);
+}
+
+#[test]
+fn claude_powerline() {
+    insta::assert_snapshot!(imported(&fixture("claude-powerline")), @r##"
+    # Imported from claude-powerline.
+    # not imported: `git.showSha`
+
+    extends = ["nord", "capsule"]
+    rows = [
+      ["dir", "branch", "git_status", "model"],
+      ["context", "rate_limits", "cost"],
+    ]
+
+    [styles]
+    accent = "none"
+    muted = "none"
+    ok = "none"
+    warn = "base bg:#d08770"
+    critical = "#eceff4 bg:red"
+
+    [segments]
+    dir = { format = "$full_path", fish = true, style = "foreground bg:#434c5e" }
+    branch = { format = "⎇ $name", style = "green bg:surface" }
+    model = { format = "✱ $name", style = "blue bg:overlay" }
+    cost = { format = "§ $amount", style = "cyan bg:base" }
+
+    [segments.git_status]
+    format = "($ahead$behind )($staged )($changed )($untracked )($conflicted )$clean$dirty"
+    style = "green bg:surface"
+
+    [segments.context]
+    format = '($bar )($tokens )\($percent\)'
+    bar = "dots"
+    warn_at = 60
+    style = "#eceff4 bg:#5e81ac bg:level"
+
+    [segments.rate_limits]
+    format = '◱ $percent( \($reset\))'
+    windows = ["5h"]
+    warn_at = 50
+    critical_at = 80
+    style = "blue bg:surface bg:level"
+
+    ~/project │ ⎇ main !1 ?1 * │ ✱ Opus 5.6
+    ●●○○○○○○○○ 68k (17%) │ ◱ 24% (2h29m) │ § $0.03
+    "##);
+}
+
+#[test]
+fn a_block_of_claude_powerlines_takes_both_colours_of_its_level() {
+    let sandbox = Sandbox::new()
+        .without_env("NO_COLOR")
+        .env("TERM", "xterm-kitty")
+        .env("COLORTERM", "truecolor");
+    import(
+        &sandbox,
+        r#"{"theme": "nord", "display": {"lines": [{"segments": {"context": {"enabled": true}}}]}}"#,
+    );
+    let at = |percent: u8| {
+        let mut payload = sandbox.payload();
+        payload["context_window"]["used_percentage"] = percent.into();
+        sandbox.render(payload)
+    };
+    assert!(at(10).contains("48;2;94;129;172;38;2;236;239;244m◔ 68k (90%)"), "{:?}", at(10));
+    assert!(at(70).contains("48;2;208;135;112;38;2;46;52;64m◔ 68k (30%)"), "{:?}", at(70));
+}
+
+#[test]
+fn version_1_drops_its_separators_for_the_default_one() {
+    let items = json!([{"type": "model"}, {"type": "separator"}, {"type": "session-cost"}]);
+    let config = json!({"lines": [items], "defaultSeparator": "-"});
+    assert!(imported(&config.to_string()).ends_with("\nModel: Opus 5.6 - Cost: $0.03"));
+}
+
+#[test]
+fn nothing_that_is_not_understood_goes_unnamed() {
+    let item = json!({"type": "model", "color": "gradient:FF0000-0000FF", "glow": true, "metadata": {"new": "1"}});
+    let config = json!({"version": 4, "lines": [[item, {"type": "weather"}]], "numberFormat": {"cost": {"decimals": 4}}});
+    let text = imported(&config.to_string());
+    insta::assert_snapshot!(text.split("\n\n").next().unwrap(), @"
+    # Imported from ccstatusline.
+    # not imported: the colour `gradient:FF0000-0000FF`, since Plimsoll draws no gradients
+    # not imported: `glow` of the widget `model`
+    # not imported: `metadata.new` of the widget `model`
+    # not imported: the widget `weather`, which Plimsoll has no segment for
+    # not imported: `numberFormat`
+    ");
+}
+
+#[test]
+fn text_from_the_file_stays_text() {
+    let text = "$id [a](red) \\ \"' \u{1b}[31m\n[x]";
+    let label = json!({"type": "custom-text", "customText": text, "merge": true});
+    let alone = json!({"type": "custom-text", "customText": text});
+    let unknown = json!({"type": "x\nrows = ['cost']\u{1b}[2J"});
+    let items = json!([label, {"type": "model"}, {"type": "separator", "character": "\u{7}$("}, alone, unknown]);
+    let shown = imported(&line_of(items));
+    let plain = r#"$id [a](red) \ "' [31m [x]"#;
+    assert_eq!(shown.lines().last().unwrap(), format!("{plain}Model: Opus 5.6$({plain}"));
+    assert!(!shown.contains('\x1b'));
+}
+
+#[test]
+fn a_custom_command_is_told_of_and_not_run() {
+    let sandbox = Sandbox::new().without_env("NO_COLOR");
+    let run = r"touch ran; printf '\033[35m%s' it";
+    let told = import(
+        &sandbox,
+        line_of(json!([{"type": "custom-command", "commandPath": run, "color": ""}])),
+    );
+    assert!(told.stdout.contains(&format!("\n  {run}\n")), "{told}");
+    sandbox.settle();
+    assert!(!sandbox.path("project/ran").exists());
+    assert_eq!(sandbox.render(sandbox.payload()), "it", "its colours are stripped, as there");
+}
+
+#[test]
+fn a_script_looks_as_it_did_with_all_its_rows() {
+    let script = "printf '\\033[31mone\\033[0m 1\\n\\033[0m  two\\n3\\n4\\n5\\n6\\n'\n";
+    let by_file = Sandbox::new();
+    by_file.write("project/my line.sh", format!("#!/usr/bin/env sh\n{script}"));
+    by_file.run(&["import", "my line.sh"]);
+    let by_settings = with_line(script);
+    by_settings.run(&["import"]);
+    for sandbox in [by_file, by_settings] {
+        let sandbox = sandbox.without_env("NO_COLOR").env("COLUMNS", "80");
+        let line = sandbox.render(sandbox.payload());
+        assert!(line.starts_with("\x1b[31mone\x1b[0m 1\n"), "{line:?}");
+        assert_eq!(visible(&line), "one 1\n  two\n3\n4\n5\n6");
+    }
+}
+
+#[test]
+fn the_rows_of_a_command_carry_the_rest_of_their_row_with_them() {
+    let theme = "rows = ['model', 'two', 'fill', 'cost']\n\
+        segments.two = { type = 'command', run = 'echo a; echo b', multiline = true }";
+    let sandbox = Sandbox::new().env("COLUMNS", "24").theme(theme);
+    assert_eq!(sandbox.render(sandbox.payload()), "Opus 5.6 │ a\nb              $0.03");
+}
+
+#[test]
+fn the_present_line_is_found_and_after_installing_the_saved_one() {
+    let sandbox = with_line("npx -y ccstatusline@latest --config $HOME/mine.json");
+    sandbox.write(CCSTATUSLINE, fixture("ccstatusline-plain"));
+    sandbox.write("mine.json", line_of(json!([{"type": "session-cost"}])));
+    let before = sandbox.run(&["import", "--print"]).stdout;
+    assert!(before.contains(r#"["cost"]"#), "{before}");
+    assert!(!sandbox.path(THEME).exists());
+
+    let installed = sandbox.run(&["install"]).stdout;
+    assert!(
+        installed
+            .contains("To keep the look of ccstatusline's ~/mine.json, run `plimsoll import`."),
+        "{installed}"
+    );
+    insta::assert_snapshot!(sandbox.run(&["import"]), @"
+    Imported ccstatusline's ~/mine.json into ~/.config/plimsoll/theme.toml:
+
+    Cost: $0.43
+    ");
+    assert_eq!(sandbox.read(THEME), before);
+}
+
+#[test]
+fn each_tools_own_place_defaults_and_arguments_are_known() {
+    let theme = |command: &str, file: Option<(&str, &str)>| {
+        let sandbox = with_line(command);
+        file.map(|(path, text)| sandbox.write(path, text));
+        sandbox.run(&["import", "--print"]).stdout
+    };
+    assert!(theme("ccstatusline", None).contains(r#"["model", "context", "branch", "git_diff"]"#));
+    assert!(
+        theme("tee log | ccstatusline", None)
+            .contains("# not imported: what else its command runs")
+    );
+    let hud = (".claude/plugins/claude-hud/config.json", r#"{"display": {"showAgents": true}}"#);
+    assert!(
+        theme("node ~/cache/claude-hud/0.2/dist/index.js", Some(hud)).contains(r#"["agents"]"#)
+    );
+    let powerline = (".config/claude-powerline/config.json", r#"{"theme": "gruvbox"}"#);
+    let capsules = theme("npx @owloops/claude-powerline --style=capsule", Some(powerline));
+    assert!(capsules.contains(r#"extends = ["gruvbox", "capsule"]"#), "{capsules}");
+}
+
+#[test]
+fn every_earlier_theme_is_kept() {
+    let sandbox = Sandbox::new().theme("rows = [ # not even TOML");
+    let first = import(&sandbox, fixture("claude-hud")).stdout;
+    assert!(
+        first.contains("The theme that was there is now ~/.config/plimsoll/theme.old.toml."),
+        "{first}"
+    );
+    let from_hud = sandbox.read(THEME);
+    assert!(!import(&sandbox, fixture("claude-hud")).stdout.contains("was there"));
+    import(&sandbox, fixture("claude-powerline"));
+    assert_eq!(sandbox.read(".config/plimsoll/theme.old.toml"), "rows = [ # not even TOML");
+    assert_eq!(sandbox.read(".config/plimsoll/theme.old-2.toml"), from_hud);
+}
+
+#[test]
+fn a_projects_command_does_not_get_into_the_theme_for_all_projects() {
+    let sandbox = Sandbox::new();
+    sandbox.write("project/.claude/settings.json", settings("./line.sh"));
+    assert!(sandbox.run(&["import"]).stderr.contains("no other status line"), "it is not trusted");
+    let trust = json!({"projects": {with_slashes(sandbox.path("project")): {"hasTrustDialogAccepted": true}}});
+    sandbox.write(".claude.json", trust.to_string());
+    assert!(sandbox.run(&["import"]).stderr.contains("runs a command for this project"));
+    assert!(!sandbox.path(THEME).exists());
+    assert_eq!(sandbox.run(&["import", "--theme", "./own.toml"]).code, Some(0));
+    assert!(sandbox.read("project/own.toml").contains("./line.sh"));
+}
+
+#[test]
+fn a_file_as_windows_saves_it_gives_the_same_theme() {
+    let clean = fixture("ccstatusline-blocks");
+    assert_eq!(imported(&format!("\u{feff}{}", clean.replace('\n', "\r\n"))), imported(&clean));
+}
+
+#[test]
+fn a_damaged_or_unknown_file_is_named_and_changes_nothing() {
+    let sandbox = Sandbox::new().theme("extends = 'nord'");
+    let files = [
+        "",
+        r#"{"version": 3, "lines": [[{"type": "mod"#,
+        "[1]",
+        r#"{"name": "app", "version": "1.0.0", "theme": "dark", "scripts": {}}"#,
+        r#"{"version": 3, "lines": "model"}"#,
+        r#"{"version": 3, "lines": [[], [{"id": "1"}]]}"#,
+        r#"{"version": 3, "lines": [[{"type": "free-memory"}]]}"#,
+        r#"{"theme": "dark", "display": {"lines": [7]}}"#,
+    ];
+    let messages = files.map(|text| import(&sandbox, text).stderr).concat();
+    insta::assert_snapshot!(messages + &sandbox.run(&["import", "gone.json"]).stderr, @"
+    error: cannot import config.json: it is empty
+    error: cannot import config.json: it is not valid JSON: EOF while parsing a string at line 1 column 39
+    error: cannot import config.json: it is not a JSON object
+    error: cannot import config.json: it has none of the keys of ccstatusline, claude-hud or claude-powerline, or too few
+    error: cannot import ccstatusline's config.json: `lines` is not a list
+    error: cannot import ccstatusline's config.json: item 1 of line 2 has no `type`
+    error: cannot import ccstatusline's config.json: it shows nothing but the widget `free-memory`, which Plimsoll has no segment for
+    error: cannot import claude-powerline's config.json: line 1 of `display.lines` has no `segments`
+    error: cannot import gone.json: No such file or directory (os error 2)
+    ");
+    assert_eq!(files_under(&sandbox.path(".config")), [sandbox.path(THEME)]);
+    assert_eq!(sandbox.read(THEME), "extends = 'nord'");
+}
