@@ -155,12 +155,13 @@ fn ccstatuslines_blocks_take_the_presets_that_match() {
 fn claude_hud() {
     insta::assert_snapshot!(imported(&fixture("claude-hud")), @r#"
     # Imported from claude-hud.
-    # not imported: `display.showConfigCounts`
+    # not imported: the count of hooks
     # not imported: `display.showMemoryUsage`
 
     rows = [
       ["model", "dir", "branch", "git_status", "duration"],
       ["context", "breakdown", "five_hour", "seven_day"],
+      ["loaded", "mcp_servers", "mcp_failed"],
       ["tools"],
       ["todos"],
     ]
@@ -183,6 +184,9 @@ fn claude_hud() {
     git_status = { format = "$dirty( $ahead)( $behind)", style = "cyan", join = "" }
     duration.format = "[⏱️ $wall](muted)"
     context = { format = "[Context](muted) ($bar )$percent", warn_at = 70, critical_at = 85 }
+    loaded.format = "[$memory memory](muted)"
+    mcp_servers = { type = "loaded", format = "[$servers MCPs](muted)" }
+    mcp_failed = { type = "loaded", format = "$failed" }
     tools.top = 4
     todos.format = '[▸](warn) ($current )[\($done/$total\)](muted)'
 

@@ -157,7 +157,7 @@ fn the_hosts_vim_indicator_is_hidden_only_while_the_theme_has_its_own() {
 
 #[test]
 fn subagent_rows_are_installed_on_request_follow_the_theme_and_are_undone() {
-    let sandbox = Sandbox::new();
+    let sandbox = Sandbox::new().with_client("2.1.310");
     let theirs = r#"{"subagentStatusLine": {"type": "command", "command": "rows.sh"}}"#;
     sandbox.write(SETTINGS, theirs);
     let settings = || serde_json::from_str::<Json>(&sandbox.read(SETTINGS)).unwrap();

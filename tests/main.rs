@@ -20,6 +20,7 @@ mod install;
 mod lasting;
 mod ledger_history;
 mod looks;
+mod plugin;
 mod presets;
 mod project_files;
 mod settings_edits;

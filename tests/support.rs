@@ -149,6 +149,14 @@ impl Sandbox {
         }
     }
 
+    /// Puts first on the `PATH` a `claude` that only says this version.
+    pub fn with_client(self, version: &str) -> Self {
+        self.script("client/claude", &format!("echo '{version} (Claude Code)'"));
+        let others = env::var_os("PATH").unwrap();
+        let folders = [self.path("client")].into_iter().chain(env::split_paths(&others));
+        self.env("PATH", env::join_paths(folders).unwrap())
+    }
+
     /// Puts the binary in this folder of the home, and returns its path there.
     pub fn place_binary(&self, folder: &str) -> PathBuf {
         let path = self.write(&format!("{folder}/plimsoll{}", env::consts::EXE_SUFFIX), "");

@@ -192,7 +192,7 @@ icon = "k8s"
      3 | rows = [["model", "contxt", 7], ["日本", "cost"]]
        |                                  ^^^^^^
 
-    ~/.config/plimsoll/theme.toml:4:1: unknown key `colours`: use one of version, extends, rows, subagent_row, layout, palette, styles, segments
+    ~/.config/plimsoll/theme.toml:4:1: unknown key `colours`: use one of version, extends, appearance, rows, subagent_row, layout, palette, styles, segments
      4 | colours = 1
        | ^^^^^^^
 

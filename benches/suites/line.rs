@@ -1,5 +1,7 @@
 //! The line outside a repository.
 
+use std::time::SystemTime;
+
 use serde_json::json;
 
 use super::home::ScratchHome;
@@ -31,6 +33,16 @@ warn_at = 50
 critical_at = 80
 "##;
 
+const REST_OF_REPORT: &str = r#""mode":"default","theme":"dark",
+"servers":[{"name":"docs","state":"connected"},{"name":"tracker","state":"failed"}],
+"context":{"responseTokens":67512,"modelWindow":1000000,"totalTokens":67512,"window":113000,
+"compactsAt":80000,"memoryFiles":2,"skills":14,"categories":[
+{"id":"system_prompt","kind":"used","tokens":2426},{"id":"system_tools","kind":"used","tokens":12643},
+{"id":"system_tools_deferred","kind":"deferred","tokens":13304},{"id":"skills","kind":"used","tokens":2211},
+{"id":"mcp_tools","kind":"used","tokens":900},{"id":"memory_files","kind":"used","tokens":700},
+{"id":"messages","kind":"used","tokens":48632},{"id":"autocompact_buffer","kind":"buffer","tokens":33000},
+{"id":"free_space","kind":"free","tokens":12488}]}}"#;
+
 pub fn run() {
     let [plain, cold, cluttered] = [(); 3].map(|()| ScratchHome::new());
     let themed = ScratchHome::with_theme(USERS_THEME);
@@ -47,12 +59,20 @@ pub fn run() {
         case.command.env("COLUMNS", columns);
         case
     };
+    let mut with_facts =
+        plain.render("with the plugin's facts", &plain.payload()).expect("to compaction");
+    // With the clock stopped, the report stays fresh.
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs();
+    let report = json!({"sessionId": plain.payload()["session_id"], "time": now * 1000});
+    let report = format!("{},{REST_OF_REPORT}", report.to_string().trim_end_matches('}'));
+    with_facts.command.env("PLIMSOLL_PLUGIN_REPORT", report).env("PLIMSOLL_NOW", now.to_string());
     let drop_cache = || drop(std::fs::remove_dir_all(cold.path(".cache")));
     let cases = [
         plain.cat(&plain.payload()),
         render(&plain, "default line").at_most(1.6),
         render(&themed, "a user's theme").at_most(1.6),
         render(&presets, "three presets").at_most(1.7),
+        with_facts,
         in_columns("20"),
         in_columns("1000"),
         render(&cluttered, "500 permission rules in the settings"),

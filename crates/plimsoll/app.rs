@@ -121,7 +121,18 @@ impl App {
     }
 
     pub(crate) fn load_theme(&self, user: ThemeSource, project: Option<&Path>) -> Theme {
-        let mut theme = Theme::load(&self.sources(user, project), &self.registry);
+        self.load_theme_in(None, user, project)
+    }
+
+    /// The same, where Claude Code's own theme is `dark` or `light`.
+    pub(crate) fn load_theme_in(
+        &self,
+        appearance: Option<String>,
+        user: ThemeSource,
+        project: Option<&Path>,
+    ) -> Theme {
+        let mut theme =
+            Theme::load(&Sources { appearance, ..self.sources(user, project) }, &self.registry);
         suggest_rebuild(&mut theme.diagnostics, &self.folders);
         theme
     }
@@ -131,6 +142,12 @@ impl App {
         user: ThemeSource,
         project: Option<&'a Path>,
     ) -> Sources<'a> {
-        Sources { presets: presets::ALL, user, project, home: self.folders.home.as_deref() }
+        Sources {
+            presets: presets::ALL,
+            user,
+            project,
+            home: self.folders.home.as_deref(),
+            appearance: None,
+        }
     }
 }

@@ -14,7 +14,7 @@ use std::{env, fs};
 const COLD_CODE: &[&str] = &[
     // The subcommands.
     "commands*Args clap schemars schema_of plimsoll_theme*schema plimsoll_builder",
-    "plimsoll_import commands*import",
+    "plimsoll_import commands*import install_rows plugin*folder",
     "plimsoll_claude*install plimsoll_claude*doctor plimsoll_claude*previous 4edit jsonc_parser",
     "plimsoll_editor ratatui crossterm kasuari tui_input toml_edit",
     // Repositories, transcripts, the ledger's sums and workers.

@@ -14,6 +14,7 @@ mod app;
 mod cli;
 mod commands;
 mod platform;
+mod plugin;
 mod presets;
 mod render;
 

@@ -23,10 +23,19 @@ pub struct Installation {
     pub program: String,
     /// What follows it, unless the installed command's own arguments are to stay.
     pub arguments: Option<String>,
-    /// Whether to draw the subagents' rows too.
-    pub subagents: bool,
+    /// What becomes of `subagentStatusLine`.
+    pub rows: RowSetting,
     /// Whether the theme shows the vim mode.
     pub shows_vim: bool,
+}
+
+/// The setting by which a client without plugins has the subagents' rows drawn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RowSetting {
+    /// It runs Plimsoll.
+    Ours,
+    /// If it ran Plimsoll, it is put back as it was before.
+    Removed,
 }
 
 /// What was done to the file.
@@ -80,14 +89,15 @@ impl Installation {
         set_vim_indicator(&mut entry, self.shows_vim, previous);
         document.set(STATUS_LINE, &entry.into());
 
-        // Rows that are already ours follow the line to its new program or theme.
         let has_our_rows = document.command(SUBAGENT_LINE).and_then(OurCommand::parse).is_some();
-        if self.subagents && !has_our_rows {
-            previous.push(SUBAGENT_LINE, document.text(SUBAGENT_LINE));
-        }
-        if self.subagents || has_our_rows {
+        if self.rows == RowSetting::Ours {
+            if !has_our_rows {
+                previous.push(SUBAGENT_LINE, document.text(SUBAGENT_LINE));
+            }
             let entry = json!({"type": "command", "command": format!("{command} subagents")});
             document.set(SUBAGENT_LINE, &entry);
+        } else if has_our_rows {
+            document.restore(SUBAGENT_LINE, previous.pop(SUBAGENT_LINE));
         }
         installed.is_none() && !old.is_null()
     }

@@ -8,6 +8,7 @@ pub mod install;
 pub mod lasting;
 mod other_line;
 mod platform;
+pub mod plugin;
 mod previous;
 mod project;
 mod quoting;

@@ -26,8 +26,15 @@ pub const STATUS_LINE: &str = "statusLine";
 pub const SUBAGENT_LINE: &str = "subagentStatusLine";
 
 /// The keys that bear on a status line. Lists of permissions can be far longer than a payload.
-const WANTED: [&str; 6] =
-    [STATUS_LINE, SUBAGENT_LINE, "tui", "env", "disableAllHooks", "allowManagedHooksOnly"];
+const WANTED: [&str; 7] = [
+    STATUS_LINE,
+    SUBAGENT_LINE,
+    "tui",
+    "env",
+    "enabledPlugins",
+    "disableAllHooks",
+    "allowManagedHooksOnly",
+];
 
 /// A JSON pointer, a test of the value there, and what passes it.
 type TypeRule = (&'static str, fn(&Json) -> bool, &'static str);

@@ -29,6 +29,8 @@ pub struct Import {
     pub losses: Vec<String>,
     /// The shell commands that it will run.
     pub commands: Vec<String>,
+    /// Whether some of it shows only with the plugin.
+    pub needs_plugin: bool,
 }
 
 impl Source {
@@ -38,7 +40,8 @@ impl Source {
         self.losses.iter().for_each(|loss| draft.lose(loss));
         let commands = draft.commands();
         let theme = write::theme(&draft, self.name(), registry, presets);
-        Ok(Import { theme, losses: draft.losses, commands })
+        let needs_plugin = draft.rows.iter().flatten().any(|part| part.kind == "loaded");
+        Ok(Import { theme, losses: draft.losses, commands, needs_plugin })
     }
 
     fn draft(&self) -> Result<Draft> {

@@ -2,13 +2,16 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use plimsoll_claude::doctor::{Findings, check_command, check_files, check_switches, check_trust};
+use plimsoll_claude::doctor::{
+    Findings, check_command, check_files, check_plugin, check_switches, check_trust,
+};
 use plimsoll_claude::managed_settings_dir;
 use plimsoll_claude::settings::Settings;
 use plimsoll_core::RegistryLookup;
 
 use super::{Call, current_project, path_argument, table, themed_project};
 use crate::App;
+use crate::render::last;
 
 /// Find out why Claude Code does not show the line in this folder
 #[derive(clap::Args)]
@@ -33,6 +36,15 @@ impl DoctorArgs {
         check_trust(&project, folders, &mut findings);
         check_theme(app, source, &mut findings);
         check_command(&settings, folders, &mut findings);
+        if let Some(plugin) = crate::plugin::folder(folders) {
+            let last = last::recall(&folders.profile_cache(), &project.dir);
+            check_plugin(
+                &plugin,
+                &settings,
+                last.as_ref().map(|it| &it.session.json),
+                &mut findings,
+            );
+        }
         let Findings { text, problems } = findings;
         write!(call.out, "{text}")?;
 

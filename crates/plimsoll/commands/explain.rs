@@ -45,7 +45,7 @@ impl ExplainArgs {
         };
         terminal.columns = self.columns.or(terminal.columns);
         let project_dir = session.project_dir();
-        let theme = app.load_theme(source, project_dir.as_deref());
+        let theme = app.load_theme_in(session.appearance(), source, project_dir.as_deref());
         let project = project_dir.as_deref().map(Project::at);
         let screen = terminal.screen(&theme, &Settings::read(&app.folders, project.as_ref()));
         let session_id = session.json["session_id"].as_str().map(str::to_owned);

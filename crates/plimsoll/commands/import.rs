@@ -48,7 +48,7 @@ impl ImportArgs {
         let import = convert(&source, call)?;
         if self.print {
             write!(call.out, "{}", import.theme)?;
-            tell_of_losses_and_commands(&import, &mut io::stderr())?;
+            tell_of(&import, &mut io::stderr())?;
             return Ok(ExitCode::SUCCESS);
         }
         save_and_show(&source, &import, projects_file.as_deref(), call)?;
@@ -140,7 +140,7 @@ fn save_and_show(
     let render = Render::new(theme, Session::sample(call.app));
     let drawing = render.draw_in(terminal_columns());
     write!(call.out, "{}", call.paint(&drawing.lines, &render.theme))?;
-    tell_of_losses_and_commands(import, call.out)?;
+    tell_of(import, call.out)?;
     if let Some(kept) = kept {
         writeln!(call.out, "\nThe theme that was there is now {}.", kept.display())?;
     }
@@ -181,12 +181,18 @@ fn keep_copy(path: &Path) -> Result<PathBuf> {
     Ok(copy)
 }
 
-fn tell_of_losses_and_commands(import: &Import, out: &mut dyn Write) -> Result<()> {
+fn tell_of(import: &Import, out: &mut dyn Write) -> Result<()> {
     if !import.losses.is_empty() {
         writeln!(out)?;
     }
     for loss in &import.losses {
         writeln!(out, "{NOT_IMPORTED} {loss}")?;
+    }
+    if import.needs_plugin {
+        writeln!(
+            out,
+            "\nThe counts of memory files and MCP servers need the plugin: `plimsoll install --plugin`."
+        )?;
     }
     if !import.commands.is_empty() {
         writeln!(out, "\nThe theme runs, as `command` segments:")?;

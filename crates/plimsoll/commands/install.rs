@@ -11,6 +11,7 @@ use plimsoll_claude::{Project, command};
 use plimsoll_core::expand_home;
 use plimsoll_theme::Preset;
 
+use super::install_rows::RowArgs;
 use super::settings_target::SettingsTarget;
 use super::{Call, current_project};
 
@@ -20,30 +21,39 @@ pub struct InstallArgs {
     #[command(flatten)]
     target: SettingsTarget,
 
-    /// Draw the subagents' rows too. Recent versions of Claude Code warn that this is deprecated
-    #[arg(long)]
-    subagents: bool,
+    #[command(flatten)]
+    rows: RowArgs,
+
+    /// The plugin asks for this itself, when it finds that the program has changed
+    #[arg(long, hide = true, exclusive = true)]
+    renew_plugin: bool,
 }
 
 impl InstallArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
+        if self.renew_plugin {
+            crate::plugin::folder(&call.app.folders).map(|folder| folder.renew()).transpose()?;
+            return Ok(ExitCode::SUCCESS);
+        }
         let (folders, scope, project) =
             (&call.app.folders, self.target.scope(), current_project()?);
         let path = self.target.paths(folders, &project)?.remove(0);
         let arguments = theme_arguments(call, scope, &project)?;
         ensure_readable(&path)?;
+        let rows = self.rows.plan(&path, &project, call)?;
         let hint = super::import::offer(&path, &project, call)?;
         // The project's settings are shared, and this machine's folders are not.
         let program = if scope == Scope::Project { None } else { Some(program(call, &path)?) };
         let wanted = Installation {
             program: command::program_word(program.as_deref())?,
             arguments,
-            subagents: self.subagents,
+            rows: rows.setting,
             shows_vim: call.load_theme().segments().any(|placed| placed.kind.shows_vim_mode),
         };
         let change = wanted.write(&path, scope, &folders.common_state());
         let removal = remove_unused_copy(call);
         report(call, &path, change?)?;
+        rows.write_plugin(program.as_deref(), &path, call)?;
         hint.into_iter().try_for_each(|hint| writeln!(call.out, "{hint}"))?;
         removal?;
         if scope == Scope::Project {

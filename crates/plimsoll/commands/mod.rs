@@ -9,6 +9,7 @@ pub mod doctor;
 pub mod explain;
 pub mod import;
 pub mod install;
+mod install_rows;
 pub mod man;
 pub mod new;
 pub mod preview;

@@ -29,7 +29,11 @@ impl PreviewArgs {
             None => Session::sample(call.app),
         };
         let project = session.project_dir().or_else(themed_project);
-        let theme = call.app.load_theme(call.installed_theme_source(), project.as_deref());
+        let theme = call.app.load_theme_in(
+            session.appearance(),
+            call.installed_theme_source(),
+            project.as_deref(),
+        );
         let render = Render::new(theme, session);
         let draw = |columns| render.draw_in(Some(columns)).text();
 

@@ -5,10 +5,12 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
+use plimsoll_claude::Project;
+use plimsoll_claude::plugin::agents_as_tasks;
 use plimsoll_core::catch_panic;
 use plimsoll_layout::{escapes, fit_table, paint};
 use plimsoll_segments_subagents::DEFAULT_ROW;
-use plimsoll_theme::Theme;
+use plimsoll_theme::{Sources, Theme};
 use serde_json::{Value as Json, json};
 
 use super::Call;
@@ -23,7 +25,7 @@ const MAX_TASKS: usize = 100;
 /// Claude Code gives up on the command soon after this, and does not end it.
 const TIME_LIMIT: Duration = Duration::from_secs(4);
 
-/// Draw the subagents that Claude Code sends on standard input; see `install --subagents`
+/// Draw the subagents that Claude Code sends on standard input; see `install --plugin`
 #[derive(clap::Args)]
 pub struct SubagentsArgs {}
 
@@ -31,7 +33,7 @@ impl SubagentsArgs {
     /// A task that gets no line keeps Claude Code's own row, which is the answer to any trouble.
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         if io::stdin().is_terminal() {
-            bail!("Claude Code runs this command itself, after `plimsoll install --subagents`");
+            bail!("Claude Code runs this command itself, after `plimsoll install --plugin`");
         }
         let _ = thread::Builder::new().spawn(|| {
             thread::sleep(TIME_LIMIT);
@@ -44,9 +46,20 @@ impl SubagentsArgs {
 }
 
 fn draw(call: &Call, mut session: Session) -> String {
+    let is_from_plugin = agents_as_tasks(&mut session.json);
     let Json::Array(tasks) = session.json["tasks"].take() else { return String::new() };
-    let project = std::env::var_os("CLAUDE_PROJECT_DIR").map(Into::into).or(session.project_dir());
-    let sources = call.app.sources(call.theme_source(), project.as_deref());
+    let named = std::env::var_os("CLAUDE_PROJECT_DIR").filter(|_| !is_from_plugin);
+    let project = named.map(Into::into).or(session.project_dir());
+    let user = match project.as_deref().filter(|_| is_from_plugin) {
+        // The plugin passes no `--theme`, and the line's may be relative to the project.
+        Some(project) => {
+            let _ = std::env::set_current_dir(project);
+            call.theme_source_in(Some(&Project::at(project)))
+        }
+        None => call.theme_source(),
+    };
+    let sources =
+        Sources { appearance: session.appearance(), ..call.app.sources(user, project.as_deref()) };
     let theme = Theme::load_for_subagents(&sources, &call.app.registry, DEFAULT_ROW);
 
     // All are started before any is awaited, so that they share one deadline.

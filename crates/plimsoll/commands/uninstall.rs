@@ -30,6 +30,11 @@ impl UninstallArgs {
         for path in &paths {
             report.extend(uninstall(path, scope, &state)?);
         }
+        if let Some(plugin) = crate::plugin::folder(folders)
+            && plugin.remove_if_unused()?
+        {
+            report.push(format!("Removed the plugin from {}.", plugin.path.display()));
+        }
         if report.is_empty() {
             report.push(format!("Plimsoll is not installed in {}.", paths[0].display()));
         }

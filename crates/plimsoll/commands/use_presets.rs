@@ -75,6 +75,14 @@ impl UseArgs {
         for obstacle in wanted.iter().flat_map(|preset| obstacles(&layers, preset)) {
             writeln!(call.out, "\n{}", Span::text(obstacle).as_str())?;
         }
+        if wanted.iter().any(|it| it.kind == PresetKind::Colors)
+            && file.get(&["appearance"]).is_some()
+        {
+            writeln!(
+                call.out,
+                "\nBut with the plugin, the theme's `[appearance]` chooses the colours."
+            )?;
+        }
         if wanted.iter().any(|preset| !file.own_keys_against(preset).is_empty()) {
             writeln!(call.out, "To have that done, give the command again with `--replace`.")?;
         }

@@ -46,7 +46,7 @@ struct Plan {
 /// Prints the line and ends the process, which succeeds whatever happens: the host shows nothing
 /// of a command that fails.
 pub fn draw_and_exit(app: &App, theme: ThemeSource, session: Session) -> ! {
-    let project = session.project_dir();
+    let (project, appearance) = (session.project_dir(), session.appearance());
     let live = Live {
         app,
         terminal: TerminalSize::from_env(),
@@ -60,7 +60,7 @@ pub fn draw_and_exit(app: &App, theme: ThemeSource, session: Session) -> ! {
     thread::scope(|scope| {
         let watchdog = thread::Builder::new().spawn_scoped(scope, || live.finish(|| live.watch()));
         live.finish(|| {
-            let plan = live.plan(app.load_theme(theme, project.as_deref()), None);
+            let plan = live.plan(app.load_theme_in(appearance, theme, project.as_deref()), None);
             if watchdog.is_ok() {
                 plan.tasks.work();
                 // Other threads have the rest, and the watchdog waits for them.

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result, anyhow};
 use plimsoll_api::Glyphs;
+use plimsoll_claude::plugin;
 use plimsoll_core::{Mode, RenderSetup, parse_payload, read_text};
 use serde_json::{Value as Json, json};
 
@@ -27,11 +28,15 @@ pub struct Session {
 impl Session {
     /// What Claude Code is sending now.
     pub fn live() -> Self {
-        let (json, problem) = match input::from_stdin() {
+        let (mut json, problem) = match input::from_stdin() {
             Ok(json) => (json, None),
             Err(problem) => (json!({}), Some(problem)),
         };
-        Self { json, mode: Mode::Live, now: now(), problem }
+        let (now, report) = (now(), std::env::var(plugin::REPORT_VARIABLE));
+        if let Some(facts) = report.ok().and_then(|report| plugin::facts(&report, &json, now)) {
+            json["plugin"] = facts;
+        }
+        Self { json, mode: Mode::Live, now, problem }
     }
 
     /// A payload that was saved earlier.
@@ -73,6 +78,11 @@ impl Session {
             setup.branch = Arc::new(plimsoll_git::branch);
         }
         setup.into()
+    }
+
+    /// `dark` or `light`, if the plugin has said which Claude Code's theme is.
+    pub fn appearance(&self) -> Option<String> {
+        self.json["plugin"]["appearance"].as_str().map(str::to_owned)
     }
 
     /// The folder whose `.claude` applies.

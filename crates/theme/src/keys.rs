@@ -10,8 +10,17 @@ use serde::{Deserialize, Deserializer, Serialize};
 use crate::{BarStyle, When};
 
 /// The keys that can stand at the top of a theme file.
-pub const TOP_LEVEL: &[&str] =
-    &["version", "extends", "rows", "subagent_row", "layout", "palette", "styles", "segments"];
+pub const TOP_LEVEL: &[&str] = &[
+    "version",
+    "extends",
+    "appearance",
+    "rows",
+    "subagent_row",
+    "layout",
+    "palette",
+    "styles",
+    "segments",
+];
 
 pub const ROWS: &str = "rows";
 pub const SUBAGENT_ROW: &str = "subagent_row";

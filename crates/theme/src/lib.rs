@@ -2,6 +2,7 @@
 //!
 //! Loading never fails. A mistake costs the key that it is in and becomes a [`Diagnostic`].
 
+mod appearance;
 mod bars;
 mod diagnostic;
 mod edit;

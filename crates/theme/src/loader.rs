@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use plimsoll_core::{expand_home, if_present, native, read_text};
 use serde_json::{Map, Value as Json};
 
+use crate::appearance::{self, APPEARANCE};
 use crate::diagnostic::{Diagnostic, Excerpt};
 use crate::keys::TOP_LEVEL;
 use crate::layers::{Layer, Layers, strings};
@@ -47,6 +48,8 @@ pub struct Sources<'a> {
     pub project: Option<&'a Path>,
     /// What `~/` means in `extends`.
     pub home: Option<&'a Path>,
+    /// `dark` or `light`, if it is known which Claude Code's own theme is.
+    pub appearance: Option<String>,
 }
 
 impl Sources<'_> {
@@ -175,6 +178,15 @@ impl Loader<'_> {
         let at = KeyPath::root(index);
         self.check_top_level(&at, &root);
         let extends = root.get("extends").cloned();
+        let Sources { presets, appearance, .. } = self.sources;
+        let colors = root.get(APPEARANCE).and_then(|table| {
+            appearance::preset(
+                (&at.value(APPEARANCE), table),
+                appearance.as_deref(),
+                presets,
+                self.mistakes,
+            )
+        });
         self.layers.all.push(Layer {
             name: name.display().to_string(),
             preset,
@@ -186,7 +198,14 @@ impl Loader<'_> {
         self.open.extend(file.map(Path::to_owned));
         let parents =
             extends.as_ref().map(|list| strings(&at.value("extends"), list, self.mistakes));
-        for (at, parent) in parents.into_iter().flatten() {
+        let mut parents = parents.unwrap_or_default();
+        if let Some(colors) = colors {
+            parents.retain(|(_, name)| {
+                Preset::find(presets, name).is_none_or(|it| !it.is_rival_of(colors))
+            });
+            parents.insert(0, (at.value(APPEARANCE), colors.name));
+        }
+        for (at, parent) in parents {
             if self.open.len() > MAX_EXTENDS_DEPTH {
                 self.mistakes.add(at, format!("`extends` is more than {MAX_EXTENDS_DEPTH} deep"));
             } else if self.layers.count() >= self.max_files {

@@ -5,7 +5,7 @@ use plimsoll_core::{RegistryLookup, SegmentKind, schema_of};
 use schemars::Schema;
 use serde_json::{Map, Value as Json, json};
 
-use crate::{Common, FILL, Layout, Preset};
+use crate::{Common, FILL, Layout, Preset, PresetKind, appearance};
 
 /// The schema for a binary that has these segments and presets.
 pub fn theme(registry: &Registry, presets: &[Preset]) -> Json {
@@ -32,12 +32,13 @@ pub fn theme(registry: &Registry, presets: &[Preset]) -> Json {
                 "description": "Presets or relative paths to start from; later ones win.",
                 "allOf": [one_or_many(preset)],
             },
+            "appearance": appearance(presets),
             "rows": {
                 "description": "The segments of each row. `fill` pushes the rest to the right.",
                 "allOf": [one_or_many(reference("row"))],
             },
             "subagent_row": {
-                "description": "The segments of a subagent's row, after `install --subagents`.",
+                "description": "The segments of a subagent's row, after `install --plugin`.",
                 "allOf": [reference("row")],
             },
             "layout": closed(schema_of::<Layout>()),
@@ -50,6 +51,17 @@ pub fn theme(registry: &Registry, presets: &[Preset]) -> Json {
             "segments": segments(kinds),
         },
         "definitions": definitions,
+    })
+}
+
+fn appearance(presets: &[Preset]) -> Json {
+    let colors = presets.iter().filter(|preset| preset.kind == PresetKind::Colors);
+    let name = suggested(colors.map(|preset| preset.name));
+    json!({
+        "description": "With the plugin: a colour preset for each kind of Claude Code's theme.",
+        "type": "object",
+        "properties": appearance::KINDS.iter().map(|kind| (*kind, name.clone())).collect::<Json>(),
+        "additionalProperties": false,
     })
 }
 

@@ -1,7 +1,7 @@
 use plimsoll_api::prelude::*;
 use plimsoll_claude::transcript::{Summary, activity};
 
-/// The permission mode, as Claude Code last wrote it to the transcript.
+/// The permission mode: live with the plugin, and else as Claude Code last wrote it to the transcript.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct ModeSegment {}
 
@@ -17,16 +17,18 @@ impl Segment for ModeSegment {
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(activity(cx).output(show))
+        Ok(match &cx.payload().plugin.mode {
+            Some(live) => Some(show(live)),
+            None => activity(cx).output(|summary| summary.mode.as_deref().map(show)),
+        })
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(show(&Summary::sample(cx)))
+        Ok(Summary::sample(cx).mode.as_deref().map(show))
     }
 }
 
-fn show(summary: &Summary) -> Option<Output> {
-    let mode = summary.mode.as_deref()?;
+fn show(mode: &str) -> Output {
     let name = match mode {
         "default" => Span::muted(mode),
         "acceptEdits" => Span::accent("accept edits"),
@@ -36,5 +38,5 @@ fn show(summary: &Summary) -> Option<Output> {
         _ => Span::accent(mode),
     };
     let unusual = (mode != "default").then(|| name.clone());
-    Some(Output::new().set("name", name).set("unusual", unusual))
+    Output::new().set("name", name).set("unusual", unusual)
 }

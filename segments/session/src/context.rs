@@ -1,4 +1,4 @@
-use plimsoll_api::payload::ContextWindow;
+use plimsoll_api::payload::PluginFacts;
 use plimsoll_api::prelude::*;
 
 /// How full the context window is, by Claude Code's own percentage.
@@ -13,25 +13,39 @@ pub struct ContextBarSegment {
     pub warn_at_tokens: Option<u64>,
     /// The count from which it is critical.
     pub critical_at_tokens: Option<u64>,
+    /// Compaction is near from this percentage of the way to it.
+    pub compaction_near_at: f64,
 }
 
 impl Default for ContextBarSegment {
     fn default() -> Self {
-        Self { warn_at: 50.0, critical_at: 80.0, warn_at_tokens: None, critical_at_tokens: None }
+        Self {
+            warn_at: 50.0,
+            critical_at: 80.0,
+            warn_at_tokens: None,
+            critical_at_tokens: None,
+            compaction_near_at: 80.0,
+        }
     }
 }
 
 impl Segment for ContextBarSegment {
     const NAME: &str = "context";
     const PRIORITY: u8 = 90;
-    const PROJECT_MAY: ProjectMay =
-        ProjectMay::Set(&["warn_at", "critical_at", "warn_at_tokens", "critical_at_tokens"]);
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&[
+        "warn_at",
+        "critical_at",
+        "warn_at_tokens",
+        "critical_at_tokens",
+        "compaction_near_at",
+    ]);
     const MAY_BLOCK: bool = false;
     const ICON: &str = "\u{f035b}";
     const FORMAT: &[&str] = &[
-        "ctx ($bar )$percent( $tokens)",
-        "ctx ($bar )$percent",
-        "ctx $percent( $tokens)",
+        "ctx ($bar )$percent( $tokens)([,](muted) $compaction)",
+        "ctx ($bar )$percent([,](muted) $compaction)",
+        "ctx $percent( $tokens)([,](muted) $compaction)",
+        "ctx $percent([,](muted) $compaction)",
         "ctx $percent",
     ];
     const VALUES: &[(&str, &str)] = &[
@@ -46,12 +60,18 @@ impl Segment for ContextBarSegment {
             "window",
             "The model's window. It is not what the percentage is of: Claude Code may measure against a smaller one, in which it compacts",
         ),
+        (
+            "until_compaction",
+            "With the plugin: the tokens that are left before Claude Code compacts",
+        ),
+        ("compaction", "The same in words, once it is near: `41k to compaction`"),
         ("over_200k", "`>200k`, when the last response passed 200,000 tokens"),
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let window = &cx.payload().context_window;
-        let tokens = input_tokens(window);
+        // `total_input_tokens` will not do: older clients put the whole session's total there.
+        let tokens = window.current_usage.all_input();
         let over_200k = cx.payload().exceeds_200k_tokens == Some(true);
         let count =
             |tokens, role| Span::new(units::count(tokens), role).with_room(units::COUNT_ROOM);
@@ -64,6 +84,7 @@ impl Segment for ContextBarSegment {
             .set("cached", split.map(|(all, fresh)| count(all - fresh, Role::Muted)))
             .set("window", window.context_window_size.map(|size| Span::muted(units::count(size))))
             .set("over_200k", over_200k.then(|| Span::warn(">200k")));
+        let output = self.with_compaction(output, &cx.payload().plugin);
 
         let Some(percent) = used_percent(cx, tokens) else {
             let unknown = Span::muted(cx.glyphs().unknown());
@@ -86,6 +107,18 @@ impl Segment for ContextBarSegment {
 }
 
 impl ContextBarSegment {
+    fn with_compaction(&self, output: Output, facts: &PluginFacts) -> Output {
+        let Some((left, at)) = facts.until_compaction.zip(facts.compacts_at) else { return output };
+        let is_near = at.saturating_sub(left) as f64 * 100.0 >= self.compaction_near_at * at as f64;
+        let role = if is_near { Role::Warn } else { Role::Muted };
+        let count = Span::new(units::count(left), role).with_room(units::COUNT_ROOM);
+        let words = match left {
+            0 => Value::from(Span::warn("compaction due")),
+            _ => [count.clone(), Span::warn(" to compaction")].into(),
+        };
+        output.set("until_compaction", count).set("compaction", is_near.then_some(words))
+    }
+
     /// `None` until one of the thresholds in tokens is reached.
     fn level_of_tokens(&self, tokens: u64) -> Option<Role> {
         let thresholds =
@@ -95,12 +128,6 @@ impl ContextBarSegment {
             .find(|(at, _)| at.is_some_and(|at| tokens >= at))
             .map(|(_, role)| role)
     }
-}
-
-/// `total_input_tokens` will not do: older clients put the whole session's total there.
-fn input_tokens(window: &ContextWindow) -> Option<u64> {
-    let usage = &window.current_usage;
-    Some(usage.input_tokens? + usage.cache_creation_input_tokens? + usage.cache_read_input_tokens?)
 }
 
 fn used_percent(cx: &Context, tokens: Option<u64>) -> Option<f64> {

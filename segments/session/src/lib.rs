@@ -3,11 +3,13 @@
 mod agent;
 mod clock;
 mod context;
+mod context_parts;
 mod cost;
 mod dir;
 mod duration;
 mod effort;
 mod lines;
+mod loaded;
 mod memory;
 mod model;
 mod output_style;
@@ -23,6 +25,8 @@ mod worktree;
 
 use plimsoll_api::Registry;
 
+const NO_PLUGIN: &str = "the plugin has not reported it: see `plimsoll install --plugin`";
+
 /// Adds this crate's segments.
 pub fn register(registry: &mut Registry) {
     registry
@@ -30,6 +34,7 @@ pub fn register(registry: &mut Registry) {
         .segment::<effort::EffortSegment>()
         .segment::<dir::DirSegment>()
         .segment::<context::ContextBarSegment>()
+        .segment::<context_parts::ContextPartsSegment>()
         .segment::<rate_limits::RateLimitsSegment>()
         .segment::<cost::CostSegment>()
         .segment::<prompt_cache::PromptCacheSegment>()
@@ -44,5 +49,6 @@ pub fn register(registry: &mut Registry) {
         .segment::<output_style::OutputStyleSegment>()
         .segment::<version::VersionSegment>()
         .segment::<profile::ProfileSegment>()
+        .segment::<loaded::LoadedSegment>()
         .segment::<clock::ClockSegment>();
 }

@@ -4,7 +4,7 @@ use plimsoll_api::prelude::*;
 
 use crate::task;
 
-/// In `subagent_row`: how long the subagent has run. Claude Code does not say when one ended, so then it is a dash.
+/// In `subagent_row`: how long the subagent has run. Claude Code does not say when one ended or fell idle, so then it is a dash.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 pub struct TaskElapsedSegment {}
 
@@ -17,7 +17,8 @@ impl Segment for TaskElapsedSegment {
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let Some(start) = cx.field("task.startTime") else { return Ok(None) };
-        let has_ended = matches!(task::text(cx, "status"), Some("completed" | "failed" | "killed"));
+        let has_ended =
+            matches!(task::text(cx, "status"), Some("completed" | "failed" | "killed" | "idle"));
         let now = cx.now().duration_since(UNIX_EPOCH)?;
         let elapsed =
             start.as_u64().and_then(|start| now.checked_sub(Duration::from_millis(start)));

@@ -3,6 +3,7 @@
 //! They are ordinary segments. `plimsoll subagents` runs a theme's `subagent_row` once for each
 //! task, with that task in the payload's `task` field.
 
+mod cost;
 mod description;
 mod elapsed;
 mod kind;
@@ -23,6 +24,7 @@ pub const DEFAULT_ROW: &[&str] = &[
     "task_model",
     "task_tokens",
     "task_trend",
+    "task_cost",
     "task_elapsed",
 ];
 
@@ -35,5 +37,6 @@ pub fn register(registry: &mut Registry) {
         .segment::<model::TaskModelSegment>()
         .segment::<tokens::TaskTokensSegment>()
         .segment::<trend::TaskTrendSegment>()
+        .segment::<cost::TaskCostSegment>()
         .segment::<elapsed::TaskElapsedSegment>();
 }

@@ -13,7 +13,10 @@ impl Segment for TaskStatusSegment {
     const FORMAT: &[&str] = &["$mark"];
     const VALUES: &[(&str, &str)] = &[
         ("mark", "A symbol, or for an unfamiliar status its name"),
-        ("word", "`running`, `done`, `failed` or `stopped`"),
+        (
+            "word",
+            "`running`, `done`, `failed` or `stopped`; with the plugin also `pending`, `waiting` or `idle`",
+        ),
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
@@ -21,6 +24,8 @@ impl Segment for TaskStatusSegment {
         let glyphs = cx.glyphs();
         let (word, mark, role) = match status {
             "running" => (status, glyphs.pick("▸", ">"), Role::Accent),
+            "pending" | "waiting" => (status, glyphs.pick("◦", "o"), Role::Accent),
+            "idle" => (status, glyphs.pick("◦", "o"), Role::Muted),
             "completed" => ("done", glyphs.pick("✓", "+"), Role::Ok),
             "failed" => (status, glyphs.pick("✗", "x"), Role::Critical),
             "killed" => ("stopped", glyphs.pick("■", "-"), Role::Warn),

@@ -117,6 +117,48 @@ lenient_structs! {
         pr: PullRequest,
         /// The main conversation's prompt cache.
         prompt_cache: PromptCache,
+        /// What Plimsoll's plugin adds. It is empty without one that is reporting.
+        plugin: PluginFacts,
+    }
+
+    /// What Claude Code tells a plugin, and no status line.
+    struct PluginFacts {
+        /// The permission mode, such as `default`, `acceptEdits` or `plan`.
+        mode: Option<String>,
+        /// `dark` or `light`, if Claude Code's theme says which.
+        appearance: Option<String>,
+        /// The count of tokens at which the context is compacted, unless that is switched off.
+        compacts_at: Option<u64> = TOKENS,
+        /// How many are left until then.
+        until_compaction: Option<u64> = TOKENS,
+        /// What fills the context.
+        context: ContextParts,
+        /// How many memory files it has.
+        memory_files: Option<u64>,
+        /// How many skills the session has.
+        skills: Option<u64>,
+        /// How many MCP servers are connected.
+        mcp_servers: Option<u64>,
+        /// The names of those that have failed.
+        failed_mcp_servers: Vec<String>,
+    }
+
+    /// The context's tokens by category, as Claude Code estimates them.
+    struct ContextParts {
+        /// The system prompt, the built-in tools and the agents' descriptions.
+        system: Option<u64> = TOKENS,
+        /// MCP tools and instructions.
+        mcp: Option<u64> = TOKENS,
+        /// Memory files.
+        memory: Option<u64> = TOKENS,
+        /// The list of skills.
+        skills: Option<u64> = TOKENS,
+        /// The conversation.
+        messages: Option<u64> = TOKENS,
+        /// What is left.
+        free: Option<u64> = TOKENS,
+        /// What is kept for compaction.
+        reserved: Option<u64> = TOKENS,
     }
 
     /// Something that has only a name.
@@ -291,6 +333,19 @@ lenient_structs! {
     struct MissCause {
         /// Such as `tools_changed` or `ttl_expired_5m`.
         causes: Vec<String>,
+    }
+}
+
+impl Usage {
+    /// Its input, cached or not: how full the context is.
+    pub fn all_input(&self) -> Option<u64> {
+        Some(self.input_tokens? + self.cache_creation_input_tokens? + self.cache_read_input_tokens?)
+    }
+}
+
+impl From<&Json> for ContextWindow {
+    fn from(json: &Json) -> Self {
+        Self::read(json)
     }
 }
 

@@ -43,7 +43,7 @@ impl Elements {
             "context" => return self.context(),
             "usage" => return self.usage(),
             "cost" => return self.cost(),
-            "environment" => return self.environment(),
+            "environment" => return self.environment(draft),
             "sessionName" => (
                 "showSessionName",
                 label("session", "$name").with("when", json!({"field": "session_name"})),
@@ -244,9 +244,18 @@ impl Elements {
             .collect()
     }
 
-    fn environment(&mut self) -> Vec<Part> {
-        let style = self.display.flag("showOutputStyle", false) && !self.is_compact;
-        style.then(|| label("output_style", "style: $name")).into_iter().collect()
+    fn environment(&mut self, draft: &mut Draft) -> Vec<Part> {
+        let mut parts = Vec::new();
+        if self.display.flag("showConfigCounts", false) {
+            parts.push(label("loaded", "$memory memory"));
+            parts.push(label("loaded", "$servers MCPs").named("mcp_servers"));
+            parts.push(Part::new("loaded", "$failed").named("mcp_failed"));
+            draft.lose("the count of hooks");
+        }
+        if self.display.flag("showOutputStyle", false) && !self.is_compact {
+            parts.push(label("output_style", "style: $name"));
+        }
+        parts
     }
 
     pub fn lose_the_rest(mut self, draft: &mut Draft) {

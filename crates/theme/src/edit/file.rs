@@ -36,7 +36,7 @@ impl ThemeFile {
         let left = || format!("{} is left as it is, since it cannot be read", path.display());
         let stored = UserFile::read(path, MAX_FILE_BYTES).with_context(left)?;
         let sources =
-            Sources { presets, user: ThemeSource::File(path.into()), project: None, home };
+            Sources { presets, user: ThemeSource::File(path.into()), home, ..Sources::default() };
         Self::parse(path, &sources, stored.text().unwrap_or(NEW_FILE)).map_err(|error| {
             let cause = sources.layers().unreadable.first().map(ToString::to_string);
             anyhow!("{}:\n{}", left(), cause.unwrap_or_else(|| error.to_string()))
@@ -75,7 +75,8 @@ impl ThemeFile {
 
     pub(super) fn layers_of(&self, text: String) -> Layers {
         let user = ThemeSource::Text(self.path.clone(), text);
-        Sources { presets: self.presets, user, project: None, home: self.home.as_deref() }.layers()
+        Sources { presets: self.presets, user, home: self.home.as_deref(), ..Sources::default() }
+            .layers()
     }
 
     /// The file as it is stored now.
