@@ -304,14 +304,34 @@ fn nothing_that_is_not_understood_goes_unnamed() {
 }
 
 #[test]
+fn a_label_never_stands_before_another_widgets_figure() {
+    for (merge, widget) in [(true, "free-memory"), (false, "free-memory"), (false, "vim-mode")] {
+        let label = json!({"type": "custom-text", "customText": "Other:", "merge": merge});
+        let items = json!([label, {"type": widget}, {"type": "session-cost", "rawValue": true}]);
+        assert!(imported(&line_of(items)).ends_with("\n$0.03"), "{merge} {widget}");
+    }
+}
+
+#[test]
+fn install_says_why_a_line_cannot_be_imported() {
+    let sandbox = with_line("ccstatusline --config \"$CLAUDE_CONFIG_DIR/x.json\"");
+    sandbox.write(".claude/x.json", "{");
+    let told = sandbox.run(&["install"]).stdout;
+    assert!(
+        told.contains("cannot read ccstatusline's ~/.claude/x.json: it is not valid JSON"),
+        "{told}"
+    );
+}
+
+#[test]
 fn text_from_the_file_stays_text() {
     let text = "$id [a](red) \\ \"' \u{1b}[31m\n[x]";
     let label = json!({"type": "custom-text", "customText": text, "merge": true});
     let alone = json!({"type": "custom-text", "customText": text});
     let unknown = json!({"type": "x\nrows = ['cost']\u{1b}[2J"});
-    let items = json!([label, {"type": "model"}, {"type": "separator", "character": "\u{7}$("}, alone, unknown]);
+    let items = json!([unknown, label, {"type": "model"}, {"type": "separator", "character": "\u{7}$("}, alone]);
     let shown = imported(&line_of(items));
-    let plain = r#"$id [a](red) \ "' [31m [x]"#;
+    let plain = r#"$id [a](red) \ "'  [x]"#;
     assert_eq!(shown.lines().last().unwrap(), format!("{plain}Model: Opus 5.6$({plain}"));
     assert!(!shown.contains('\x1b'));
 }
@@ -453,7 +473,8 @@ fn a_damaged_or_unknown_file_is_named_and_changes_nothing() {
     error: cannot import config.json: it has none of the keys of ccstatusline, claude-hud or claude-powerline, or too few
     error: cannot import ccstatusline's config.json: `lines` is not a list
     error: cannot import ccstatusline's config.json: item 1 of line 2 has no `type`
-    error: cannot import ccstatusline's config.json: it shows nothing but the widget `free-memory`, which Plimsoll has no segment for
+    error: cannot import ccstatusline's config.json: the line would be empty
+    # not imported: the widget `free-memory`, which Plimsoll has no segment for
     error: cannot import claude-powerline's config.json: line 1 of `display.lines` has no `segments`
     error: cannot import gone.json: No such file or directory (os error 2)
     ");

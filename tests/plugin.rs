@@ -155,9 +155,7 @@ fn it_is_installed_whole_and_leaves_nothing_behind() {
     {
         let installed =
             sandbox.path(PLUGIN).join(file.strip_prefix(in_repository("plugin")).unwrap());
-        assert!(
-            fs::read_to_string(installed).unwrap().starts_with(&fs::read_to_string(file).unwrap())
-        );
+        assert_eq!(fs::read(installed).unwrap(), fs::read(file).unwrap());
     }
     assert!(!sandbox.read(SETTINGS).contains("subagentStatusLine"));
 
@@ -222,6 +220,25 @@ fn a_folder_of_that_name_or_the_marketplaces_copy_is_left_alone() {
     assert_eq!(sandbox.run(&["install", "--plugin"]).code, Some(0));
     sandbox.run(&["uninstall"]);
     assert_eq!(files_under(&sandbox.path(PLUGIN)), [theirs]);
+}
+
+#[test]
+fn rows_are_not_handed_to_a_plugin_that_is_switched_off() {
+    for name in ["plimsoll@plimsoll", "plimsoll@skills-dir"] {
+        let sandbox = recent_client();
+        sandbox.write(SETTINGS, json!({"enabledPlugins": {name: false}}).to_string());
+        assert!(
+            sandbox
+                .run(&["install", "--plugin"])
+                .stderr
+                .contains(&format!("claude plugin enable {name}"))
+        );
+        sandbox.run(&["install", "--subagents"]);
+        sandbox.run(&["install"]);
+        assert!(
+            sandbox.read(SETTINGS).contains("subagentStatusLine") && !sandbox.path(PLUGIN).exists()
+        );
+    }
 }
 
 #[test]

@@ -4,6 +4,8 @@ import type { EngineInterface, Register, RenderInput } from 'claude-code'
 
 type Engine = EngineInterface
 type RowInput = RenderInput<'AgentRow'>
+/** One run of the program, with the text of each row by its agent's id. */
+type Batch = { key: string; rows: Promise<Map<string, string>>; drawnAt?: number; hasFailed?: boolean }
 
 /** Plimsoll hides the facts once three reports are overdue. */
 const REPORT_EVERY_MS = 5000
@@ -14,12 +16,12 @@ const MEASURE_EVERY_MS = 30000
 const DRAW_TIMEOUT_MS = 2000
 
 const HOW_TO_GET_IT =
-  'The plimsoll program was not found. To get it and set up the line, run `npx plimsoll install`.'
+  'The plimsoll program was not found. To get it and set up the line, run `npx plimsoll install` and start a new session.'
 
 let program: string | undefined
 let measured: { key: string; context: object } | undefined
 let reporting: Promise<void> = Promise.resolve()
-let batch: { key: string; rows: Promise<Map<string, string>>; drawnAt?: number } | undefined
+let batch: Batch | undefined
 let hasActiveRows = false
 
 export const register: Register = on => {
@@ -37,8 +39,8 @@ export const register: Register = on => {
   on('state.set', { plugin: 'engine', key: 'servers' }, ($, e, next) => (report($, true), next(e)))
   on('session.measure', ($, e, next) => (report($, false), next(e)))
   // Either may change the theme, the model or the point of compaction. Neither is read.
-  on('config.set', ($, e, next) => next(e).finally(() => report($, true)))
-  on('command.run', ($, e, next) => next(e).finally(() => report($, true)))
+  on('config.set', ($, e, next) => next(e).finally(() => startAfresh($)))
+  on('command.run', ($, e, next) => next(e).finally(() => startAfresh($)))
 
   on('ui.render', { component: 'AgentRow' }, async ($, e, next) => {
     if (!program || e.surface !== 'terminal') return next(e)
@@ -57,7 +59,15 @@ async function start($: Engine) {
     report($, false)
     // A row whose tokens stand still is not asked for again, but its time goes on.
     if (hasActiveRows) $.ui.invalidate('ui.render')
+    hasActiveRows = false
   })
+}
+
+function startAfresh($: Engine) {
+  report($, true)
+  if (!batch) return
+  batch = undefined
+  reporting = reporting.then(() => $.ui.invalidate('ui.render')).catch(() => {})
 }
 
 /** A program that has changed since it wrote these files writes them again. */
@@ -124,13 +134,15 @@ async function rowsFor($: Engine, e: RowInput) {
   const now = await $.clock.now()
   const key = JSON.stringify([e.props.columns, agents.map(agent => [agent.id, agent.status])])
   hasActiveRows = agents.some(agent => ['pending', 'running', 'waiting'].includes(agent.status))
-  const isOutdated = hasActiveRows && now - (batch?.drawnAt ?? now) > BURST_MS
+  // Rows at rest stay as they were drawn, so that an idle session starts no process.
+  const isOutdated = (hasActiveRows || batch?.hasFailed) && now - (batch?.drawnAt ?? now) > BURST_MS
   if (batch?.key === key && !isOutdated) return batch.rows
 
-  const own: NonNullable<typeof batch> = { key, rows: draw($, agents, e.props.columns) }
+  const own: Batch = { key, rows: draw($, agents, e.props.columns) }
   batch = own
   const rows = await own.rows
   own.drawnAt = await $.clock.now()
+  own.hasFailed = rows.size === 0
   // The columns may have moved in the rows that were not asked for.
   if (agents.length > 1) $.ui.invalidate('ui.render')
   return rows

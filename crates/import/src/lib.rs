@@ -11,7 +11,7 @@ mod source;
 mod tool;
 mod write;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use plimsoll_api::Registry;
 use plimsoll_theme::Preset;
 
@@ -51,9 +51,11 @@ impl Source {
             Content::Config(Tool::Hud, config) => hud::draft(config),
             Content::Config(Tool::Powerline, config) => powerline::draft(config)?,
         };
-        let losses = draft.losses.join("; ");
-        let but = if losses.is_empty() { losses } else { format!(" but {losses}") };
-        anyhow::ensure!(draft.shows_anything(), "it shows nothing{but}");
+        if !draft.shows_anything() {
+            let losses: String =
+                draft.losses.iter().map(|it| format!("\n{NOT_IMPORTED} {it}")).collect();
+            bail!("the line would be empty{losses}");
+        }
         Ok(draft)
     }
 }

@@ -79,9 +79,7 @@ impl Source {
         };
         let invocation = Invocation { words: shlex::split(command).unwrap_or_default(), env, tool };
         let file = match invocation.option("config") {
-            Some(named) => {
-                Some(project.join(expand_home(without_variable(named), folders.home.as_deref())))
-            }
+            Some(named) => Some(config_path(named, folders, project)?),
             None => tool.config_paths(folders, project).into_iter().find(|path| path.exists()),
         };
         let read = |path: &PathBuf| {
@@ -97,7 +95,8 @@ impl Source {
             Tool::Hud => {
                 command.contains("--extra-cmd").then_some("the `--extra-cmd` of its command")
             }
-            _ => (!is_simple(command)).then_some("what else its command runs"),
+            _ => (!is_simple(&command.replace("2>/dev/null", "")))
+                .then_some("what else its command runs"),
         };
         let losses = loss.into_iter().map(String::from).collect();
         Ok(Self { content: Content::Config(tool, config), file, losses })
@@ -153,6 +152,22 @@ impl Invocation<'_> {
             }
         }
     }
+}
+
+/// As the shell would have made it.
+fn config_path(named: String, folders: &Folders, project: &Path) -> Result<PathBuf> {
+    let in_braces =
+        named.strip_prefix("${CLAUDE_CONFIG_DIR").and_then(|rest| rest.split_once("}/"));
+    let in_claudes_folder = named.strip_prefix("$CLAUDE_CONFIG_DIR/").or(in_braces.map(|it| it.1));
+    if let Some((below, claude)) = in_claudes_folder.zip(folders.claude.as_ref()) {
+        return Ok(claude.join(below));
+    }
+    let path = without_variable(named);
+    ensure!(
+        !path.contains('$'),
+        "`--config {path}` has a variable that is not known here: run `plimsoll import FILE`"
+    );
+    Ok(project.join(expand_home(path, folders.home.as_deref())))
 }
 
 fn parse(text: &str) -> Result<Table> {

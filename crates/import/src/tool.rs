@@ -33,10 +33,11 @@ impl Tool {
         let mut parts = word.rsplit(['/', '\\']);
         let file = parts.next().unwrap_or_default();
         let (stem, suffix) = file.split_once(['@', '.']).unwrap_or((file, ""));
-        let is_program = file.contains('@') || ["", "js", "mjs", "cmd", "exe"].contains(&suffix);
+        let is_program =
+            file.contains('@') || ["", "js", "mjs", "ts", "cmd", "exe"].contains(&suffix);
         // What else lies in a folder of that name, such as a wrapper script, is the user's.
         let is_entry_point = matches!(stem, "" | "*" | "index" | "cli");
-        (stem == self.name() && is_program) || (is_entry_point && parts.any(|it| it == self.name()))
+        is_program && (stem == self.name() || (is_entry_point && parts.any(|it| it == self.name())))
     }
 
     /// The one that has most of a file's keys, if that is at least half of them.
@@ -118,7 +119,7 @@ mod tests {
                 Some(Tool::Hud),
             ),
             ("~/.claude/ccstatusline.sh", None),
-            ("bash ~/.config/ccstatusline/wrapper.sh", None),
+            ("bash ~/.config/ccstatusline/index.sh", None),
             ("npx ccstatusline-usage", None),
         ] {
             assert_eq!(Tool::run_by(command), tool, "{command}");

@@ -75,10 +75,19 @@ pub(super) fn offer(
     };
     let is_imported =
         plimsoll_core::read_text(&theme, MAX_FILE_BYTES).is_ok_and(|it| it.starts_with(HEADING));
-    let source = source_of(&line, &settings, call, project)
-        .ok()
-        .filter(|_| !is_imported && call.theme.is_none());
-    let Some(source) = source else { return Ok(None) };
+    if is_imported || call.theme.is_some() {
+        return Ok(None);
+    }
+    let source = match source_of(&line, &settings, call, project) {
+        Ok(source) => source,
+        Err(error) => {
+            let cause = Span::text(format!("{error:#}"));
+            return Ok(Some(format!(
+                "`plimsoll import` cannot keep its look yet: {}.",
+                cause.as_str()
+            )));
+        }
+    };
     match call.ask(&format!("Import {source} as the theme?"))? {
         Some(true) => {
             save_and_show(
@@ -195,7 +204,10 @@ fn tell_of(import: &Import, out: &mut dyn Write) -> Result<()> {
         )?;
     }
     if !import.commands.is_empty() {
-        writeln!(out, "\nThe theme runs, as `command` segments:")?;
+        writeln!(
+            out,
+            "\nThe theme runs, as `command` segments. A preview shows a <stand-in> for each:"
+        )?;
         for command in &import.commands {
             writeln!(out, "  {}", Span::text(command).as_str())?;
         }

@@ -2,7 +2,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use plimsoll_api::process::{self, Limits};
 use plimsoll_claude::install::{Installation, Installed, ensure_readable};
 use plimsoll_claude::lasting::{self, LastingCopy};
@@ -41,7 +41,7 @@ impl InstallArgs {
         let arguments = theme_arguments(call, scope, &project)?;
         ensure_readable(&path)?;
         let rows = self.rows.plan(&path, &project, call)?;
-        let hint = super::import::offer(&path, &project, call)?;
+        let hint = super::import::offer(&path, &project, call).context("nothing is installed")?;
         // The project's settings are shared, and this machine's folders are not.
         let program = if scope == Scope::Project { None } else { Some(program(call, &path)?) };
         let wanted = Installation {

@@ -49,6 +49,10 @@ impl RowArgs {
                 folder: folder.filter(PluginFolder::is_installed),
             });
         }
+        if let Some(command) = plugin::command_to_enable(&settings) {
+            ensure!(!self.plugin, "the plugin is switched off: first run `{command}`");
+            return Ok(RowPlan { setting: RowSetting::Ours, folder: None });
+        }
         if !client_runs_plugin(project, call) {
             ensure!(
                 !self.plugin,

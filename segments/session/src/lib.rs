@@ -25,7 +25,8 @@ mod worktree;
 
 use plimsoll_api::Registry;
 
-const NO_PLUGIN: &str = "the plugin has not reported it: see `plimsoll install --plugin`";
+const NO_PLUGIN: &str =
+    "the plugin has not reported it: it needs `install --plugin`, and a recent Claude Code";
 
 /// Adds this crate's segments.
 pub fn register(registry: &mut Registry) {

@@ -23,12 +23,18 @@ pub fn check_plugin(
     {
         report.note("`subagentStatusLine` will stop working. `plimsoll install` moves its rows to the plugin.");
     }
-    if plugin::is_from_marketplace(settings) {
-        report.ok("The plugin is enabled, from its marketplace.");
-    } else if folder.is_installed() {
-        check_folder(folder, settings, report);
-    } else {
+    let is_from_marketplace = plugin::is_from_marketplace(settings);
+    if !is_from_marketplace && !folder.is_installed() {
         return;
+    }
+    if let Some(command) = plugin::command_to_enable(settings) {
+        return report.note(&format!("The plugin is switched off. `{command}` switches it on."));
+    }
+    if is_from_marketplace {
+        report
+            .ok("The plugin is that of its marketplace, which wins over one that `install` wrote.");
+    } else {
+        check_folder(folder, report);
     }
     match last {
         _ if is_too_old => report.problem(
@@ -45,13 +51,9 @@ pub fn check_plugin(
     }
 }
 
-fn check_folder(folder: &PluginFolder, settings: &Settings, report: &mut Findings) {
+fn check_folder(folder: &PluginFolder, report: &mut Findings) {
     let (path, program) = (folder.path.display(), folder.program());
-    let switch = settings.get("/enabledPlugins/plimsoll@skills-dir");
-    if let Some((_, file)) = switch.filter(|(is_on, _)| **is_on == false) {
-        let problem = format!("`enabledPlugins` in {} turns the plugin off.", file.path.display());
-        report.problem(&problem, "Run `claude plugin enable plimsoll@skills-dir`.");
-    } else if let Some(gone) = program.as_ref().filter(|program| !program.is_file()) {
+    if let Some(gone) = program.as_ref().filter(|program| !program.is_file()) {
         report.problem(
             &format!("The plugin runs {}, which is not found.", gone.display()),
             REINSTALL,

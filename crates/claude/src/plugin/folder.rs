@@ -9,14 +9,12 @@ use plimsoll_core::{Folders, Readers, UserFile, if_present, native, read_text_if
 use serde::{Deserialize, Serialize};
 
 use crate::command::involves_plimsoll;
-use crate::quoting::shell_word;
 use crate::settings::{self, STATUS_LINE};
 
 /// Each file's path in the plugin, and its text.
 pub type PluginFiles = &'static [(&'static str, &'static str)];
 
 const RECORD: &str = "installed.json";
-const SKILL_SUFFIX: &str = "SKILL.md";
 
 /// Where one profile has the plugin, or would.
 pub struct PluginFolder {
@@ -80,10 +78,10 @@ impl PluginFolder {
 
     /// Whether its files are this build's.
     pub fn is_current(&self) -> bool {
-        let has = |(name, text): (&str, String)| {
+        let has = |&(name, text): &(&str, &str)| {
             fs::read_to_string(self.path.join(name)).is_ok_and(|it| it == text)
         };
-        self.texts(&self.record()).is_ok_and(|texts| texts.into_iter().all(has))
+        self.files.iter().all(has)
     }
 
     /// Removes it unless some settings still have the line, and says whether it did. Files that
@@ -113,26 +111,15 @@ impl PluginFolder {
             .unwrap_or_default()
     }
 
-    fn texts(&self, record: &Record) -> Result<Vec<(&'static str, String)>> {
-        let word = record.program.as_deref().map(shell_word).transpose()?;
-        let hint =
-            word.map(|word| format!("\nIf `plimsoll` is not on the PATH, run it as `{word}`.\n"));
-        let text = |&(name, text): &(&'static str, &str)| {
-            let hint = hint.as_deref().filter(|_| name.ends_with(SKILL_SUFFIX));
-            (name, format!("{text}{}", hint.unwrap_or_default()))
-        };
-        Ok(self.files.iter().map(text).collect())
-    }
-
     fn write(&self, mut record: Record) -> Result<bool> {
         record.stamp = record.program.as_deref().and_then(stamp);
         let mut has_changed = false;
         // First the record, so that a folder which is half written is still known as ours.
-        let first = (RECORD, serde_json::to_string_pretty(&record)? + "\n");
-        for (name, text) in [first].into_iter().chain(self.texts(&record)?) {
+        let record = serde_json::to_string_pretty(&record)? + "\n";
+        for (name, text) in [(RECORD, record.as_str())].iter().chain(self.files) {
             let mut file = UserFile::read(&self.path.join(name), u64::MAX)?;
-            if file.stored() != Some(&text) {
-                file.write(&text, Readers::Usual)?;
+            if file.stored() != Some(text) {
+                file.write(text, Readers::Usual)?;
                 has_changed = true;
             }
         }

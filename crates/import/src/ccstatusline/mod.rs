@@ -44,7 +44,7 @@ pub fn draft(config: &Table) -> Result<Draft> {
     for row in widgets_of(&mut options)? {
         let kept = row.into_iter().filter(|widget| !drops_separators || widget.kind != "separator");
         let item = |widget| Item::read(widget, is_minimalist, &mut colors, &mut draft);
-        items.push(kept.filter_map(item).collect());
+        items.push(kept.map(item).collect());
     }
     spacing.arrange(items, &mut draft);
     draft.palette = colors.palette;

@@ -23,6 +23,8 @@ enum Content {
     Separator(Option<String>),
     Text(String),
     Segment(Part),
+    /// A widget that shows nothing here.
+    Missing,
 }
 
 /// How an item holds on to the next.
@@ -34,47 +36,65 @@ enum Merge {
 }
 
 impl Item {
-    /// `None` for one that shows nothing here.
     pub fn read(
         mut widget: Widget,
         is_minimalist: bool,
         colors: &mut Colors,
         draft: &mut Draft,
-    ) -> Option<Self> {
+    ) -> Self {
         widget.is_raw |= is_minimalist;
-        let (content, usual_color) = match widget.kind.as_str() {
-            "flex-separator" => (Content::Fill, ""),
-            "separator" => (Content::Separator(widget.fields.text("character")), ""),
-            "custom-text" => (Content::Text(widget.fields.text("customText")?), "white"),
-            "custom-symbol" => (Content::Text(widget.fields.text("customSymbol")?), "white"),
-            _ => {
-                let Some((part, color)) = widgets::counterpart(&mut widget, draft) else {
-                    draft.lose(format!(
-                        "the widget `{}`, which Plimsoll has no segment for",
-                        widget.kind
-                    ));
-                    return None;
-                };
-                (Content::Segment(part), color)
-            }
-        };
-        if matches!(&content, Content::Segment(part) if part.is_blank()) {
-            return None;
-        }
         let merge = match widget.fields.is("merge", "no-padding") {
             true => Merge::Tight,
             false if widget.fields.flag("merge", false) => Merge::Padded,
             false => Merge::No,
         };
+        let missing =
+            Self { content: Content::Missing, style: String::new(), has_own_color: false, merge };
+        let (content, usual_color) = match widget.kind.as_str() {
+            "flex-separator" => (Content::Fill, ""),
+            "separator" => (Content::Separator(widget.fields.text("character")), ""),
+            "custom-text" => (Content::Text(widget.plain_text("customText", draft)), "white"),
+            "custom-symbol" => (Content::Text(widget.plain_text("customSymbol", draft)), "white"),
+            _ => match widgets::counterpart(&mut widget, draft) {
+                Some((part, _)) if part.is_blank() => return missing,
+                Some((part, color)) => (Content::Segment(part), color),
+                None => {
+                    draft.lose(format!(
+                        "the widget `{}`, which Plimsoll has no segment for",
+                        widget.kind
+                    ));
+                    return missing;
+                }
+            },
+        };
         let has_own_color = widget.fields.has("color") || widget.fields.has("backgroundColor");
         let style = colors.style(&mut widget, usual_color, draft);
         widget.lose_the_rest(draft);
-        Some(Self { content, style, has_own_color, merge })
+        Self { content, style, has_own_color, merge }
     }
 
     fn is_widget(&self) -> bool {
         matches!(self.content, Content::Text(_) | Content::Segment(_))
     }
+}
+
+/// Their labels go too, or they would stand before another's figure.
+fn without_missing(row: Vec<Item>, draft: &mut Draft) -> Vec<Item> {
+    let mut kept: Vec<Item> = Vec::new();
+    for item in row {
+        if !matches!(item.content, Content::Missing) {
+            kept.push(item);
+            continue;
+        }
+        let is_label = |it: &mut Item| matches!(&it.content, Content::Text(text) if it.merge != Merge::No || text.contains(char::is_alphanumeric));
+        while let Some(Item { content: Content::Text(text), .. }) = kept.pop_if(is_label) {
+            draft.lose(format!("the text `{text}`, with the widget after it"));
+        }
+        if let Some(last) = kept.last_mut().filter(|_| item.merge == Merge::No) {
+            last.merge = Merge::No;
+        }
+    }
+    kept
 }
 
 pub struct Spacing {
@@ -121,6 +141,7 @@ impl Spacing {
 
     /// Gives the draft its rows, and the separator that they use most.
     pub fn arrange(&self, rows: Vec<Vec<Item>>, draft: &mut Draft) {
+        let rows: Vec<_> = rows.into_iter().map(|row| without_missing(row, draft)).collect();
         let spaced: Vec<_> = rows.iter().map(|row| self.spaced(row)).collect();
         let gaps =
             spaced.iter().flatten().filter_map(|it| it.gap.as_ref()).filter(|gap| !gap.is_merged);
@@ -164,6 +185,8 @@ impl Spacing {
             let next_widget = row.get(index + 1).filter(|next| next.is_widget());
             let [before, after] = self.padding_of(item, previous, next_widget.is_some());
             let merges = item.merge != Merge::No && next_widget.is_some();
+            let touches_next = !self.has_blocks && !self.has_default_separator();
+            let leads_a_group = touches_next && !previous.is_some_and(Item::is_widget);
             if let Some(gap) =
                 gap.as_mut().filter(|_| previous.is_some_and(|it| it.merge == Merge::No))
             {
@@ -195,7 +218,9 @@ impl Spacing {
                     gap.text += &format!("{before}{text}{after}");
                     continue;
                 }
-                (Content::Text(text), Some(next), gap) if merges || text.trim().is_empty() => {
+                (Content::Text(text), Some(next), gap)
+                    if merges || leads_a_group || text.trim().is_empty() =>
+                {
                     let inner_padding = self.place_padding(before, item, &label, gap);
                     label += &as_label(&format!("{inner_padding}{text}{after}"), item, next);
                     continue;
@@ -203,6 +228,7 @@ impl Spacing {
                 (Content::Text(text), ..) if text.trim().is_empty() => continue,
                 (Content::Text(text), ..) => Part::text(text),
                 (Content::Segment(part), ..) => part.clone(),
+                (Content::Missing, ..) => continue,
             };
             label += &Format::escape(self.place_padding(before, item, &label, gap.as_mut()));
             let (inside, outside) = if self.pads_inside(item) { (after, "") } else { ("", after) };

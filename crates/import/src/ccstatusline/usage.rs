@@ -38,11 +38,14 @@ pub fn counterpart(widget: &mut Widget) -> Option<(Part, &'static str)> {
 
 impl Display {
     fn of(widget: &mut Widget) -> Self {
-        match widget.metadata.text("display").as_deref() {
-            Some("progress") => Self::Progress(32),
-            Some("progress-short") => Self::Progress(16),
-            Some("slider") => Self::Slider,
-            Some("slider-only") => Self::SliderOnly,
+        match widget
+            .metadata
+            .choice("display", &["time", "progress", "progress-short", "slider", "slider-only"])
+        {
+            "progress" => Self::Progress(32),
+            "progress-short" => Self::Progress(16),
+            "slider" => Self::Slider,
+            "slider-only" => Self::SliderOnly,
             _ => Self::Text,
         }
     }

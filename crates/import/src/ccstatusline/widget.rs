@@ -39,6 +39,15 @@ impl Widget {
         (count > 0).then(|| count.try_into().unwrap_or(u8::MAX))
     }
 
+    pub fn plain_text(&mut self, key: &str, draft: &mut Draft) -> String {
+        let text = self.fields.text(key).unwrap_or_default();
+        let plain = anstream::adapter::strip_str(&text).to_string();
+        if text.contains('\x1b') {
+            draft.lose(format!("the escape codes in the text `{plain}`"));
+        }
+        plain
+    }
+
     /// A format.
     pub fn labelled(&self, label: &str, format: &str) -> String {
         if self.is_raw { format.into() } else { Format::escape(label) + format }
@@ -51,7 +60,7 @@ impl Widget {
     }
 
     pub fn lose_the_rest(mut self, draft: &mut Draft) {
-        self.metadata.ignore(HARMLESS_METADATA);
+        HARMLESS_METADATA.split_whitespace().for_each(|key| drop(self.metadata.text(key)));
         let owner = format!(" of the widget `{}`", self.kind);
         self.fields.lose_the_rest_of(&owner, draft);
         self.metadata.lose_the_rest_of(&owner, draft);

@@ -11,7 +11,7 @@ use crate::options::Options;
 /// Its figures for these are estimates of what the host reports, or they only word the same facts.
 const HARMLESS: &str = "autocompactBuffer autoCompactWindow promptCacheTtlSeconds effortFormat \
     toolNameMaxLength modelSource showRoutedCost externalUsageFreshnessMs mergeGroups rightAlign \
-    hourCycle authUserLength customLinePosition environmentThreshold addedDirsLayout";
+    hourCycle authUserLength customLinePosition addedDirsLayout";
 
 pub struct Elements {
     pub display: Options,
@@ -260,6 +260,7 @@ impl Elements {
 
     pub fn lose_the_rest(mut self, draft: &mut Draft) {
         self.display.ignore(HARMLESS);
+        self.display.ignore_defaults(&json!({"environmentThreshold": 0}));
         self.git.ignore_defaults(&json!({"pushWarningThreshold": 0, "pushCriticalThreshold": 0}));
         self.display.lose_the_rest(draft);
         self.git.lose_the_rest(draft);

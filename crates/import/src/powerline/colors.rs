@@ -54,6 +54,9 @@ impl Colors {
             let (text, background) = pair.split_once('/').unwrap_or_default();
             let mut own = own.table(slot);
             let text = color(&mut own, "fg", text, draft);
+            if !has_blocks {
+                own.ignore("bg");
+            }
             let background = color(&mut own, "bg", background, draft);
             let bold = if own.flag("bold", false) { "bold " } else { "" };
             let background = if has_blocks { format!(" bg:{background}") } else { String::new() };
@@ -73,7 +76,7 @@ impl Colors {
 fn color(own: &mut Options, key: &str, usual: &str, draft: &mut Draft) -> String {
     match own.text(key) {
         Some(color) if is_hex_color(&color) => return color.to_lowercase(),
-        Some(other) => draft.lose(format!("the colour `{other}`")),
+        Some(other) => draft.lose(format!("the colour `{other}`: `#{usual}` stands there")),
         None => {}
     }
     format!("#{usual}")

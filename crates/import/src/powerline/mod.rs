@@ -17,7 +17,7 @@ pub fn draft(config: &Table) -> Result<Draft> {
     options.ignore("$schema modelContextLimits");
     let mut display = options.table("display");
     display.ignore("autoWrap");
-    let has_blocks = set_shape(&mut display, &mut draft);
+    let has_blocks = set_shape(&mut display, is_transparent(config), &mut draft);
     match display.choice("colorCompatibility", &["auto", "truecolor", "ansi256", "ansi", "none"]) {
         "ansi256" => draft.set_layout("colors", "256"),
         "ansi" => draft.set_layout("colors", "16"),
@@ -56,11 +56,20 @@ pub fn draft(config: &Table) -> Result<Draft> {
     Ok(draft)
 }
 
+/// Whether its own colours have no background at all.
+fn is_transparent(config: &Table) -> bool {
+    let own = config.get("colors").filter(|_| config.get("theme").is_some_and(|it| it == "custom"));
+    let is_clear = |pair: &Json| pair["bg"] == "transparent" || pair["bg"] == "none";
+    own.and_then(|colors| colors["custom"].as_object())
+        .is_some_and(|all| !all.is_empty() && all.values().all(is_clear))
+}
+
 /// Says whether it has blocks.
-fn set_shape(display: &mut Options, draft: &mut Draft) -> bool {
+fn set_shape(display: &mut Options, is_transparent: bool, draft: &mut Draft) -> bool {
     display.ignore_defaults(&json!({"padding": 1}));
     display.ignore("tui");
     match display.choice("style", &["minimal", "powerline", "capsule", "tui"]) {
+        "minimal" if is_transparent => draft.set_layout("separator", "  "),
         "minimal" => {
             draft.shape_preset = Some("powerline");
             draft.set_layout("block_separator", "");
