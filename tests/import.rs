@@ -32,7 +32,10 @@ fn imported(config: &str) -> String {
     }
     let transcript = fs::read(in_repository("tests/transcripts/foreground.jsonl")).unwrap();
     sandbox.write(".claude/projects/project/session.jsonl", transcript);
-    format!("{theme}\n{}", visible(&sandbox.render(sandbox.payload())))
+    let unlinked = sandbox
+        .write(".config/plimsoll/unlinked.toml", "extends = 'theme.toml'\nlayout.links = false");
+    let payload = sandbox.payload();
+    format!("{theme}\n{}", sandbox.env("PLIMSOLL_THEME", unlinked).render(payload))
 }
 
 fn with_line(command: &str) -> Sandbox {

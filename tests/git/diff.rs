@@ -35,8 +35,8 @@ fn against_the_base_it_is_the_size_of_the_pull_request() {
              seq 3 >>top; git commit -qam mine; seq 4 >>docs/d",
     );
     assert_eq!(repo.line(), "+7 -0");
-    repo.sh("git remote add origin ../origin; git push -q origin topic:refs/heads/release
-             git fetch -q; git remote set-head origin release");
+    repo.sh("git remote add origin ../origin; git update-ref refs/remotes/origin/release topic
+             git remote set-head origin release");
     assert_eq!(repo.line(), "+4 -0");
     repo.sh("git remote remove origin; git branch -qD main");
     assert_eq!(repo.line(), "diff –");

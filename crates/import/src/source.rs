@@ -186,7 +186,9 @@ fn script_command(path: &Path, text: &str) -> Result<Option<String>> {
     let Some(interpreter) = own.or(usual.map(|(_, interpreter)| *interpreter)) else {
         return Ok(None);
     };
+    let on_path =
+        interpreter.strip_prefix("/usr/bin/env ").filter(|rest| !rest.contains(['-', '=']));
     // The kernel would give those words to no shell.
-    let words = shlex::try_join(interpreter.split_whitespace())?;
+    let words = shlex::try_join(on_path.unwrap_or(interpreter).split_whitespace())?;
     Ok(Some(format!("{words} {}", program_word(Some(&std::path::absolute(path)?))?)))
 }

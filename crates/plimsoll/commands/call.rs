@@ -8,8 +8,8 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use plimsoll_claude::Project;
 use plimsoll_claude::command::installed_theme;
 use plimsoll_claude::settings::Settings;
-use plimsoll_core::{Folders, Form, expand_home};
-use plimsoll_layout::{Depth, Painter, escapes};
+use plimsoll_core::{Folders, Form, expand_home, plain_text};
+use plimsoll_layout::escapes;
 use plimsoll_theme::{PROJECT_THEME, Preset, Theme, ThemeFile, ThemeSource};
 
 use crate::render::screen;
@@ -82,9 +82,9 @@ impl Call<'_> {
 
     /// Lines within a report, which has colours only on a terminal.
     pub fn paint(&self, lines: &[Form], theme: &Theme) -> String {
-        let plain = Painter { depth: Depth::None, links: false };
-        let painter = if io::stdout().is_terminal() { screen::painter(theme) } else { plain };
-        lines.iter().map(|line| escapes(line, painter) + "\n").collect()
+        let painter = io::stdout().is_terminal().then(|| screen::painter(theme));
+        let text = |line: &Form| painter.map_or_else(|| plain_text(line), |it| escapes(line, it));
+        lines.iter().map(|line| text(line) + "\n").collect()
     }
 
     /// Asks for yes or no. `None` if nobody is at the terminal.
