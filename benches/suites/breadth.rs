@@ -87,7 +87,7 @@ pub fn run_commands() {
         case("check", "No mistakes"),
         case("explain", "17%"),
         case("doctor", "drew a line"),
-        case("segments", "bar_width"),
+        case("segments", "git_diff"),
         case("schema", "bar_width"),
         case("spend", "$0.03"),
         case("completions bash", "preview"),

@@ -27,6 +27,7 @@ pub fn run_300() {
     let unchanged = default.case("default settings", "!3").at_most(0.85);
     compare("300 files, nothing changed", [baseline(), unchanged]);
     compare("300 files, after one edit", [baseline(), default.after_edit("default settings")]);
+    repository.undo_edit();
     compare("300 files, with no cache", [baseline(), default.cold("!3")]);
 }
 
