@@ -6,7 +6,7 @@
 use std::time::{Duration, Instant};
 
 const ACTIVE_INTERVAL: Duration = Duration::from_secs(30);
-const IDLE_INTERVAL: Duration = Duration::from_secs(300);
+const IDLE_INTERVAL: Duration = Duration::from_secs(600);
 /// A tree counts as active for this long after the last sign of it.
 const AFTERMATH: Duration = Duration::from_secs(120);
 
@@ -48,6 +48,6 @@ mod tests {
             is_due.then(|| schedule.note_sweep(now)).is_some()
         };
         let seconds: Vec<_> = (0..1000).step_by(2).filter(sweeps).collect();
-        assert_eq!(seconds, [32, 64, 96, 128, 430, 732, 800, 832, 864, 896, 928]);
+        assert_eq!(seconds, [32, 64, 96, 128, 730, 800, 832, 864, 896, 928]);
     }
 }
