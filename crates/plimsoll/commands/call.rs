@@ -9,10 +9,12 @@ use plimsoll_claude::Project;
 use plimsoll_claude::command::installed_theme;
 use plimsoll_claude::settings::Settings;
 use plimsoll_core::{Folders, Form, expand_home, plain_text};
+use plimsoll_editor::terminal_columns;
 use plimsoll_layout::escapes;
 use plimsoll_theme::{PROJECT_THEME, Preset, Theme, ThemeFile, ThemeSource};
 
-use crate::render::screen;
+use crate::render::session::Session;
+use crate::render::{Render, screen};
 use crate::{App, presets};
 
 /// What every subcommand is given.
@@ -85,6 +87,13 @@ impl Call<'_> {
         let painter = io::stdout().is_terminal().then(|| screen::painter(theme));
         let text = |line: &Form| painter.map_or_else(|| plain_text(line), |it| escapes(line, it));
         lines.iter().map(|line| text(line) + "\n").collect()
+    }
+
+    /// Prints the sample session in this theme, as wide as the terminal.
+    pub fn show_sample(&mut self, theme: Theme) -> io::Result<()> {
+        let render = Render::new(theme, Session::sample(self.app));
+        let drawing = render.draw_in(terminal_columns());
+        write!(self.out, "{}", self.paint(&drawing.lines, &render.theme))
     }
 
     /// Asks for yes or no. `None` if nobody is at the terminal.

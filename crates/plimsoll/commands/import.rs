@@ -8,14 +8,11 @@ use plimsoll_claude::command::involves_plimsoll;
 use plimsoll_claude::settings::{Scope, Settings};
 use plimsoll_claude::{OtherLine, Project};
 use plimsoll_core::{Readers, UserFile};
-use plimsoll_editor::terminal_columns;
 use plimsoll_import::{HEADING, Import, NOT_IMPORTED, Source};
 use plimsoll_theme::{MAX_FILE_BYTES, ThemeSource};
 
 use super::{Call, current_project};
 use crate::presets;
-use crate::render::Render;
-use crate::render::session::Session;
 
 /// Make a theme of the status line that you have
 ///
@@ -146,9 +143,7 @@ fn save_and_show(
     let kept = save(&path, import)?;
     writeln!(call.out, "Imported {source} into {}:\n", path.display())?;
     let theme = call.app.load_theme(ThemeSource::File(path), None);
-    let render = Render::new(theme, Session::sample(call.app));
-    let drawing = render.draw_in(terminal_columns());
-    write!(call.out, "{}", call.paint(&drawing.lines, &render.theme))?;
+    call.show_sample(theme)?;
     tell_of(import, call.out)?;
     if let Some(kept) = kept {
         writeln!(call.out, "\nThe theme that was there is now {}.", kept.display())?;

@@ -2,13 +2,10 @@ use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, bail};
 use plimsoll_api::Span;
-use plimsoll_editor::terminal_columns;
 use plimsoll_theme::{Layers, Preset, PresetKind, Problem, ThemeFile, ThemeSource};
 
 use super::{Call, table};
 use crate::presets;
-use crate::render::Render;
-use crate::render::session::Session;
 
 /// Switch the theme to these presets, and keep the rest of it
 ///
@@ -67,9 +64,7 @@ impl UseArgs {
         writeln!(call.out, "{} uses {}:\n", file.path.display(), names.join(", "))?;
         let project = super::themed_project();
         let theme = call.app.load_theme(ThemeSource::File(file.path.clone()), project.as_deref());
-        let render = Render::new(theme, Session::sample(call.app));
-        let drawing = render.draw_in(terminal_columns());
-        write!(call.out, "{}", call.paint(&drawing.lines, &render.theme))?;
+        call.show_sample(theme)?;
 
         let layers = call.app.sources(file.source(), project.as_deref()).layers();
         for obstacle in wanted.iter().flat_map(|preset| obstacles(&layers, preset)) {

@@ -18,7 +18,7 @@ pub fn preset(
 ) -> Option<&'static Preset> {
     let colors = || presets.iter().filter(|preset| preset.kind == PresetKind::Colors);
     let find = |name: &str| {
-        let found = colors().find(|preset| preset.name.eq_ignore_ascii_case(name));
+        let found = Preset::find(presets, name).filter(|it| it.kind == PresetKind::Colors);
         found.ok_or_else(|| {
             Problem::unknown("colour preset", name, colors().map(|preset| preset.name))
         })
