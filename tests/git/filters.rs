@@ -66,7 +66,7 @@ mod confined {
     const UNTIL_RELEASED: &str = "until [ -e ~/go ]; do sleep 0.02; done; cat";
 
     fn statuses(pair: &Pair) -> usize {
-        pair.repo.processes().iter().filter(|line| line.contains(" status --porcelain")).count()
+        pair.repo.running(" status --porcelain").len()
     }
 
     #[test]
@@ -99,9 +99,7 @@ mod confined {
         let pair = filtered(UNTIL_RELEASED);
         let mut render = spawn(&mut pair.repo.sandbox.command(BINARY));
         render.stdin.take().unwrap().write_all(pair.repo.payload("project").as_bytes()).unwrap();
-        wait_until("the filter runs", || {
-            pair.repo.processes().iter().any(|it| it.contains("~/go"))
-        });
+        wait_until("the filter runs", || !pair.repo.running("~/go").is_empty());
         render.kill().unwrap();
         render.wait().unwrap();
         wait_until("all have ended", || pair.repo.processes().is_empty());

@@ -11,6 +11,7 @@ mod late;
 #[cfg(target_os = "linux")]
 mod load;
 mod pair;
+mod process;
 pub mod repo;
 mod unusual;
 #[cfg(target_os = "linux")]

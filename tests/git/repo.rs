@@ -4,10 +4,11 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
-use std::{env, fs, mem, thread};
+use std::{env, mem, thread};
 
 use serde_json::json;
 
+use super::process::Process;
 use crate::support::{BINARY, PATIENCE, Run, Sandbox, files_under, wait_until, with_slashes};
 
 const GIT_CONFIG: &str = "\
@@ -71,29 +72,17 @@ impl Repo {
         json!({"workspace": {"current_dir": dir, "project_dir": project}}).to_string()
     }
 
-    /// The ids of the workers that run in this sandbox's cache. There are none without `/proc`.
-    pub fn workers(&self) -> Vec<i32> {
-        let is_ours = |id: &i32| {
-            let arguments = fs::read(format!("/proc/{id}/cmdline")).unwrap_or_default();
-            let dir = fs::read_link(format!("/proc/{id}/cwd")).unwrap_or_default();
-            arguments.ends_with(b"--worker\0") && dir.starts_with(self.sandbox.path(""))
-        };
-        let processes = fs::read_dir("/proc").into_iter().flatten().flatten();
-        processes.filter_map(|it| it.file_name().to_str()?.parse().ok()).filter(is_ours).collect()
+    pub fn processes(&self) -> Vec<Process> {
+        Process::all_in(&self.sandbox)
     }
 
-    /// The command lines of all processes that have this sandbox's home, or guard one that has.
-    #[cfg(target_os = "linux")]
-    pub fn processes(&self) -> Vec<String> {
-        let home = format!("HOME={}\0", self.sandbox.path("").components().as_path().display());
-        let command_line = |process: fs::DirEntry| {
-            let read = |name| fs::read(process.path().join(name)).ok();
-            let dir = fs::read_link(process.path().join("cwd")).ok()?;
-            let is_ours = String::from_utf8_lossy(&read("environ")?).contains(&home)
-                || dir.starts_with(self.sandbox.path(""));
-            Some(String::from_utf8_lossy(&read("cmdline").filter(|_| is_ours)?).replace('\0', " "))
-        };
-        fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(command_line).collect()
+    /// The ids of the processes that have these words in their command line.
+    pub fn running(&self, words: &str) -> Vec<i32> {
+        self.processes().iter().filter(|it| it.runs(words)).map(|it| it.id).collect()
+    }
+
+    pub fn workers(&self) -> Vec<i32> {
+        self.running(" --worker ")
     }
 
     /// Has `git` be this script, in which `$GIT` is the real one.

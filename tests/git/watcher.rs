@@ -44,12 +44,16 @@ fn watch_count(watcher: i32) -> usize {
 
 #[test]
 fn by_default_only_a_large_repository_gets_one() {
-    for (watch, files, expected) in [("auto", 10, 0), ("never", 3000, 0), ("auto", 3000, 1)] {
+    let rendered = |watch: &str, files: usize| {
         let repo = with_watch(watch);
         repo.sh(&format!("seq {files} | xargs touch; git add .; git commit -qm many"));
         assert_eq!(repo.line(), "main");
-        assert_eq!(repo.workers().len(), expected, "{watch} {files}");
-    }
+        repo
+    };
+    assert_eq!(rendered("auto", 10).workers(), [0; 0]);
+    assert_eq!(rendered("never", 3000).workers(), [0; 0]);
+    // A render may end before the kernel has given its worker a command line.
+    rendered("auto", 3000).watcher();
 }
 
 #[test]
