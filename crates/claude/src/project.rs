@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use plimsoll_core::read_text;
+use plimsoll_core::{Folders, read_text};
 
 use crate::platform;
 
@@ -24,6 +24,21 @@ impl Project {
         let git_root = dir.ancestors().find(|folder| folder.join(".git").exists());
         let checkout = git_root.map(|root| main_checkout(root).unwrap_or_else(|| root.to_owned()));
         Self { dir: dir.to_owned(), git_root: git_root.map(Path::to_owned), checkout }
+    }
+
+    /// The project in whose `.claude` folder a file is, unless the file is the user's own.
+    pub fn holding(file: &Path, folders: &Folders) -> Option<Self> {
+        let file = std::path::absolute(file).ok()?;
+        let folder = file.parent().filter(|folder| folder.ends_with(".claude"))?;
+        // Dotfile managers link the user's files to a `.claude` in a repository.
+        let (name, real) = (file.file_name()?, dunce::canonicalize(&file).ok()?);
+        let has_it = |own: PathBuf| dunce::canonicalize(own.join(name)).is_ok_and(|it| it == real);
+        let own_folders =
+            [folders.claude.clone(), folders.home.as_ref().map(|it| it.join(".claude"))];
+        if own_folders.into_iter().flatten().any(has_it) {
+            return None;
+        }
+        Some(Self::at(folder.parent()?))
     }
 
     /// The folder whose `.claude/settings.local.json` wins.

@@ -102,6 +102,11 @@ impl Source {
         Ok(Self { content: Content::Config(tool, config), file, losses })
     }
 
+    /// Whether it is a script that was named by its path.
+    pub fn is_script(&self) -> bool {
+        matches!(self.content, Content::Command(_)) && self.file.is_some()
+    }
+
     pub(crate) fn name(&self) -> &'static str {
         match &self.content {
             Content::Config(tool, _) => tool.name(),

@@ -35,7 +35,14 @@ impl ImportArgs {
         let (folders, project) = (&call.app.folders, current_project()?);
         let settings = Settings::read(folders, Some(&project)).trusted(folders, Some(&project));
         let (source, projects_file) = match &self.file {
-            Some(file) => (Source::in_file(file, folders, &project.dir)?, None),
+            Some(file) => {
+                let holder = Project::holding(file, folders);
+                let source =
+                    Source::in_file(file, folders, &holder.as_ref().unwrap_or(&project).dir)?;
+                // A script is run by its full path, so it is the same one in every project.
+                let is_projects = holder.is_some() && !source.is_script();
+                (source, is_projects.then(|| file.clone()))
+            }
             None => {
                 let line = OtherLine::find(&settings, &folders.common_state())?;
                 let line = line.context("there is no other status line in Claude Code's settings, and none was saved: name a file")?;
