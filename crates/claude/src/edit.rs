@@ -43,9 +43,7 @@ impl Document {
             let tree = CstRootNode::parse(text, &Default::default())?;
             anyhow::Ok(Self { file, json, tree, is_changed: false })
         };
-        open().with_context(|| {
-            format!("{} is left as it is, since it cannot be read", path.display())
-        })
+        open().with_context(|| UserFile::left_alone(path))
     }
 
     /// Whether the file is there yet.

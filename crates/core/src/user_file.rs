@@ -42,6 +42,11 @@ impl UserFile {
         Ok(Self { path: path.to_owned(), stored })
     }
 
+    /// What to say when a file that was to be changed cannot be read or understood.
+    pub fn left_alone(path: &Path) -> String {
+        format!("{} is left as it is, since it cannot be read", path.display())
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }

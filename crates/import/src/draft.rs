@@ -116,9 +116,3 @@ impl Part {
         self.with("format", format)
     }
 }
-
-/// `#rrggbb` or `#rgb`.
-pub fn is_hex_color(word: &str) -> bool {
-    let digits = word.strip_prefix('#').unwrap_or_default();
-    matches!(digits.len(), 3 | 6) && digits.chars().all(|it| it.is_ascii_hexdigit())
-}

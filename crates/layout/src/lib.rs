@@ -18,6 +18,6 @@ pub use color::{Depth, contrast, rgb};
 pub use fit::fit;
 pub use item::{Block, Item, Overflow, Placement, Room, Row};
 pub use paint::{Painter, escapes, paint};
-pub use shape::{Joins, Shape};
+pub use shape::{Joins, Shape, is_solid_on_the_right};
 pub use table::fit_table;
 pub use text::{form_width, shorten, width};

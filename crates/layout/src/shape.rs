@@ -124,7 +124,7 @@ fn mirrored(glyph: &str) -> Option<&'static str> {
 }
 
 /// Whether it belongs to the block after it.
-pub(crate) fn is_solid_on_the_right(glyph: &str) -> bool {
+pub fn is_solid_on_the_right(glyph: &str) -> bool {
     MIRRORED.iter().any(|(_, right)| *right == glyph)
 }
 

@@ -160,8 +160,8 @@ fn save_and_show(
 
 /// Returns where the theme that it replaces is kept.
 fn save(path: &Path, import: &Import) -> Result<Option<PathBuf>> {
-    let left = || format!("{} is left as it is, since it cannot be read", path.display());
-    let mut stored = UserFile::read(path, MAX_FILE_BYTES).with_context(left)?;
+    let mut stored =
+        UserFile::read(path, MAX_FILE_BYTES).with_context(|| UserFile::left_alone(path))?;
     if stored.text() == Some(&import.theme) {
         return Ok(None);
     }

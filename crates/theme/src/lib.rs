@@ -32,7 +32,7 @@ pub use keys::{ColorMode, Common, FILL, Layout, TOP_LEVEL};
 pub use layers::{Layer, Layers};
 pub use loader::{MAX_FILE_BYTES, PROJECT_THEME, Sources, ThemeSource};
 pub use look::{Look, Styled};
-pub use palette::Palette;
+pub use palette::{Palette, is_hex_color};
 pub use placed::Placed;
 pub use preset::{Preset, PresetKind};
 pub use problem::Problem;

@@ -150,6 +150,11 @@ impl Palette {
     }
 }
 
+/// Whether it is `#rrggbb` or `#rgb`.
+pub fn is_hex_color(word: &str) -> bool {
+    word.strip_prefix('#').and_then(hex_color).is_some()
+}
+
 fn hex_color(digits: &str) -> Option<Color> {
     let nibbles: Vec<u8> =
         digits.chars().map(|c| Some(c.to_digit(16)? as u8)).collect::<Option<_>>()?;

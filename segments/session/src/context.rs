@@ -121,12 +121,9 @@ impl ContextBarSegment {
 
     /// `None` until one of the thresholds in tokens is reached.
     fn level_of_tokens(&self, tokens: u64) -> Option<Role> {
-        let thresholds =
-            [(self.critical_at_tokens, Role::Critical), (self.warn_at_tokens, Role::Warn)];
-        thresholds
-            .into_iter()
-            .find(|(at, _)| at.is_some_and(|at| tokens >= at))
-            .map(|(_, role)| role)
+        let [warn_at, critical_at] =
+            [self.warn_at_tokens, self.critical_at_tokens].map(|at| at.map(|at| at as f64));
+        Some(Role::past(tokens as f64, warn_at, critical_at)).filter(|&role| role != Role::Text)
     }
 }
 

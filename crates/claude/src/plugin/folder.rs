@@ -67,8 +67,11 @@ impl PluginFolder {
     }
 
     /// Brings it up to date with this build, if it is installed.
-    pub fn renew(&self) -> Result<bool> {
-        if self.is_installed() { self.write(self.record()) } else { Ok(false) }
+    pub fn renew(&self) -> Result<()> {
+        if self.is_installed() {
+            self.write(self.record())?;
+        }
+        Ok(())
     }
 
     /// The program that it runs, unless it looks for one.

@@ -1,12 +1,12 @@
 //! Ccstatusline's powerline mode.
 
+use plimsoll_layout::is_solid_on_the_right;
+
 use super::colors::{Colors, Level};
 use crate::draft::Draft;
 use crate::options::Options;
 
 const ARROW: &str = "\u{e0b0}";
-/// Plimsoll gives these the colour of the block after them, and all others that of the one before.
-const POINTING_LEFT: [&str; 4] = ["\u{e0b2}", "\u{e0b6}", "\u{e0ba}", "\u{e0be}"];
 
 /// The colours of ccstatusline's themes (MIT): the name, our preset of the same family, and
 /// `text/background` for each block in 16, 256 and all colours.
@@ -67,7 +67,8 @@ pub fn read(mut options: Options, colors: &mut Colors, draft: &mut Draft) -> boo
     set_glyph(&mut options, "endCaps", "end_cap", ARROW, draft);
     let is_inverted =
         options.list("separatorInvertBackground").is_some_and(|it| it.contains(&true.into()));
-    if is_inverted && !POINTING_LEFT.contains(&separator.as_str()) {
+    // Plimsoll inverts those that point left, and no others.
+    if is_inverted && !is_solid_on_the_right(&separator) {
         draft.lose("`powerline.separatorInvertBackground`");
     }
     draft.set_layout("align", options.flag("autoAlign", false));

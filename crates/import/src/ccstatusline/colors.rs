@@ -1,9 +1,10 @@
 //! Ccstatusline's colours, as style words.
 
+use plimsoll_theme::is_hex_color;
 use serde_json::Value as Json;
 
 use super::widget::Widget;
-use crate::draft::{Draft, Table, is_hex_color};
+use crate::draft::{Draft, Table};
 use crate::options::Options;
 
 /// Above sixteen colours, a name is not the terminal's colour but a fixed one of the Tango palette.

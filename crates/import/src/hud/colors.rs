@@ -1,8 +1,9 @@
 //! Claude-hud's colours, as style words.
 
 use plimsoll_api::Span;
+use plimsoll_theme::is_hex_color;
 
-use crate::draft::{Draft, is_hex_color};
+use crate::draft::Draft;
 use crate::options::Options;
 
 const NAMED: [(&str, &str); 8] = [

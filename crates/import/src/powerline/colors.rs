@@ -1,6 +1,8 @@
 //! Claude-powerline's colours, a pair for each segment.
 
-use crate::draft::{Draft, is_hex_color};
+use plimsoll_theme::is_hex_color;
+
+use crate::draft::Draft;
 use crate::options::Options;
 
 /// What the pairs of a theme are for, in order.

@@ -33,7 +33,7 @@ pub struct ThemeFile {
 impl ThemeFile {
     /// Reads it. It is an error if it does not parse.
     pub fn open(path: &Path, presets: &'static [Preset], home: Option<&Path>) -> Result<Self> {
-        let left = || format!("{} is left as it is, since it cannot be read", path.display());
+        let left = || UserFile::left_alone(path);
         let stored = UserFile::read(path, MAX_FILE_BYTES).with_context(left)?;
         let sources =
             Sources { presets, user: ThemeSource::File(path.into()), home, ..Sources::default() };
