@@ -5,7 +5,7 @@ use std::io::Write;
 use insta::assert_snapshot;
 use serde_json::{Value as Json, json};
 
-use crate::support::{BINARY, NOW, Sandbox, in_repository, recording, spawn};
+use crate::support::{BINARY, NOW, Sandbox, in_repository, recording};
 
 #[test]
 fn every_recording_draws_the_hosts_own_values() {
@@ -56,7 +56,7 @@ fn every_recording_draws_the_hosts_own_values() {
 #[test]
 fn input_that_comes_late_is_not_called_empty() {
     let sandbox = Sandbox::new();
-    let mut child = crate::support::spawn(&mut sandbox.command(crate::support::BINARY));
+    let mut child = sandbox.command(crate::support::BINARY).spawn().unwrap();
     let _still_open = child.stdin.take();
     let line = sandbox.finish(child).stdout;
     assert!(line.ends_with("plimsoll: the input did not come in full within 1s\n"), "{line}");
@@ -125,7 +125,7 @@ fn input_that_never_closes_is_drawn() {
     for (input, expected) in
         [(r#"{"model": {"id": "a"}}"#, "a │ ctx –\n"), ("{", "ctx –\nplimsoll:")]
     {
-        let mut child = spawn(&mut sandbox.command(BINARY));
+        let mut child = sandbox.command(BINARY).spawn().unwrap();
         let mut still_open = child.stdin.take().unwrap();
         still_open.write_all(input.as_bytes()).unwrap();
         assert!(sandbox.finish(child).stdout.starts_with(expected));

@@ -191,7 +191,7 @@ fn a_shared_command_works_in_a_teammates_clone() {
     sandbox.place_binary("bin");
     let mut shell = sandbox.shell(&command);
     shell.env("PATH", sandbox.path("bin")).env("CLAUDE_PROJECT_DIR", sandbox.path("clone"));
-    assert_eq!(sandbox.feed(&mut shell, sandbox.payload().to_string()).stdout, "$0.03\n");
+    assert_eq!(sandbox.feed(&mut shell, sandbox.payload().to_string()).to_string(), "$0.03\n");
 
     sandbox.write("mine.toml", "");
     let refused = sandbox.run(&["install", "--project", "--theme=~/mine.toml"]).stderr;

@@ -11,7 +11,7 @@ use std::{env, thread};
 use serde_json::Value as Json;
 
 use crate::git::repo::Repo;
-use crate::support::{BINARY, Sandbox, files_under, in_repository, recording, spawn, wait_until};
+use crate::support::{BINARY, Sandbox, files_under, in_repository, recording, wait_until};
 
 const KILLED: Option<i32> = if cfg!(windows) { Some(1) } else { None };
 const SESSIONS: u64 = 16;
@@ -37,7 +37,7 @@ fn backdate(file: &Path) {
 fn start(command: &mut Command) -> Child {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
-    spawn(command)
+    command.spawn().unwrap()
 }
 
 #[cfg(unix)]

@@ -8,7 +8,7 @@ use std::{fs, thread};
 use insta::assert_snapshot;
 use serde_json::{Value as Json, json};
 
-use crate::support::{BINARY, NOW, Sandbox, in_repository, recording, spawn};
+use crate::support::{BINARY, NOW, Sandbox, in_repository, recording};
 
 const LEDGER: &str = ".local/state/plimsoll/default/spend.jsonl";
 const DAY: u64 = 86_400;
@@ -269,7 +269,7 @@ fn sixteen_sessions_stay_exact_while_their_renders_overlap_and_are_killed() {
         for step in 0..STEPS {
             let mut totals = [1, 2, 3].map(|part| f64::from(step * 3 + part) * 0.01);
             random.shuffle(&mut totals);
-            let mut renders = totals.map(|_| spawn(&mut client.command()));
+            let mut renders = totals.map(|_| client.command().spawn().unwrap());
             for (render, total) in renders.iter_mut().zip(totals) {
                 let payload = client.payload(total, Some("prompt"));
                 let _ = render.stdin.take().unwrap().write_all(payload.as_bytes());

@@ -136,17 +136,26 @@ impl Sandbox {
 
     /// Writes a script that can be run by this name.
     pub fn script(&self, in_home: &str, body: &str) {
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::PermissionsExt;
-            let path = self.write(in_home, format!("#!/bin/sh\n{body}\n"));
-            fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
-        }
-        #[cfg(windows)]
-        {
+        if cfg!(unix) {
+            self.write_program(in_home, format!("#!/bin/sh\n{body}\n"));
+        } else {
             let script = with_slashes(self.write(&format!("{in_home}.sh"), body));
             self.write(&format!("{in_home}.cmd"), format!("@sh \"{script}\" %*\r\n"));
         }
+    }
+
+    /// A child writes it. Opened by this process, it would stay open in any fork that another test
+    /// makes meanwhile, and be too busy to run.
+    pub fn write_program(&self, in_home: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
+        if cfg!(windows) {
+            return self.write(in_home, bytes);
+        }
+        let path = self.path(in_home);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        let mut writer = Command::new("sh");
+        writer.args(["-ec", r#"cat >"$0"; chmod 755 "$0""#]).arg(&path).stdin(Stdio::piped());
+        assert_eq!(self.feed(&mut writer, bytes).code, Some(0));
+        path
     }
 
     /// Puts first on the `PATH` a `claude` that only says this version.
@@ -159,9 +168,8 @@ impl Sandbox {
 
     /// Puts the binary in this folder of the home, and returns its path there.
     pub fn place_binary(&self, folder: &str) -> PathBuf {
-        let path = self.write(&format!("{folder}/plimsoll{}", env::consts::EXE_SUFFIX), "");
-        fs::copy(BINARY, &path).unwrap();
-        path
+        let name = format!("{folder}/plimsoll{}", env::consts::EXE_SUFFIX);
+        self.write_program(&name, fs::read(BINARY).unwrap())
     }
 
     /// Waits until no worker holds a lock in the home.
@@ -185,7 +193,7 @@ impl Sandbox {
 
     /// Runs a command to its end on this input.
     pub fn feed(&self, command: &mut Command, input: impl AsRef<[u8]>) -> Run {
-        let mut child = spawn(command);
+        let mut child = command.spawn().unwrap();
         let _ = child.stdin.take().unwrap().write_all(input.as_ref());
         self.finish(child)
     }
@@ -220,16 +228,6 @@ impl Sandbox {
 /// A path as a shell script takes it on every system.
 pub fn with_slashes(path: impl AsRef<Path>) -> String {
     path.as_ref().to_str().unwrap().replace(std::path::MAIN_SEPARATOR, "/")
-}
-
-/// A program that a test has just written is busy while another test's fork still holds it open.
-pub fn spawn(command: &mut Command) -> Child {
-    loop {
-        match command.spawn() {
-            Err(error) if error.kind() == std::io::ErrorKind::ExecutableFileBusy => {}
-            spawned => return spawned.unwrap(),
-        }
-    }
 }
 
 impl fmt::Display for Run {

@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::json;
 
 use super::session::*;
-use crate::support::{BINARY, spawn};
+use crate::support::BINARY;
 
 const ALL: &[&str] = &["tools", "agents", "todos", "tokens", "compactions", "mode"];
 
@@ -182,7 +182,7 @@ fn renders_that_overlap_and_are_killed_leave_the_totals_exact() {
     for round in 1..=40 {
         let lines = (0..round * 20).rev().take(60).map(|id| response(id, 1));
         session.append(TRANSCRIPT, lines.collect::<String>());
-        let mut renders = [(); 4].map(|()| spawn(&mut session.0.command(BINARY)));
+        let mut renders = [(); 4].map(|()| session.0.command(BINARY).spawn().unwrap());
         for render in &mut renders {
             write!(render.stdin.take().unwrap(), "{}", session.0.payload()).unwrap();
         }

@@ -6,7 +6,6 @@ use std::os::unix::process::CommandExt;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group, test_kill_process};
 
 use super::*;
-use crate::support::spawn;
 
 fn pid(text: &str) -> Pid {
     Pid::from_raw(text.parse().unwrap()).unwrap()
@@ -29,7 +28,7 @@ fn descendants(process: &str) -> Vec<String> {
 fn a_command_outlives_a_render_that_the_host_cancels() {
     let script = format!("echo >> ~/log; {UNTIL_RELEASED}; echo done");
     let sandbox = running(&script, "timeout = '1m'", PATIENT);
-    let mut render = spawn(sandbox.command(BINARY).process_group(0));
+    let mut render = sandbox.command(BINARY).process_group(0).spawn().unwrap();
     write!(render.stdin.take().unwrap(), "{}", sandbox.payload()).unwrap();
     wait_until("it starts", || !log(&sandbox).is_empty());
 

@@ -61,7 +61,7 @@ mod confined {
     use std::io::Write;
 
     use super::*;
-    use crate::support::{BINARY, DEADLINE, spawn, wait_until};
+    use crate::support::{BINARY, DEADLINE, wait_until};
 
     const UNTIL_RELEASED: &str = "until [ -e ~/go ]; do sleep 0.02; done; cat";
 
@@ -97,7 +97,7 @@ mod confined {
     #[test]
     fn nothing_outlives_a_render_that_is_killed() {
         let pair = filtered(UNTIL_RELEASED);
-        let mut render = spawn(&mut pair.repo.sandbox.command(BINARY));
+        let mut render = pair.repo.sandbox.command(BINARY).spawn().unwrap();
         render.stdin.take().unwrap().write_all(pair.repo.payload("project").as_bytes()).unwrap();
         wait_until("the filter runs", || !pair.repo.running("~/go").is_empty());
         render.kill().unwrap();

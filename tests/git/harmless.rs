@@ -3,14 +3,13 @@
 use std::io::Write;
 
 use super::pair::{Pair, contents};
-use crate::support::{BINARY, spawn};
+use crate::support::BINARY;
 
 /// With `~/trap`, a script that leaves a mark and passes its input on.
 fn with_trap() -> Pair {
     let pair = Pair::with_base();
-    pair.repo.sandbox.write("trap", "#!/bin/sh\ntouch ~/sprung\ncat\n");
     // On Windows, git goes by the first line.
-    pair.repo.try_sh("chmod +x ~/trap");
+    pair.repo.sandbox.write_program("trap", "#!/bin/sh\ntouch ~/sprung\ncat\n");
     pair
 }
 
@@ -86,10 +85,10 @@ fn commits_succeed_while_renders_run_and_are_killed() {
     let pair = Pair::with_base();
     let sandbox = &pair.repo.sandbox;
     let commits = "for n in $(seq 30); do echo $n >top; touch src/*; git mv link l; git commit -qam $n; git mv l link; done";
-    let mut committer = spawn(sandbox.command("sh").args(["-ec", commits]));
+    let mut committer = sandbox.command("sh").args(["-ec", commits]).spawn().unwrap();
     let mut random = fastrand::Rng::with_seed(1);
     while committer.try_wait().unwrap().is_none() {
-        let mut render = spawn(&mut sandbox.command(BINARY));
+        let mut render = sandbox.command(BINARY).spawn().unwrap();
         render.stdin.take().unwrap().write_all(pair.repo.payload("project").as_bytes()).unwrap();
         std::thread::sleep(std::time::Duration::from_micros(random.u64(0..15_000)));
         render.kill().unwrap();

@@ -52,7 +52,7 @@ impl Process {
 fn a_fork_is_not_taken_for_a_second_run_of_its_parent() {
     let sandbox = Sandbox::new();
     let script = "exec 3<&0; (read line <&3) & wait; : parent";
-    let mut shell = crate::support::spawn(&mut sandbox.shell(script));
+    let mut shell = sandbox.shell(script).spawn().unwrap();
     crate::support::wait_until("it has forked", || Process::all_in(&sandbox).len() == 2);
     let running = Process::all_in(&sandbox).into_iter().filter(|it| it.runs(": parent"));
     assert_eq!(running.map(|it| it.id as u32).collect::<Vec<_>>(), [shell.id()]);

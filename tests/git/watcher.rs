@@ -11,7 +11,7 @@ use rustix::process::{Pid, Signal, kill_process};
 
 use super::pair::BASE;
 use super::repo::Repo;
-use crate::support::{BINARY, DEADLINE, spawn, wait_until};
+use crate::support::{BINARY, DEADLINE, wait_until};
 
 fn with_watch(watch: &str) -> Repo {
     let options = format!("segments.git_status.watch = '{watch}'");
@@ -59,7 +59,8 @@ fn by_default_only_a_large_repository_gets_one() {
 #[test]
 fn racing_renders_leave_one_with_a_private_socket_and_no_secrets() {
     let repo = with_watch("always").env("ANTHROPIC_API_KEY", "hush");
-    let mut renders: Vec<_> = (0..12).map(|_| spawn(&mut repo.sandbox.command(BINARY))).collect();
+    let mut renders: Vec<_> =
+        (0..12).map(|_| repo.sandbox.command(BINARY).spawn().unwrap()).collect();
     for render in &mut renders {
         render.stdin.take().unwrap().write_all(repo.payload("project/src").as_bytes()).unwrap();
     }
@@ -138,12 +139,11 @@ fn it_exits_when_its_tree_or_socket_goes_or_on_uninstall() {
 #[test]
 fn it_exits_when_the_binary_is_replaced() {
     let repo = with_watch("always");
-    let copy = repo.sandbox.path("plimsoll");
-    fs::copy(BINARY, &copy).unwrap();
+    let copy = repo.sandbox.place_binary("bin");
     assert_eq!(repo.draw(&mut repo.sandbox.command(&copy), "project"), "main");
     repo.watcher();
     assert_eq!(repo.draw(&mut repo.sandbox.command(&copy), "project"), "main");
-    repo.sh("touch ~/new; mv ~/new ~/plimsoll");
+    repo.sh("touch ~/new; mv ~/new ~/bin/plimsoll");
     wait_for_exit(&repo);
 }
 
