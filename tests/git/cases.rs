@@ -52,6 +52,18 @@ cases! {
         "rm both; git add top",
         "mv src/a docs/d",
     ] => "+1 =2";
+    an_ignore_file_that_only_the_index_has: [
+        "echo u >.gitignore; touch u; git add .gitignore; git commit -qm rules",
+        "rm .gitignore",
+        "git update-index --skip-worktree .gitignore",
+    ] => "";
+    #[cfg(unix)]
+    a_tracked_file_that_becomes_a_link_to_its_neighbour: ["rm src/b; ln src/a src/b; echo x >>src/b"] => "!2";
+    #[cfg(unix)]
+    more_changes_than_the_watcher_keeps_names_for: [
+        "echo '*.o' >.gitignore; git add .; git commit -qm rules",
+        "(cd docs; seq 1100 | sed s/$/.o/ | xargs touch); echo x >>src/a",
+    ] => "!1";
     filling_an_empty_folder: ["mkdir -p u/v/w", "touch u/v/w/f", "touch u/f", "rm u/f", "rm u/v/w/f"] => "";
     #[cfg(unix)]
     a_very_deep_folder: ["mkdir -p $(yes d/ | head -400 | tr -d '\\n')", "touch $(yes d/ | head -400 | tr -d '\\n')f"] => "?1";

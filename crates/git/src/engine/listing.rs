@@ -7,9 +7,16 @@ use std::path::Path;
 use super::ignore::Rules;
 use super::record::{PathState, SUBMODULE_MODE};
 use super::settings::{GitSettings, Untracked};
-use super::tree::{Folder, Listing};
+use super::tree::{File, Folder, Listing};
 use crate::location::Location;
 use crate::platform::{self, Found, Kind};
+
+impl File {
+    /// All of it that [`relist`] goes by.
+    pub fn as_listed(&self) -> (&[u8], bool, bool) {
+        (&self.name, self.record.mode == SUBMODULE_MODE, self.record.state == PathState::Skipped)
+    }
+}
 
 /// Lists the folder anew, and gives it a subfolder for each untracked one that matters.
 pub fn relist(

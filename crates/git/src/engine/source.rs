@@ -1,6 +1,6 @@
 //! Where the engine learns which paths may have changed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
@@ -15,11 +15,15 @@ pub trait ChangeSource: Sync {
 
 /// Folders in which something may have changed.
 #[derive(Default)]
-pub struct Suspects(BTreeMap<PathBuf, Reach>);
+pub struct Suspects {
+    folders: BTreeMap<PathBuf, Reach>,
+    /// The files that have been named in each.
+    files: HashMap<PathBuf, BTreeSet<Vec<u8>>>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reach {
-    /// Nothing of its own, but something further down.
+    /// Only files that are named, or something further down.
     Below,
     /// Its own names and files.
     Folder,
@@ -27,31 +31,34 @@ pub enum Reach {
     Tree,
 }
 
-impl FromIterator<(PathBuf, Reach)> for Suspects {
-    fn from_iter<I: IntoIterator<Item = (PathBuf, Reach)>>(folders: I) -> Self {
-        let mut suspects = BTreeMap::new();
-        for (folder, reach) in folders {
-            let widest = suspects.entry(folder).or_insert(reach);
-            *widest = reach.max(*widest);
-        }
-        Self(suspects)
-    }
-}
-
 impl Suspects {
+    pub fn add(&mut self, folder: &Path, reach: Reach) {
+        let widest = self.folders.entry(folder.to_owned()).or_insert(reach);
+        *widest = reach.max(*widest);
+    }
+
+    pub fn add_file(&mut self, folder: &Path, name: &[u8]) {
+        self.add(folder, Reach::Below);
+        self.files.entry(folder.to_owned()).or_default().insert(name.to_vec());
+    }
+
     pub(super) fn count(&self) -> usize {
-        self.0.len()
+        self.folders.len()
+    }
+
+    pub(super) fn files_in(&self, folder: &Path) -> Option<&BTreeSet<Vec<u8>>> {
+        self.files.get(folder)
     }
 
     /// How much of the folder is suspected in its own right, and not as part of a tree above.
     pub(super) fn reach(&self, folder: &Path) -> Option<Reach> {
         // Paths sort part by part, so what is below a folder comes straight after it.
         let from_here = (Bound::Included(folder), Bound::Unbounded);
-        let (next, reach) = self.0.range::<Path, _>(from_here).next()?;
+        let (next, reach) = self.folders.range::<Path, _>(from_here).next()?;
         next.starts_with(folder).then(|| if next == folder { *reach } else { Reach::Below })
     }
 
     pub(super) fn covers(&self, folder: &Path) -> bool {
-        folder.ancestors().any(|above| self.0.get(above) == Some(&Reach::Tree))
+        folder.ancestors().any(|above| self.folders.get(above) == Some(&Reach::Tree))
     }
 }

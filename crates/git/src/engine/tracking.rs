@@ -65,22 +65,24 @@ impl Folder {
         let mut has_same_names = has_same_folders;
         if digest != self.index_digest || !has_same_folders {
             has_same_names &= self.track_files(&files)?;
-            (self.index_digest, self.is_quiet, has_changed) = (digest, false, true);
+            (self.index_digest, self.has_new_entries, has_changed) = (digest, true, true);
         }
         // Tracked folders come first. If the untracked are dropped, the next listing finds them.
         if has_same_names {
             self.folders.extend(old);
         } else {
-            (self.is_tracked, self.stamp) = (true, StatDigest::default());
+            (self.is_tracked, self.is_quiet, self.stamp) = (true, false, StatDigest::default());
         }
         self.tree_id = self.tree_id.filter(|_| !has_changed);
-        self.totals.is_quiet = self.is_quiet && self.folders.iter().all(|it| it.totals.is_quiet);
+        self.totals.is_quiet = self.is_quiet
+            && !self.has_new_entries
+            && self.folders.iter().all(|it| it.totals.is_quiet);
         let below: usize = self.folders.iter().map(|it| it.totals.paths).sum();
         self.totals.paths = 1 + self.files.count() + below;
         Ok(has_changed)
     }
 
-    /// Says whether their names are as before.
+    /// Says whether all that a listing goes by is as before.
     fn track_files(&mut self, mut packed: &[u8]) -> Result<bool> {
         let old = self.files.unpack();
         let by_name: HashMap<_, _> = old.iter().map(|it| (&it.name[..], it)).collect();
@@ -93,7 +95,7 @@ impl Folder {
             files.push(File { name, record, stamp, verdict });
         }
         self.files = Files::pack(&files);
-        Ok(old.iter().map(|it| &it.name).eq(files.iter().map(|it| &it.name)))
+        Ok(old.iter().map(File::as_listed).eq(files.iter().map(File::as_listed)))
     }
 
     /// The place among its folders of a tracked one.

@@ -26,6 +26,8 @@ pub struct Folder {
     pub listing: Listing,
     /// Whether it can be passed over while no change in it is reported.
     pub is_quiet: bool,
+    /// Whether the index has changed the entries of files that the next walk must judge.
+    pub has_new_entries: bool,
     pub totals: Totals,
 }
 

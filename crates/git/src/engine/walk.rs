@@ -22,6 +22,8 @@ const PATHS_PER_THREAD: usize = 500;
 const MANY_SUSPECTS: usize = 20;
 const MAX_THREADS: usize = 8;
 const FILES_PER_TASK: usize = 200;
+const IGNORE_FILE: &[u8] = b".gitignore";
+const ATTRIBUTES_FILE: &[u8] = b".gitattributes";
 /// Enough for the deepest tree that a path can name.
 pub const STACK_BYTES: usize = 32 << 20;
 
@@ -115,15 +117,17 @@ impl Walk<'_> {
             Some(parent) => parent.dir.then(|dir| dir.child(&folder.name))?,
             None => Dir::open(path)?,
         };
+        let is_due = is_due || !self.single_files_suffice(folder, path, &dir)?;
+        folder.has_new_entries = false;
 
         let mut has_new_names = false;
         if is_due {
             has_new_names = folder.stamp.update(&dir.then(Dir::stat_self)?, &self.refresh.dirty)
                 || !self.settings.keeps_folder_times;
             let changed = |file, name| self.has_changed(file, name, &dir, has_new_names);
-            pending.relist |= changed(&mut folder.ignore_file, b".gitignore")?;
+            pending.relist |= changed(&mut folder.ignore_file, IGNORE_FILE)?;
             let had_attributes = folder.attributes_file.is_present;
-            if changed(&mut folder.attributes_file, b".gitattributes")? {
+            if changed(&mut folder.attributes_file, ATTRIBUTES_FILE)? {
                 pending.rejudge = true;
                 if had_attributes || folder.attributes_file.is_present {
                     self.refresh.attributes_changed.set();
@@ -163,6 +167,35 @@ impl Walk<'_> {
         Ok(())
     }
 
+    /// In a quiet folder, looks only at the files that have been named or are still to be judged.
+    /// That will not do if a change could bear on its listing, its rules or its other files.
+    fn single_files_suffice(
+        &self,
+        folder: &mut Folder,
+        path: &Path,
+        dir: &Found<Dir>,
+    ) -> io::Result<bool> {
+        let named = self.refresh.source.suspects().and_then(|suspects| suspects.files_in(path));
+        if named.is_none() && !folder.has_new_entries {
+            return Ok(true);
+        }
+        let mut files = folder.files.unpack();
+        for name in named.into_iter().flatten() {
+            let is_tracked = files.binary_search_by(|file| file.name.cmp(name)).is_ok();
+            if !is_tracked || name == IGNORE_FILE || name == ATTRIBUTES_FILE {
+                return Ok(false);
+            }
+        }
+        let is_suspect = |file: &&mut File| {
+            file.stamp == StatDigest::default() || named.is_some_and(|it| it.contains(&file.name))
+        };
+        let scan = self.scan(files.iter_mut().filter(is_suspect), dir, false)?;
+        if scan.has_changed {
+            folder.files = Files::pack(&files);
+        }
+        Ok(!scan.has_other_links)
+    }
+
     fn has_changed(
         &self,
         file: &mut RuleFile,
@@ -192,8 +225,17 @@ impl Walk<'_> {
                 has_other_links: first.has_other_links || second.has_other_links,
             });
         }
+        self.scan(files.iter_mut(), dir, rejudge)
+    }
+
+    fn scan<'f>(
+        &self,
+        files: impl Iterator<Item = &'f mut File>,
+        dir: &Found<Dir>,
+        rejudge: bool,
+    ) -> io::Result<FileScan> {
         let mut scan = FileScan::default();
-        for file in files.iter_mut().filter(|file| file.record.mode != SUBMODULE_MODE) {
+        for file in files.filter(|file| file.record.mode != SUBMODULE_MODE) {
             self.refresh.check_time()?;
             let found = dir.then(|dir| dir.stat(&file.name))?;
             scan.has_other_links |= found.present().is_some_and(|stat| stat.has_other_links);

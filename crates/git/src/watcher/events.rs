@@ -9,6 +9,8 @@ use rustix::io::Errno;
 
 /// With more than this to look at, a sweep is no slower, and the memory stays bounded.
 const MAX_CHANGES: usize = 10_000;
+/// From here on only a file's folder is noted, so that a build in a few folders forces no sweep.
+const MAX_NAMED_FILES: usize = 1000;
 
 /// What has happened since the last refresh, by watch descriptor.
 #[derive(Default)]
@@ -20,8 +22,10 @@ pub struct Events {
 
 #[derive(PartialEq, Eq, Hash)]
 pub enum FolderChange {
-    /// To a file in the folder.
-    File,
+    /// To the file of this name in the folder.
+    File(Vec<u8>),
+    /// To any of its files.
+    Files,
     /// The subfolder of this name has come, gone or changed its mode.
     Subfolder(Vec<u8>),
     /// The same, of the folder itself.
@@ -54,7 +58,10 @@ impl Events {
                 Some(name) if flags.contains(ReadFlags::ISDIR) => {
                     FolderChange::Subfolder(name.to_bytes().to_vec())
                 }
-                Some(_) => FolderChange::File,
+                Some(name) if self.changes.len() < MAX_NAMED_FILES => {
+                    FolderChange::File(name.to_bytes().to_vec())
+                }
+                Some(_) => FolderChange::Files,
             };
             self.is_incomplete |= flags.intersects(ReadFlags::QUEUE_OVERFLOW | ReadFlags::UNMOUNT)
                 || self.changes.len() >= MAX_CHANGES;

@@ -61,25 +61,25 @@ impl Watches {
 
     /// Where these events happened, or `None` if anything may have changed.
     pub fn suspects(&mut self, events: Events) -> Option<Suspects> {
-        let mut suspects = Vec::new();
+        let mut suspects = Suspects::default();
         for (watch, change) in &events.changes {
             let Some(Watched { path, .. }) = self.folders.get(watch) else { continue };
-            let reach = match change {
-                FolderChange::File => Reach::Folder,
+            match change {
+                FolderChange::File(name) => suspects.add_file(path, name),
+                FolderChange::Files => suspects.add(path, Reach::Folder),
                 FolderChange::Subfolder(name) => {
-                    suspects.push((path.join(path_of(name)), Reach::Tree));
-                    Reach::Folder
+                    suspects.add(path, Reach::Folder);
+                    suspects.add(&path.join(path_of(name)), Reach::Tree);
                 }
-                FolderChange::Itself | FolderChange::Unwatched => Reach::Tree,
-            };
-            suspects.push((path.clone(), reach));
+                FolderChange::Itself | FolderChange::Unwatched => suspects.add(path, Reach::Tree),
+            }
         }
         for (watch, _) in
             events.changes.iter().filter(|(_, change)| *change == FolderChange::Unwatched)
         {
             self.folders.remove(watch);
         }
-        (!events.is_incomplete && !self.is_exhausted).then(|| suspects.into_iter().collect())
+        (!events.is_incomplete && !self.is_exhausted).then_some(suspects)
     }
 
     /// Watches a folder, and says whether that will report every change in it.
