@@ -98,6 +98,52 @@ fn a_file_under_lfs_counts_as_its_pointer() {
 }
 
 #[test]
+fn only_what_lfs_takes_for_a_pointer_counts_as_one() {
+    if !has_lfs() {
+        return;
+    }
+    let pair = Pair::with_base();
+    let pointer = pair.repo.sh(&format!("{LFS}; git show :src/a"));
+    let [version, id, size] = pointer.lines().collect::<Vec<_>>()[..] else { panic!("{pointer}") };
+    for text in [
+        format!("{version}\n<<<<<<< ours\n{id}\n{size}\n=======\n{id}\nsize 1\n>>>>>>> theirs\n"),
+        format!("{pointer}\nmore\n"),
+        format!("{version}\n{size}\n{id}\n"),
+        format!("{version}\n{id}0\n{size}\n"),
+        format!("{version}0\n{id}\n{size}\n"),
+        format!("{version}\n{id}\nsize -1\n"),
+        format!("\n{version}\r\n\n{id}\r\n{size}"),
+        format!("{version}\next-0-own {}\n{id}\n{size}\n", &id[4..]),
+        format!("version http://git-media.io/v/2\n{id}\n{size}\n"),
+    ] {
+        pair.repo.sandbox.write("project/src/a", &text);
+        pair.check(&text);
+    }
+}
+
+#[test]
+fn a_file_that_was_staged_under_other_attributes_counts_as_it_is_on_disk() {
+    let staged = "echo 'top text' >.git/info/attributes; printf 'top\\r\\nb\\r\\n' >top
+        touch -t 202101010000 top; git add top";
+    assert_eq!(last_diff(&[staged]), "diff 1 +1 -0");
+    assert_eq!(last_diff(&[staged, "rm .git/info/attributes"]), "diff 1 +2 -1");
+}
+
+#[test]
+fn a_rename_that_only_the_lfs_filter_could_tell_is_marked_while_a_new_file_is_edited() {
+    if !has_lfs() {
+        return;
+    }
+    let repo = with_row("'git_diff'", "");
+    repo.sh(&format!("{LFS}; git rm -q top; echo 1 >k.log; echo 1 >new; git add .; sleep 0.2"));
+    assert_eq!(repo.line(), "+4 -1");
+    repo.sh("echo 2 >>new");
+    assert!(repo.line().starts_with('~'));
+    repo.sh("git add new");
+    assert_eq!(repo.line(), "+5 -1");
+}
+
+#[test]
 fn a_large_file_is_left_to_git() {
     let steps = [
         "echo '* text=auto' >.gitattributes; seq 900000 >big; git add .; git commit -qm big",

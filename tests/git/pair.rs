@@ -84,20 +84,40 @@ impl Pair {
 
     /// What `git diff --shortstat` says, against `HEAD` and against the merge base.
     pub fn expected_diffs(&self) -> Vec<String> {
-        let answer =
-            |arguments: &[&str]| Some(self.git(arguments)).filter(|run| run.code == Some(0));
-        let names = ["HEAD", "origin/HEAD", "origin/main", "origin/master", "refs/heads/main"];
-        let exists = |name: &&str| answer(&["rev-parse", "-q", "--verify", name]).is_some();
-        if !exists(&names[0]) {
+        if !self.exists("HEAD") {
             return Vec::new();
         }
-        let default = names[1..].iter().copied().find(exists);
-        let base = default.and_then(|default| answer(&["merge-base", default, "HEAD"]));
-        let of_base = match base {
-            Some(base) => self.shortstat(base.stdout.trim(), "diff base"),
+        let of_base = match self.merge_base() {
+            Some(base) => self.shortstat(&base, "diff base"),
             None => Some("diff –".into()),
         };
         self.shortstat("HEAD", "diff").into_iter().chain(of_base).collect()
+    }
+
+    fn exists(&self, name: &str) -> bool {
+        self.git(&["rev-parse", "-q", "--verify", name]).code == Some(0)
+    }
+
+    fn merge_base(&self) -> Option<String> {
+        let names = ["origin/HEAD", "origin/main", "origin/master", "refs/heads/main"];
+        let default = names.into_iter().find(|name| self.exists(name))?;
+        let run = self.git(&["merge-base", default, "HEAD"]);
+        (run.code == Some(0)).then(|| run.stdout.trim().to_owned())
+    }
+
+    /// Whether a drawn diff is rightly marked: a new file under LFS may be a deleted one renamed,
+    /// which git could tell only by running the filter.
+    fn is_rightly_in_doubt(&self, diff: &str) -> bool {
+        let commit = match diff.strip_prefix("~diff ") {
+            Some(rest) if rest.starts_with("base") => self.merge_base().unwrap(),
+            Some(_) => "HEAD".into(),
+            None => return false,
+        };
+        let has = |filter: &str, paths: &str| {
+            let run = self.git_harmlessly(&["diff-index", filter, &commit, "--", paths]);
+            !run.stdout.is_empty()
+        };
+        has("--diff-filter=A", ":(attr:filter=lfs)") && has("--diff-filter=D", ":/")
     }
 
     fn shortstat(&self, commit: &str, label: &str) -> Option<String> {
@@ -107,9 +127,7 @@ impl Pair {
         let home = self.repo.sandbox.path("");
         let lock = home.join(self.dir).join(lock.replacen("~/", home.to_str().unwrap(), 1));
         let is_ours = fs::File::create_new(&lock).is_ok();
-        let storage = format!("lfs.storage={}", self.repo.sandbox.path("lfs").display());
-        let run =
-            self.git(&["-c", &storage, "--no-optional-locks", "diff", "--shortstat", commit, "--"]);
+        let run = self.git_harmlessly(&["diff", "--shortstat", commit, "--"]);
         if is_ours {
             fs::remove_file(lock).unwrap();
         }
@@ -125,8 +143,13 @@ impl Pair {
     }
 
     pub fn git_status(&self) -> Run {
+        self.git_harmlessly(&["status", "--porcelain=v2", "--branch"])
+    }
+
+    /// So that Git LFS stores nothing in the repository.
+    fn git_harmlessly(&self, arguments: &[&str]) -> Run {
         let storage = format!("lfs.storage={}", self.repo.sandbox.path("lfs").display());
-        self.git(&["-c", &storage, "--no-optional-locks", "status", "--porcelain=v2", "--branch"])
+        self.git(&[&["-c", &storage, "--no-optional-locks"], arguments].concat())
     }
 
     pub fn git(&self, arguments: &[&str]) -> Run {
@@ -172,9 +195,16 @@ impl Pair {
     /// Renders, and holds both lines to git's answer, which it returns.
     #[track_caller]
     pub fn check(&self, after: &str) -> String {
-        let drawn =
+        let mut drawn =
             MODES.map(|it| self.status_and_diffs(it, &mut self.repo.sandbox.command(BINARY)));
         let ((expected, printed), diffs) = (self.expected(), self.expected_diffs());
+        for (_, drawn_diffs) in &mut drawn {
+            for (drawn, exact) in drawn_diffs.iter_mut().zip(&diffs) {
+                if self.is_rightly_in_doubt(drawn) {
+                    drawn.clone_from(exact);
+                }
+            }
+        }
         let both = [(); 2].map(|()| (expected.clone(), diffs.clone()));
         assert_eq!(drawn, both, "[sweep, watcher] after {after}\n{printed}");
         expected

@@ -80,7 +80,7 @@ fn arguments(commit: &[u8], changes: &[Change], pairs: bool) -> Result<Vec<OsStr
 
 /// Otherwise the index has all that is needed, and no filter comes into it.
 fn reads_working_tree(changes: &[Change]) -> bool {
-    changes.iter().any(|change| !matches!(change.new, NewSide::Unindexed | NewSide::Indexed(_)))
+    changes.iter().any(|change| !matches!(change.new, NewSide::Unindexed | NewSide::Indexed { .. }))
 }
 
 /// Git lists a binary file by its timestamp, unless it may refresh the index.

@@ -23,6 +23,8 @@ pub struct Difference {
     path: Vec<u8>,
     old: Option<Blob>,
     indexed: Option<Blob>,
+    /// Of the file that was staged. Zero if it is not known.
+    file_size: u32,
     /// Whether it may be conflicted or only meant to be added, so that the index says nothing.
     may_be_open: bool,
 }
@@ -49,7 +51,10 @@ pub enum NewSide {
     Unindexed,
     /// It is in the index, and gone from the working tree.
     Absent,
-    Indexed(Blob),
+    Indexed {
+        blob: Blob,
+        file_size: u32,
+    },
     /// A file that is not as its record, or may not be.
     Working {
         record: IndexRecord,
@@ -93,7 +98,8 @@ pub fn differences(
         staged::compare(backends.repository()?, Some(commit), tree, &mut |path, old, new| {
             let may_be_open = new.is_some_and(|record| record.state.is_open());
             let indexed = new.map(IndexRecord::blob);
-            found.push(Difference { path: path.to_vec(), old, indexed, may_be_open });
+            let file_size = new.map_or(0, |record| record.size);
+            found.push(Difference { path: path.to_vec(), old, indexed, file_size, may_be_open });
         })?;
         anyhow::Ok(found)
     };
@@ -116,7 +122,7 @@ fn differences_by_git(commit: &[u8], backends: &Backends) -> Result<Vec<Differen
         let (old, indexed) = (parse_blob(old_mode, old_id)?, parse_blob(mode, id)?);
         let may_be_open = status == "U" || indexed.id.is_empty_blob();
         let [old, indexed] = [old, indexed].map(|blob| (blob.mode != 0).then_some(blob));
-        Some(Difference { path: path.to_vec(), old, indexed, may_be_open })
+        Some(Difference { path: path.to_vec(), old, indexed, file_size: 0, may_be_open })
     };
     let fields: Vec<_> = printed.split(|&byte| byte == 0).collect();
     fields.as_chunks().0.iter().map(|it| parse(it).context("git's diff cannot be read")).collect()
@@ -132,8 +138,9 @@ pub fn changes(
     let mut sides: BTreeMap<Vec<u8>, (Option<Blob>, NewSide)> = BTreeMap::new();
     let mut files = Vec::new();
     let whole = |path: &[u8]| tree.file(path).map(|file| File { name: path.to_vec(), ..file });
-    for Difference { path, old, indexed, may_be_open } in differences {
-        sides.insert(path.clone(), (*old, indexed.map_or(NewSide::Unindexed, NewSide::Indexed)));
+    for &Difference { ref path, old, indexed, file_size, may_be_open } in differences {
+        let new = indexed.map_or(NewSide::Unindexed, |blob| NewSide::Indexed { blob, file_size });
+        sides.insert(path.clone(), (old, new));
         files.extend(
             may_be_open.then(|| whole(path)).flatten().filter(|it| it.record.state.is_open()),
         );
@@ -181,7 +188,7 @@ pub fn changes(
         (None, NewSide::Unindexed | NewSide::Absent) => false,
         (Some(old), NewSide::Unindexed) => old.mode != SUBMODULE_MODE || !ignores_submodules,
         // It would have been replaced above, were it not ignored.
-        (_, NewSide::Indexed(new)) => new.mode != SUBMODULE_MODE,
+        (_, NewSide::Indexed { blob, .. }) => blob.mode != SUBMODULE_MODE,
         (old, &NewSide::Submodule { commit: id, is_dirty }) => {
             is_dirty || old != Some(Blob { id, mode: SUBMODULE_MODE })
         }

@@ -61,7 +61,7 @@ impl FileDiff<'_> {
         let (settings, driver) = (&self.backends.settings.diff, &self.attributes[0]);
         let new = match self.change.new {
             NewSide::Unindexed | NewSide::Absent => Content::default(),
-            NewSide::Indexed(blob) => self.stored(blob)?,
+            NewSide::Indexed { blob, file_size } => self.staged(blob, file_size)?,
             NewSide::Working { record, .. } => self.working(&record)?,
             NewSide::Submodule { commit, .. } => of_submodule(commit)?,
         };
@@ -100,6 +100,30 @@ impl FileDiff<'_> {
 
     fn is_lfs(&self) -> bool {
         self.filter() == Some(Filter::Lfs)
+    }
+
+    /// Other than by its line endings.
+    fn is_converted(&self) -> bool {
+        let [_, _, ident, encoding, crlf, ..] = &self.attributes;
+        self.filter().is_some()
+            || ident.is_given()
+            || encoding.is_given()
+            || *crlf != Attribute::Unspecified
+    }
+
+    fn converts_line_endings(&self) -> bool {
+        let [.., text, eol] = &self.attributes;
+        let by_default = eol.is_given() || self.backends.settings.diff.converts_line_endings;
+        text.is_given() || (*text == Attribute::Unspecified && by_default)
+    }
+
+    /// Where nothing is converted, git reads the file instead of the blob. The two differ if it was
+    /// staged under other attributes.
+    fn staged(&self, blob: Blob, file_size: u32) -> Result<Content> {
+        let content = self.stored(blob)?;
+        let is_as_file = file_size == 0 || content.bytes.len() == file_size as usize;
+        ensure!(is_as_file || self.is_converted() || self.converts_line_endings(), ONLY_GIT);
+        Ok(content)
     }
 
     fn stored(&self, Blob { id, mode }: Blob) -> Result<Content> {
@@ -141,13 +165,7 @@ impl FileDiff<'_> {
         if self.is_lfs() {
             return Ok(Content { bytes: lfs::cleaned(&path)?, mode });
         }
-        let [_, _, ident, encoding, crlf, ..] = &self.attributes;
-        let is_converted =
-            [ident, encoding].iter().any(|it| it.is_given()) || *crlf != Attribute::Unspecified;
-        ensure!(
-            self.filter().is_none() && !is_converted && stat.size <= MAX_LOADED_BYTES,
-            ONLY_GIT
-        );
+        ensure!(!self.is_converted() && stat.size <= MAX_LOADED_BYTES, ONLY_GIT);
         Ok(Content { bytes: self.with_stored_line_endings(fs::read(&path)?, record)?, mode })
     }
 
@@ -158,9 +176,7 @@ impl FileDiff<'_> {
         record: &IndexRecord,
     ) -> Result<Vec<u8>> {
         let [.., text, eol] = &self.attributes;
-        let by_default = eol.is_given() || self.backends.settings.diff.converts_line_endings;
-        let converts = text.is_given() || (*text == Attribute::Unspecified && by_default);
-        if !converts || !bytes.contains(&b'\r') {
+        if !self.converts_line_endings() || !bytes.contains(&b'\r') {
             return Ok(bytes);
         }
         let is_text = |(index, byte): (usize, &u8)| match byte {
