@@ -122,6 +122,13 @@ fn only_what_lfs_takes_for_a_pointer_counts_as_one() {
 }
 
 #[test]
+fn a_file_is_the_source_of_a_copy_only_while_it_is_changed() {
+    let copied = "git config diff.renames copies; cp src/a copy; echo x >>src/a; git add .";
+    assert_eq!(last_diff(&[copied]), "diff 2 +1 -0");
+    assert_eq!(last_diff(&[copied, "cp copy src/a"]), "diff 1 +100 -0");
+}
+
+#[test]
 fn a_file_that_was_staged_under_other_attributes_counts_as_it_is_on_disk() {
     let staged = "echo 'top text' >.git/info/attributes; printf 'top\\r\\nb\\r\\n' >top
         touch -t 202101010000 top; git add top";

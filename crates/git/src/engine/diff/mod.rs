@@ -17,7 +17,7 @@ use plimsoll_api::Result;
 
 use self::base::Base;
 pub use self::change::SubmoduleState;
-use self::change::{Change, Difference};
+use self::change::{Change, Difference, NewSide};
 pub use self::settings::DiffSettings;
 use self::settings::Renames;
 use super::backends::Backends;
@@ -97,13 +97,15 @@ impl Diff {
                 None => for_git.push(change),
             }
         }
-        let ask_git = |changes, pairs| by_git::count(commit, changes, pairs, index, backends);
-        for (change, counts) in for_git.iter().zip(ask_git(&for_git, false)?) {
+        let by_git = by_git::count(commit, &for_git, false, index, backends)?;
+        for (change, counts) in for_git.iter().zip(by_git) {
             tally.add(change.key(), counts);
         }
         let key = change::key_of_all(&paired);
         if !tally.add_known(key) {
-            tally.add(key, ask_git(&paired, true)?.into_iter().sum());
+            let paired = without_unchanged(paired, index, backends)?;
+            tally
+                .add(key, by_git::count(commit, &paired, true, index, backends)?.into_iter().sum());
         }
         self.counted = tally.counted;
         Ok(tally.total)
@@ -119,6 +121,25 @@ fn by_pairing(changes: Vec<Change>, renames: Renames) -> (Vec<Change>, Vec<Chang
     };
     let may_pair = changes.iter().any(is_source) && changes.iter().any(|it| it.old.is_none());
     changes.into_iter().partition(|it| may_pair && (it.old.is_none() || is_source(it)))
+}
+
+/// Git finds no copies of a file that turns out to be as committed, unless it is kept from
+/// refreshing the index, as it is here.
+fn without_unchanged(
+    changes: Vec<Change>,
+    index: &Index,
+    backends: &Backends,
+) -> Result<Vec<Change>> {
+    let is_edit = |it: &Change| it.old.is_some() && matches!(it.new, NewSide::Working { .. });
+    let (edits, mut kept): (Vec<_>, Vec<_>) = changes.into_iter().partition(is_edit);
+    let counts = lines::count(&edits, index, backends)?;
+    for (edit, counts) in edits.into_iter().zip(counts) {
+        if counts.is_none_or(|counts| counts.files > 0) {
+            kept.push(edit);
+        }
+    }
+    kept.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(kept)
 }
 
 struct Tally {
