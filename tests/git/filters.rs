@@ -25,6 +25,17 @@ fn files_under_lfs_are_judged_by_their_pointers() {
 }
 
 #[test]
+fn so_is_one_that_was_committed_before_lfs_took_it_where_git_has_to_count() {
+    if !has_lfs() {
+        return;
+    }
+    let pair = Pair::with_base();
+    pair.repo.sh(&format!("{LFS}; git config core.unheardOf true"));
+    let tracked = "echo 'top filter=lfs' >.git/info/attributes; touch -t 202101010000 top";
+    assert_eq!(pair.follow(&[tracked]), ["!1"]);
+}
+
+#[test]
 fn that_takes_neither_the_filter_nor_git() {
     if !has_lfs() {
         return;

@@ -119,9 +119,9 @@ fn by_pointer(doubt: &mut DoubtfulFile, settings: &GitSettings) {
     // Opening a pipe would never end.
     let Some(Ok(matches)) = file.is_file().then(|| lfs::matches(&file, record.id)) else { return };
     if matches {
-        doubt.file.verdict = Verdict::MatchesPointer;
+        doubt.file.verdict = Verdict::ByPointer { is_changed: false };
     } else if record.state == PathState::Plain && !git_may_not_look(doubt, settings) {
-        doubt.file.verdict = Verdict::Changed;
+        doubt.file.verdict = Verdict::ByPointer { is_changed: true };
     } else {
         // It has changed, and git needs no filter to say whether it would look.
         doubt.filter = None;

@@ -101,9 +101,9 @@ impl Snapshot {
             self.by_git = None;
         } else if !is_understood || dirty.is_set() {
             let report = backends.report()?;
-            let changed =
-                report.changed.len() - self.tree.pointer_matches_among(&report.changed, b"");
-            self.by_git = Some(TreeCounts { changed, untracked: report.untracked });
+            let mut changed = report.changed.clone();
+            self.tree.correct_by_pointers(&mut changed, b"");
+            self.by_git = Some(TreeCounts { changed: changed.len(), untracked: report.untracked });
         }
         for (submodule, inside) in &mut self.submodules {
             let known = inside.take().unwrap_or_default();

@@ -73,8 +73,10 @@ pub enum Verdict {
     Deleted,
     /// Its metadata cannot tell, and its content is still to be compared.
     Doubtful,
-    /// Clean under Git LFS, though git sees a change without that filter.
-    MatchesPointer,
+    /// Compared as under Git LFS. Without that filter, git may see it otherwise.
+    ByPointer {
+        is_changed: bool,
+    },
     /// Compared without a filter that may not run, or could not.
     Unfiltered {
         is_changed: bool,
@@ -89,7 +91,7 @@ pub struct Totals {
     pub untracked: usize,
     pub has_deletions: bool,
     pub has_doubts: bool,
-    pub has_pointer_matches: bool,
+    pub has_pointer_verdicts: bool,
     pub is_uncertain: bool,
     pub is_unusual: bool,
     pub is_quiet: bool,
@@ -97,7 +99,7 @@ pub struct Totals {
 
 impl Verdict {
     pub fn is_clean(self) -> bool {
-        matches!(self, Self::Clean | Self::MatchesPointer)
+        matches!(self, Self::Clean | Self::ByPointer { is_changed: false })
     }
 }
 
@@ -107,7 +109,10 @@ impl Files {
         for file in files {
             match file.verdict {
                 Verdict::Clean => {}
-                Verdict::MatchesPointer => totals.has_pointer_matches = true,
+                Verdict::ByPointer { is_changed } => {
+                    totals.changed += usize::from(is_changed);
+                    totals.has_pointer_verdicts = true;
+                }
                 Verdict::Changed => totals.changed += 1,
                 Verdict::Deleted => {
                     totals.changed += 1;
@@ -166,20 +171,24 @@ impl Folder {
         }
     }
 
-    /// How many of the files that match their LFS pointers are among these paths. Its own path
-    /// ends in `/`, unless it is empty.
-    pub fn pointer_matches_among(&self, paths: &HashSet<Vec<u8>>, own_path: &[u8]) -> usize {
-        if !self.totals.has_pointer_matches {
-            return 0;
+    /// Corrects the paths that git, without the LFS filter, has found changed. Its own path ends in
+    /// `/`, unless it is empty.
+    pub fn correct_by_pointers(&self, changed: &mut HashSet<Vec<u8>>, own_path: &[u8]) {
+        if !self.totals.has_pointer_verdicts {
+            return;
         }
-        let is_among = |file: &File| {
-            file.verdict == Verdict::MatchesPointer
-                && paths.contains(&[own_path, &file.name].concat())
-        };
-        let below =
-            |it: &Self| it.pointer_matches_among(paths, &[own_path, &it.name, b"/"].concat());
-        let own = self.files.unpack().into_iter().filter(is_among).count();
-        own + self.folders.iter().map(below).sum::<usize>()
+        for file in self.files.unpack() {
+            let Verdict::ByPointer { is_changed } = file.verdict else { continue };
+            let path = [own_path, &file.name].concat();
+            if is_changed {
+                changed.insert(path);
+            } else {
+                changed.remove(&path);
+            }
+        }
+        for below in &self.folders {
+            below.correct_by_pointers(changed, &[own_path, &below.name, b"/"].concat());
+        }
     }
 
     /// Works out its totals from its own files and its subfolders' totals.
@@ -197,7 +206,7 @@ impl Folder {
             totals.untracked += below.untracked;
             totals.has_deletions |= below.has_deletions;
             totals.has_doubts |= below.has_doubts;
-            totals.has_pointer_matches |= below.has_pointer_matches;
+            totals.has_pointer_verdicts |= below.has_pointer_verdicts;
             totals.is_uncertain |= below.is_uncertain;
             totals.is_unusual |= below.is_unusual;
             totals.is_quiet &= below.is_quiet;
