@@ -104,8 +104,8 @@ impl Diff {
         let key = change::key_of_all(&paired);
         if !tally.add_known(key) {
             let paired = without_unchanged(paired, index, backends)?;
-            tally
-                .add(key, by_git::count(commit, &paired, true, index, backends)?.into_iter().sum());
+            let by_git = by_git::count(commit, &paired, true, index, backends)?;
+            tally.add(key, by_git.into_iter().sum());
         }
         self.counted = tally.counted;
         Ok(tally.total)
