@@ -31,6 +31,8 @@ pub enum Reach {
     Tree,
 }
 
+/// Only the watcher has any.
+#[cfg(target_os = "linux")]
 impl Suspects {
     pub fn add(&mut self, folder: &Path, reach: Reach) {
         let widest = self.folders.entry(folder.to_owned()).or_insert(reach);
@@ -41,7 +43,9 @@ impl Suspects {
         self.add(folder, Reach::Below);
         self.files.entry(folder.to_owned()).or_default().insert(name.to_vec());
     }
+}
 
+impl Suspects {
     pub(super) fn count(&self) -> usize {
         self.folders.len()
     }
