@@ -192,7 +192,7 @@ fn renders_that_overlap_and_are_killed_leave_the_totals_exact() {
         }
         let total = (round * 20).to_string();
         for line in renders.map(|render| session.0.finish(render).stdout) {
-            let is_marked = line.is_empty() || line.starts_with(['~', '…']);
+            let is_marked = line.is_empty() || line.starts_with('~') || line == "tokens …\n";
             assert!(is_marked || line.trim() == total, "{line:?} for {total}");
         }
         assert_eq!(session.line(), total);
