@@ -72,7 +72,7 @@ impl Segment for ContextBarSegment {
         let window = &cx.payload().context_window;
         // `total_input_tokens` will not do: older clients put the whole session's total there.
         let tokens = window.current_usage.all_input();
-        let over_200k = cx.payload().exceeds_200k_tokens == Some(true);
+        let over_200k = cx.payload().exceeds_200k_tokens == Some(true) && tokens != Some(0);
         let count =
             |tokens, role| Span::new(units::count(tokens), role).with_room(units::COUNT_ROOM);
         let by_tokens = tokens.and_then(|tokens| self.level_of_tokens(tokens));

@@ -17,6 +17,7 @@ mod pr;
 mod profile;
 mod prompt_cache;
 mod rate_limits;
+mod reading;
 mod repo;
 mod session;
 mod version;

@@ -37,6 +37,10 @@ impl Segment for PromptCacheSegment {
         ("hits", "The word `hits`, while the state is the ratio"),
         ("outlook", "`expires in 4m`, or when cold `next turn resends 68k`"),
         ("ratio", "The share of the session's input that was read from the cache"),
+        (
+            "last_ratio",
+            "Of what the last response had to do with the cache, the share that it read",
+        ),
         ("expires", "How long until it goes cold"),
         ("rewrite", "When cold, how many tokens the next message will write again"),
         ("miss", "The cause of a recent miss"),
@@ -71,13 +75,17 @@ impl PromptCacheSegment {
             };
             Span::new(units::percent(percent), role).with_room(units::PERCENT_ROOM)
         });
-        let output = Output::new().set("ratio", ratio.clone());
+        let usage = &cx.payload().context_window.current_usage;
+        let output = Output::new().set("ratio", ratio.clone()).set("last_ratio", last_ratio(usage));
+        let in_context = usage.all_input().filter(|&tokens| tokens > 0);
 
         let time_left = cache.expires_at.and_then(|time| cx.until(time));
         let has_expired = cache.expires_at.is_some() && time_left.is_none();
         // Each model has a cache of its own, but Claude Code still calls it warm after a switch.
         if cache.warm == Some(false) || has_expired || has_switched_model {
-            let tokens = cache.recache_tokens_if_cold.map(units::count);
+            // After `/rewind` the payload's figure still has the turns that were taken back.
+            let resent = |tokens: u64| units::count(tokens.min(in_context.unwrap_or(tokens)));
+            let tokens = cache.recache_tokens_if_cold.map(resent);
             let rewrite = tokens.as_ref().map(|tokens| {
                 Value::from(Span::muted(format!("rewrites {tokens}"))).or(Span::muted(tokens))
             });
@@ -89,7 +97,12 @@ impl PromptCacheSegment {
             return Some(output.set("state", Span::warn("cold")));
         }
         let hits = ratio.is_some().then_some("hits");
-        let state = ratio.or_else(|| cache.warm.map(|_| Span::ok("warm")))?;
+        let Some(state) = ratio.or_else(|| cache.warm.map(|_| Span::ok("warm"))) else {
+            return Some(output);
+        };
+        // Compaction has replaced the conversation that is in the cache.
+        let is_compacted = in_context.is_none() && cache.recache_tokens_if_cold.is_none();
+        let time_left = time_left.filter(|_| !is_compacted);
         let expires = time_left.filter(|left| left.as_secs() <= MAX_TTL_SECONDS).map(|left| {
             let role = if left.as_secs() < self.warn_seconds { Role::Warn } else { Role::Muted };
             units::ticking(left, role)
@@ -111,6 +124,12 @@ impl PromptCacheSegment {
             (!causes.is_empty()).then(|| Span::warn(format!("last miss: {causes}")).routine());
         Some(Value::from(with_cause).or(Span::warn("just missed").routine()))
     }
+}
+
+fn last_ratio(usage: &payload::Usage) -> Option<Span> {
+    let (read, written) = usage.cache_read_input_tokens.zip(usage.cache_creation_input_tokens)?;
+    let percent = (read + written > 0).then(|| read as f64 * 100.0 / (read + written) as f64)?;
+    Some(Span::text(units::percent(percent)).with_room(units::PERCENT_ROOM))
 }
 
 #[cfg(test)]
@@ -163,6 +182,37 @@ mod tests {
         };
         let states = [("opus", 200), ("haiku", 200), ("opus", 200), ("haiku", 300)];
         assert_eq!(states.map(|(model, left)| state(model, left)), ["90%", "cold", "90%", "90%"]);
+    }
+
+    fn with_context(tokens: u64, cache: plimsoll_api::serde_json::Value) -> Harness {
+        let usage = json!({
+            "input_tokens": 0,
+            "cache_creation_input_tokens": tokens / 4,
+            "cache_read_input_tokens": tokens - tokens / 4,
+        });
+        let payload = json!({"prompt_cache": cache, "context_window": {"current_usage": usage}});
+        Harness::new().payload(payload)
+    }
+
+    #[test]
+    fn after_compaction_the_cache_has_no_time() {
+        let cache = json!({"warm": true, "hit_ratio": 0.98, "expires_at": NOW + 299});
+        let shown = |tokens| {
+            let format = ["$state( $expires)( $last_ratio)"];
+            with_context(tokens, cache.clone()).format(&PromptCacheSegment::default(), &format)
+        };
+        assert_eq!(shown(20_000), ["98% 4m 75%"]);
+        assert_eq!(shown(0), ["98%"]);
+    }
+
+    #[test]
+    fn after_a_rewind_a_cold_cache_resends_only_what_is_left() {
+        let rewound =
+            with_context(20_000, json!({"warm": false, "recache_tokens_if_cold": 90_000}));
+        assert_eq!(
+            rewound.format(&PromptCacheSegment::default(), &["$rewrite"])[0],
+            "rewrites 20k"
+        );
     }
 
     #[test]

@@ -7,6 +7,7 @@ use plimsoll_api::prelude::*;
 
 use crate::clock::TimeFormat;
 use crate::memory::Memory;
+use crate::reading::Reading;
 
 /// How much of each usage limit is gone, when it resets, and whether it will run out before then.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -72,7 +73,7 @@ impl Segment for RateLimitsSegment {
         let Some(own) = self.output(cx, &Memory::default()) else { return Ok(None) };
         cx.stand_in(own.clone().stale(true));
         let memory = Memory::of(cx);
-        Ok(if memory.newer_percentages.is_empty() { Some(own) } else { self.output(cx, &memory) })
+        Ok(if memory.newer_reading.is_none() { Some(own) } else { self.output(cx, &memory) })
     }
 
     fn validate(&self) -> Result<()> {
@@ -133,8 +134,9 @@ impl RateLimitsSegment {
         }
         let limit = |(name, window): (&str, &LimitWindow)| {
             let mut window = window.clone();
-            if let Some(&newer) = memory.newer_percentages.get(name) {
-                (window.used_percentage, window.used_usd) = (Some(newer), None);
+            let mut newer = memory.newer_reading.iter().flat_map(Reading::windows);
+            if let Some((_, newer)) = newer.find(|(other, _)| *other == name) {
+                window.used_percentage = Some(newer.used);
             }
             self.limit(cx, name, &window)
         };
