@@ -10,7 +10,8 @@ use plimsoll_api::{Job, Store};
 use crate::ledger::LEDGER;
 use crate::tally::Tally;
 
-const NAME: &str = "spend-tally";
+/// The number goes up whenever the same ledger comes to be added up differently.
+const NAME: &str = "spend-tally-2";
 
 /// More than this is left to a job.
 const MOST_BYTES_IN_RENDER: u64 = 1 << 20;

@@ -67,6 +67,13 @@ impl<'a> LedgerEntry<'a> {
         self.version >= 2
     }
 
+    /// Whether the session has had replies in this run that its total leaves out. 0.2.0 also wrote
+    /// `missing` before the first prompt of a session that had only inherited a conversation.
+    pub fn has_unpriced_replies(&self) -> bool {
+        // A client that sends no process id never says that it was prompted either.
+        self.doubt == Some(CostDoubt::Missing) && (self.is_prompted || self.process == 0)
+    }
+
     /// The line break comes first, so that a line which a full disk cut short spoils no other.
     pub fn to_line(self) -> serde_json::Result<Vec<u8>> {
         let Self { version, day, time, session, process, previous, total, age, is_prompted, doubt } =

@@ -155,7 +155,7 @@ impl Tally {
         let growth = self.runs.take_in(entry);
         let growth = Spent {
             amount: growth.amount,
-            is_lower_bound: growth.has_gap || entry.doubt == Some(CostDoubt::Missing),
+            is_lower_bound: growth.has_gap || entry.has_unpriced_replies(),
             is_guess: growth.amount > Micros(0) && entry.doubt == Some(CostDoubt::Guessed),
         };
         if growth == Spent::default() {

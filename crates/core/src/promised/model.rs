@@ -64,9 +64,12 @@ impl Payload {
     }
 
     fn has_had_replies(&self) -> bool {
+        // After `/branch` or a crash the context has tokens, though the totals start from nothing.
+        if let Some(waited) = self.cost.total_api_duration_ms {
+            return waited > 0;
+        }
         let (window, usage) = (&self.context_window, &self.context_window.current_usage);
         let signs = [
-            self.cost.total_api_duration_ms,
             window.total_input_tokens,
             window.total_output_tokens,
             usage.input_tokens,
