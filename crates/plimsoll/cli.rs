@@ -103,7 +103,9 @@ fn dispatch(call: &mut Call) -> Result<ExitCode> {
     }
     let matches = command_line().get_matches();
     let cli = Cli::from_arg_matches(&matches)?;
-    let call = &mut Call { app: call.app, theme: theme_argument(&matches), out: call.out };
+    // The classic Windows console shows escapes as text unless it is told otherwise.
+    let out = &mut anstream::AutoStream::always(io::stdout());
+    let call = &mut Call { app: call.app, theme: theme_argument(&matches), out };
     let Some(command) = cli.command else { return status_line::run(call) };
     let is_about_the_copy = matches!(command, CliCommand::Install(_) | CliCommand::Uninstall(_));
     if let Some(copy) = call.app.copy_with_crates().filter(|_| !is_about_the_copy) {

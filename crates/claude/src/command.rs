@@ -158,7 +158,7 @@ pub fn is_this_program(file: &Path) -> bool {
 }
 
 /// Goes by the word as typed, so that a path in backslashes is recognised and can be put right.
-fn is_our_name(word: &str) -> bool {
+pub(crate) fn is_our_name(word: &str) -> bool {
     let name = word.trim_matches(['"', '\'']).rsplit(['/', '\\']).next().unwrap_or(word);
     name.strip_suffix(".exe").unwrap_or(name) == NAME
 }

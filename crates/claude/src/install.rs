@@ -17,6 +17,10 @@ const HIDE_VIM: &str = "hideVimModeIndicator";
 /// Without this, an idle session never draws again and its countdowns stand still.
 const REFRESH_SECONDS: u64 = 2;
 
+/// On Windows each refresh starts Git Bash and `taskkill`. Done every few seconds, that is known to
+/// leave suspended processes behind, and to break Bash until a restart.
+pub(crate) const WINDOWS_REFRESH_SECONDS: u64 = 30;
+
 /// What is to be written.
 pub struct Installation {
     /// The program, as a word for the shell.
@@ -56,7 +60,7 @@ impl Installation {
     pub fn write(&self, path: &Path, scope: Scope, state: &Store) -> Result<Option<Installed>> {
         edit_settings(path, |mut document| {
             let mut previous = Previous::load(state, path)?;
-            let has_replaced_a_line = self.apply(&mut document, &mut previous);
+            let has_replaced_a_line = self.apply(&mut document, &mut previous, scope);
             if !document.is_changed() {
                 return Ok(None);
             }
@@ -69,7 +73,7 @@ impl Installation {
     }
 
     /// Says whether someone else's line was replaced.
-    fn apply(&self, document: &mut Document, previous: &mut Previous) -> bool {
+    fn apply(&self, document: &mut Document, previous: &mut Previous, scope: Scope) -> bool {
         let old = document.get(STATUS_LINE).cloned().unwrap_or_default();
         let installed = old["command"].as_str().and_then(OurCommand::parse);
         if installed.is_none() {
@@ -83,8 +87,14 @@ impl Installation {
         let mut entry = old.as_object().cloned().unwrap_or_default();
         entry.insert("type".into(), "command".into());
         entry.insert("command".into(), command.as_str().into());
-        if installed.is_none() || old["refreshInterval"].as_f64() < Some(1.0) {
-            entry.insert("refreshInterval".into(), REFRESH_SECONDS.into());
+        let interval = &old["refreshInterval"];
+        let is_users =
+            installed.is_some() && interval.as_f64() >= Some(1.0) && *interval != REFRESH_SECONDS;
+        if !is_users {
+            // A project's shared settings reach every system.
+            let may_be_on_windows = cfg!(windows) || scope == Scope::Project;
+            let seconds = if may_be_on_windows { WINDOWS_REFRESH_SECONDS } else { REFRESH_SECONDS };
+            entry.insert("refreshInterval".into(), seconds.into());
         }
         set_vim_indicator(&mut entry, self.shows_vim, previous);
         document.set(STATUS_LINE, &entry.into());

@@ -11,8 +11,11 @@ use plimsoll_core::{
     Folders, Readers, UserFile, create_user_dir, executable, if_present, read_text_if_present,
 };
 
-use crate::command::{is_this_program, this_program_on_path};
-use crate::quoting::shell_word;
+use crate::Project;
+use crate::command::{OurCommand, is_this_program, this_program_on_path};
+use crate::plugin::FROM_MARKETPLACE;
+use crate::script::{files_named, leads_to_plimsoll};
+use crate::settings::{self, STATUS_LINE, SUBAGENT_LINE, Settings};
 
 /// Files that mark a folder as a cache, or as one Python environment's.
 const PASSING_MARKS: [&str; 2] = ["CACHEDIR.TAG", "pyvenv.cfg"];
@@ -30,16 +33,24 @@ pub fn own_path(folders: &Folders) -> Option<PathBuf> {
 }
 
 fn lasts(program: &Path, home: Option<&Path>) -> bool {
-    let is_home = |folder: &Path| home.is_some_and(|home| paths::are_same(home, folder));
-    let temporary = [env::temp_dir(), "/tmp".into(), "/private/tmp".into()];
+    // On a Mac the temporary folders are behind links.
+    let real = |path: &Path| dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let is = |folder: &Path, other: &Path| paths::are_same(&real(folder), &real(other));
+    let is_within = |file: &Path, is_such: &dyn Fn(&Path) -> bool| {
+        let is_below_home = |folder: &&Path| !home.is_some_and(|home| is(folder, home));
+        file.ancestors().skip(1).take_while(is_below_home).any(is_such)
+    };
+    let is_temporary =
+        |folder: &Path| is(folder, &env::temp_dir()) || is(folder, Path::new("/tmp"));
     let is_passing = |folder: &Path| {
         let name = folder.file_name().unwrap_or_default().to_string_lossy();
         name == "node_modules"
             || has_version(&name)
-            || temporary.iter().any(|it| paths::are_same(it, folder))
+            || is_temporary(folder)
             || PASSING_MARKS.iter().any(|mark| folder.join(mark).exists())
     };
-    !program.ancestors().skip(1).take_while(|folder| !is_home(folder)).any(is_passing)
+    // A package manager keeps its link right, but nobody does so for one to a temporary file.
+    !is_within(program, &is_passing) && !is_within(&real(program), &is_temporary)
 }
 
 /// As the folders of version managers and of Homebrew's cellar have.
@@ -84,24 +95,43 @@ impl LastingCopy {
         list.write(&serde_json::to_string(&users)?, Readers::Owner)
     }
 
-    /// Removes it unless some settings still name it, and says whether it did.
-    pub fn remove_if_unused(&self) -> Result<bool> {
+    /// Removes it unless some settings may still run it, and says whether it did.
+    pub fn remove_if_unused(&self, folders: &Folders, project: &Project) -> Result<bool> {
         if !self.path.exists() {
             return Ok(false);
         }
-        let in_json = serde_json::to_string(&shell_word(&self.path)?)?;
-        let names_it = |settings: &PathBuf| match read_text_if_present(settings, u64::MAX) {
-            Ok(text) => text.is_some_and(|text| text.contains(in_json.trim_matches('"'))),
-            Err(_) => true,
-        };
-        if self.users().iter().any(names_it) {
+        let mut files = self.users().into_iter().chain(settings::known_files(folders, project));
+        if files.any(|file| self.may_be_run_by(&file, folders)) {
             return Ok(false);
         }
-        if_present(fs::remove_dir_all(&self.folder)).with_context(|| {
-            format!("cannot remove {}, which nothing needs any more", self.folder.display())
-        })?;
-        let _ = self.folder.parent().map(fs::remove_dir);
+        for file in [&self.path, &self.folder.join(USERS_FILE)] {
+            if_present(fs::remove_file(file)).with_context(|| {
+                format!("cannot remove {}, which nothing needs any more", file.display())
+            })?;
+        }
+        self.folder.ancestors().take(2).for_each(|folder| drop(fs::remove_dir(folder)));
         Ok(true)
+    }
+
+    /// Settings that cannot be read may, and so may a command that is not understood.
+    fn may_be_run_by(&self, file: &Path, folders: &Folders) -> bool {
+        let Ok(text) = read_text_if_present(file, u64::MAX) else { return true };
+        let Some(text) = text else { return false };
+        let Ok(json) = settings::parse(&text) else { return true };
+        let project = file.ancestors().nth(2).unwrap_or(file);
+        let is_it =
+            |other: &Path| dunce::canonicalize(other).ok() == dunce::canonicalize(&self.path).ok();
+        let may_run_it = |command: &str| match OurCommand::parse(command) {
+            Some(ours) => ours.locate(&Settings::default(), folders).is_none_or(|it| is_it(&it)),
+            None => {
+                leads_to_plimsoll(command, folders, project)
+                    || files_named(command, folders, project).iter().any(|it| is_it(it))
+            }
+        };
+        let commands = [STATUS_LINE, SUBAGENT_LINE].map(|key| json[key]["command"].as_str());
+        // Hooks can name it too, and the marketplace's plugin looks for it.
+        ["plimsoll/bin", FROM_MARKETPLACE].iter().any(|sign| text.contains(sign))
+            || commands.into_iter().flatten().any(may_run_it)
     }
 
     fn users(&self) -> BTreeSet<PathBuf> {

@@ -12,6 +12,7 @@ pub mod plugin;
 mod previous;
 mod project;
 mod quoting;
+pub mod script;
 pub mod session;
 pub mod settings;
 pub mod transcript;

@@ -36,6 +36,10 @@ const WANTED: [&str; 7] = [
     "allowManagedHooksOnly",
 ];
 
+/// The keys by which managed settings, and no others, keep a plugin from loading.
+const PLUGIN_POLICY: [&str; 3] =
+    ["strictKnownMarketplaces", "blockedMarketplaces", "pluginConfigs"];
+
 /// A JSON pointer, a test of the value there, and what passes it.
 type TypeRule = (&'static str, fn(&Json) -> bool, &'static str);
 
@@ -178,7 +182,7 @@ impl SettingsFile {
     fn read(scope: Scope, path: PathBuf) -> Option<Self> {
         let flawed = |flaw| (Json::Null, vec![flaw]);
         let (values, flaws) = match read_text_if_present(&path, MAX_BYTES) {
-            Ok(text) => match parse(&text?) {
+            Ok(text) => match parse_as(scope, &text?) {
                 Ok(values) => check_types(values, scope),
                 Err(error) => flawed(Flaw::FileSkipped(format!("{error:#}"))),
             },
@@ -189,6 +193,20 @@ impl SettingsFile {
         };
         Some(Self { scope, path, values, flaws })
     }
+}
+
+/// Every settings file that may be in use, existing or not: this profile's in each project that it
+/// has been in, and the user's of the usual profile.
+pub(crate) fn known_files(folders: &Folders, here: &Project) -> Vec<PathBuf> {
+    let mut files = [Scope::Managed, Scope::User].map(|it| it.paths(folders, None)).concat();
+    let others = trust::known_projects(folders).into_iter().chain(folders.home.clone());
+    let others: Vec<_> = others.map(|dir| Project::at(&dir)).collect();
+    for project in others.iter().chain([here]) {
+        files.extend(
+            [Scope::Local, Scope::Project].map(|it| it.paths(folders, Some(project))).concat(),
+        );
+    }
+    files
 }
 
 /// The drop-in files, of which the last by name wins, and then the main one.
@@ -204,9 +222,14 @@ fn managed_files(folder: &Path) -> Vec<PathBuf> {
 
 /// Parses strictly, as Claude Code does, and keeps the wanted keys. The error names the line.
 pub(crate) fn parse(text: &str) -> Result<Json> {
+    parse_as(Scope::User, text)
+}
+
+fn parse_as(scope: Scope, text: &str) -> Result<Json> {
     let text = if text.trim().is_empty() { "{}" } else { text };
     let mut parser = serde_json::Deserializer::from_str(text);
-    let parsed = parser.deserialize_map(WantedKeys).and_then(|json| parser.end().map(|()| json));
+    let parsed =
+        parser.deserialize_map(WantedKeys(scope)).and_then(|json| parser.end().map(|()| json));
     parsed.or_else(|error| {
         ensure!(!error.is_data(), "it is not a JSON object");
         let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
@@ -217,7 +240,7 @@ pub(crate) fn parse(text: &str) -> Result<Json> {
     })
 }
 
-struct WantedKeys;
+struct WantedKeys(Scope);
 
 impl<'de> Visitor<'de> for WantedKeys {
     type Value = Json;
@@ -229,7 +252,8 @@ impl<'de> Visitor<'de> for WantedKeys {
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Json, A::Error> {
         let mut wanted = Map::new();
         while let Some((key, raw)) = entries.next_entry::<String, &RawValue>()? {
-            if WANTED.contains(&key.as_str()) && raw.get().len() <= MAX_VALUE_BYTES {
+            let is_policy = self.0 == Scope::Managed && PLUGIN_POLICY.contains(&key.as_str());
+            if (is_policy || WANTED.contains(&key.as_str())) && raw.get().len() <= MAX_VALUE_BYTES {
                 wanted.insert(key, parse_json(raw.get()).unwrap_or_default());
             }
         }

@@ -78,6 +78,29 @@ impl UserFile {
         self.overwrite(text, readers).with_context(|| format!("cannot write {}", path.display()))
     }
 
+    /// Writes it, and first keeps what it held in a new file beside it, where relative paths still
+    /// hold: `theme.old.toml`, then `theme.old-2.toml`. Returns that file, if there was anything to keep.
+    pub fn write_keeping_old(&mut self, text: &str, readers: Readers) -> Result<Option<PathBuf>> {
+        let Some(old) = self.stored.clone() else {
+            return self.write(text, readers).map(|()| None);
+        };
+        let extension = self.path.extension().unwrap_or("toml".as_ref()).display();
+        let name = |number| match number {
+            1 => self.path.with_extension(format!("old.{extension}")),
+            _ => self.path.with_extension(format!("old-{number}.{extension}")),
+        };
+        let path = (1..).map(name).find(|it| it.symlink_metadata().is_err()).unwrap_or_default();
+        let mut copy = Self { path, stored: None };
+        // The old text may hold a secret.
+        copy.overwrite(old, Readers::Owner)
+            .with_context(|| format!("cannot keep a copy in {}", copy.path.display()))?;
+        let written = self.write(text, readers);
+        if written.is_err() && Self::read(&self.path, u64::MAX)?.stored == copy.stored {
+            fs::remove_file(&copy.path)?;
+        }
+        written.map(|()| Some(copy.path))
+    }
+
     fn overwrite(&mut self, text: String, readers: Readers) -> Result<()> {
         ensure!(self.is_unchanged(), ChangedMeanwhile);
         let mut file = match &self.stored {
@@ -94,7 +117,10 @@ impl UserFile {
         let old_length = file.seek(io::SeekFrom::End(0))?;
         let growth = text.len().saturating_sub(old_length as usize);
         if let Err(error) = file.write_all(" ".repeat(growth).as_bytes()) {
-            file.set_len(old_length)?;
+            match self.stored {
+                Some(_) => file.set_len(old_length)?,
+                None => fs::remove_file(dunce::canonicalize(&self.path)?)?,
+            }
             return Err(error.into());
         }
         let padding = " ".repeat((old_length as usize).saturating_sub(text.len()));

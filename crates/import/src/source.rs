@@ -4,8 +4,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use plimsoll_claude::command::{involves_plimsoll, is_simple, program_word, without_variable};
-use plimsoll_core::{Folders, expand_home, read_text};
+use plimsoll_claude::command::{is_simple, program_word};
+use plimsoll_claude::script::{expand_path, leads_to_plimsoll};
+use plimsoll_core::{Folders, read_text};
 use serde_json::Value as Json;
 
 use crate::draft::Table;
@@ -45,6 +46,7 @@ impl Source {
             let text = read_text(path, MAX_BYTES)?;
             let file = Some(path.to_owned());
             if let Some(command) = script_command(path, &text)? {
+                ensure!(!leads_to_plimsoll(&command, folders, project), "it runs Plimsoll already");
                 return Ok(Self { content: Content::Command(command), file, losses: Vec::new() });
             }
             let is_meant_as_json = path.extension().is_some_and(|it| it == "json")
@@ -68,7 +70,10 @@ impl Source {
 
     /// What a `statusLine` command shows, given the `env` table of the settings.
     pub fn run_by(command: &str, env: &Json, folders: &Folders, project: &Path) -> Result<Self> {
-        ensure!(!involves_plimsoll(command), "its status line runs Plimsoll already");
+        ensure!(
+            !leads_to_plimsoll(command, folders, project),
+            "its status line runs Plimsoll already"
+        );
         ensure!(!command.trim().is_empty(), "its status line has no command");
         let Some(tool) = Tool::run_by(command) else {
             return Ok(Self {
@@ -161,18 +166,12 @@ impl Invocation<'_> {
 
 /// As the shell would have made it.
 fn config_path(named: String, folders: &Folders, project: &Path) -> Result<PathBuf> {
-    let in_braces =
-        named.strip_prefix("${CLAUDE_CONFIG_DIR").and_then(|rest| rest.split_once("}/"));
-    let in_claudes_folder = named.strip_prefix("$CLAUDE_CONFIG_DIR/").or(in_braces.map(|it| it.1));
-    if let Some((below, claude)) = in_claudes_folder.zip(folders.claude.as_ref()) {
-        return Ok(claude.join(below));
-    }
-    let path = without_variable(named);
+    let path = expand_path(&named, folders);
     ensure!(
-        !path.contains('$'),
-        "`--config {path}` has a variable that is not known here: run `plimsoll import FILE`"
+        !path.to_string_lossy().contains('$'),
+        "`--config {named}` has a variable that is not known here: run `plimsoll import FILE`"
     );
-    Ok(project.join(expand_home(path, folders.home.as_deref())))
+    Ok(project.join(path))
 }
 
 fn parse(text: &str) -> Result<Table> {

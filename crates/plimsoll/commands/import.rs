@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 use plimsoll_api::Span;
 use plimsoll_claude::command::involves_plimsoll;
 use plimsoll_claude::settings::{Scope, Settings};
@@ -165,31 +165,9 @@ fn save(path: &Path, import: &Import) -> Result<Option<PathBuf>> {
     if stored.text() == Some(&import.theme) {
         return Ok(None);
     }
-    ensure!(
-        !path.metadata().is_ok_and(|it| it.permissions().readonly()),
-        "{} is read-only",
-        path.display()
-    );
-    let kept = stored.stored().map(|_| keep_copy(path)).transpose()?;
     // A command may hold a secret.
-    stored.write(
-        &import.theme,
-        if import.commands.is_empty() { Readers::Usual } else { Readers::Owner },
-    )?;
-    Ok(kept)
-}
-
-/// Beside it, so that the paths in its `extends` still hold.
-fn keep_copy(path: &Path) -> Result<PathBuf> {
-    let numbered = (2..).map(|number| format!("old-{number}.toml"));
-    let mut copies = ["old.toml".to_owned()]
-        .into_iter()
-        .chain(numbered)
-        .map(|suffix| path.with_extension(suffix));
-    let copy = copies.find(|copy| copy.symlink_metadata().is_err()).unwrap_or_default();
-    std::fs::copy(path, &copy)
-        .with_context(|| format!("cannot keep a copy in {}", copy.display()))?;
-    Ok(copy)
+    let readers = if import.commands.is_empty() { Readers::Usual } else { Readers::Owner };
+    stored.write_keeping_old(&import.theme, readers)
 }
 
 fn tell_of(import: &Import, out: &mut dyn Write) -> Result<()> {

@@ -50,12 +50,10 @@ impl InstallArgs {
             rows: rows.setting,
             shows_vim: call.load_theme().segments().any(|placed| placed.kind.shows_vim_mode),
         };
-        let change = wanted.write(&path, scope, &folders.common_state());
-        let removal = remove_unused_copy(call);
-        report(call, &path, change?)?;
+        let change = wanted.write(&path, scope, &folders.common_state())?;
+        report(call, &path, change)?;
         rows.write_plugin(program.as_deref(), &path, call)?;
         hint.into_iter().try_for_each(|hint| writeln!(call.out, "{hint}"))?;
-        removal?;
         if scope == Scope::Project {
             let here = if command::this_program_on_path().is_some() { "" } else { ", you too" };
             writeln!(call.out, "Everyone in the project needs `plimsoll` on their PATH{here}.")?;
@@ -88,15 +86,6 @@ fn is_this_version(copy: &LastingCopy) -> bool {
     let limits = Limits::new(Duration::from_secs(30));
     let answer = process::run(Command::new(&copy.path).arg("--version"), &limits);
     answer.is_ok_and(|it| it.text() == concat!("plimsoll ", env!("CARGO_PKG_VERSION")))
-}
-
-pub(super) fn remove_unused_copy(call: &mut Call) -> Result<()> {
-    if let Some(copy) = LastingCopy::locate(&call.app.folders)
-        && copy.remove_if_unused()?
-    {
-        writeln!(call.out, "Removed the copy of Plimsoll in {}.", copy.path.display())?;
-    }
-    Ok(())
 }
 
 /// `install --theme` writes the theme into the command.

@@ -1,16 +1,16 @@
 //! How `install` has the subagents' rows drawn: by the plugin, or by the older setting.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use plimsoll_api::process::{self, Limits};
-use plimsoll_claude::Project;
 use plimsoll_claude::command::OurCommand;
 use plimsoll_claude::install::RowSetting;
 use plimsoll_claude::plugin::{self, FIRST_CLIENT, PluginFolder};
 use plimsoll_claude::settings::{SUBAGENT_LINE, Settings};
+use plimsoll_claude::{Project, managed_settings_dir};
 use plimsoll_core::find_program;
 
 use super::Call;
@@ -26,6 +26,10 @@ pub struct RowArgs {
     /// Draw the subagents' rows too: through the plugin, or in an older Claude Code by a setting
     #[arg(long)]
     subagents: bool,
+
+    /// Read managed settings from this folder instead of the system's
+    #[arg(long, hide = true, value_name = "FOLDER", value_parser = super::path_argument())]
+    managed: Option<PathBuf>,
 }
 
 pub struct RowPlan {
@@ -37,7 +41,8 @@ pub struct RowPlan {
 impl RowArgs {
     /// For an installation in that settings file. It fails before anything is written.
     pub fn plan(&self, path: &Path, project: &Project, call: &Call) -> Result<RowPlan> {
-        let settings = Settings::read(&call.app.folders, Some(project));
+        let managed = self.managed.as_deref().unwrap_or(managed_settings_dir());
+        let settings = Settings::read_under(managed, &call.app.folders, Some(project));
         let own = settings.files.iter().find(|file| file.path == path);
         let has_setting = own
             .and_then(|file| OurCommand::parse(file.values[SUBAGENT_LINE]["command"].as_str()?))
@@ -48,6 +53,10 @@ impl RowArgs {
                 setting: RowSetting::Removed,
                 folder: folder.filter(PluginFolder::is_installed),
             });
+        }
+        if let Some(policy) = plugin::forbidding_policy(&settings) {
+            ensure!(!self.plugin, "{policy} keeps the plugin from loading: use `--subagents`");
+            return Ok(RowPlan { setting: RowSetting::Ours, folder: None });
         }
         if let Some(command) = plugin::command_to_enable(&settings) {
             ensure!(!self.plugin, "the plugin is switched off: first run `{command}`");

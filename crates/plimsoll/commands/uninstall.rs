@@ -2,6 +2,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use plimsoll_api::Span;
+use plimsoll_claude::lasting::LastingCopy;
 use plimsoll_claude::uninstall;
 
 use super::settings_target::SettingsTarget;
@@ -24,14 +25,16 @@ impl UninstallArgs {
 
     fn restore_all(self, call: &mut Call) -> Result<ExitCode> {
         let (folders, scope) = (&call.app.folders, self.target.scope());
-        let paths = self.target.paths(folders, &current_project()?)?;
+        let project = current_project()?;
+        let paths = self.target.paths(folders, &project)?;
         let state = folders.common_state();
         let mut report = Vec::new();
         for path in &paths {
             report.extend(uninstall(path, scope, &state)?);
         }
-        if let Some(plugin) = crate::plugin::folder(folders)
-            && plugin.remove_if_unused()?
+        let plugin = crate::plugin::folder(folders);
+        if let Some(plugin) = &plugin
+            && plugin.remove_if_unused(folders)?
         {
             report.push(format!("Removed the plugin from {}.", plugin.path.display()));
         }
@@ -41,7 +44,13 @@ impl UninstallArgs {
         for line in report {
             writeln!(call.out, "{}", Span::text(line).as_str())?;
         }
-        super::install::remove_unused_copy(call)?;
+        let plugins_program = plugin.and_then(|plugin| plugin.program());
+        if let Some(copy) = LastingCopy::locate(folders)
+            && plugins_program.as_ref() != Some(&copy.path)
+            && copy.remove_if_unused(folders, &project)?
+        {
+            writeln!(call.out, "Removed the copy of Plimsoll in {}.", copy.path.display())?;
+        }
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -12,6 +12,7 @@ use plimsoll_core::{Folders, find_program};
 use super::host::ASK_ADMINISTRATOR;
 use super::report::Findings;
 use crate::command::{OurCommand, Request, involves_plimsoll, is_this_program};
+use crate::install::WINDOWS_REFRESH_SECONDS;
 use crate::lasting::LastingCopy;
 use crate::settings::{Scope, Settings, SettingsFile};
 
@@ -37,8 +38,13 @@ pub fn check_command(settings: &Settings, folders: &Folders, report: &mut Findin
         return report.problem(&problem, "Remove all but `--theme` and its value.");
     }
     report.ok(&format!("The status line in {path} wins, and it names Plimsoll."));
-    if settings.get("/statusLine/refreshInterval").and_then(|(n, _)| n.as_f64()) < Some(1.0) {
+    let interval = settings.get("/statusLine/refreshInterval").and_then(|(it, _)| it.as_f64());
+    if interval < Some(1.0) {
         report.note("With no `refreshInterval`, countdowns stand still in an idle session.");
+    } else if cfg!(windows) && interval < Some(WINDOWS_REFRESH_SECONDS as f64) {
+        report.note(&format!(
+            "Frequent refreshes are known to break Git Bash: set `refreshInterval` to {WINDOWS_REFRESH_SECONDS}."
+        ));
     }
 
     let program = ours.program;

@@ -18,8 +18,10 @@ pub fn check_plugin(
 ) {
     let client = last.and_then(|payload| payload["version"].as_str());
     let is_too_old = client.and_then(plugin::runs_in) == Some(false);
+    let (policy, enable) =
+        (plugin::forbidding_policy(settings), plugin::command_to_enable(settings));
     if settings.text("/subagentStatusLine/command").and_then(OurCommand::parse).is_some()
-        && !is_too_old
+        && !(is_too_old || policy.is_some() || enable.is_some())
     {
         report.note("`subagentStatusLine` will stop working. `plimsoll install` moves its rows to the plugin.");
     }
@@ -27,7 +29,13 @@ pub fn check_plugin(
     if !is_from_marketplace && !folder.is_installed() {
         return;
     }
-    if let Some(command) = plugin::command_to_enable(settings) {
+    if let Some(policy) = policy {
+        return report.problem(
+            &format!("Claude Code does not load the plugin, because of {policy}."),
+            "`plimsoll install --subagents` draws the subagents' rows without it.",
+        );
+    }
+    if let Some(command) = enable {
         return report.note(&format!("The plugin is switched off. `{command}` switches it on."));
     }
     if is_from_marketplace {

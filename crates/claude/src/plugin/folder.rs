@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use plimsoll_core::{Folders, Readers, UserFile, if_present, native, read_text_if_present};
 use serde::{Deserialize, Serialize};
 
-use crate::command::involves_plimsoll;
+use crate::script::leads_to_plimsoll;
 use crate::settings::{self, STATUS_LINE};
 
 /// Each file's path in the plugin, and its text.
@@ -89,8 +89,9 @@ impl PluginFolder {
 
     /// Removes it unless some settings still have the line, and says whether it did. Files that
     /// others have put in its folder stay.
-    pub fn remove_if_unused(&self) -> Result<bool> {
-        if !self.is_installed() || self.record().settings.iter().any(|it| has_our_line(it)) {
+    pub fn remove_if_unused(&self, folders: &Folders) -> Result<bool> {
+        let is_used = || self.record().settings.iter().any(|it| has_our_line(it, folders));
+        if !self.is_installed() || is_used() {
             return Ok(false);
         }
         // Claude Code writes these for a plugin's author.
@@ -136,8 +137,10 @@ fn stamp(program: &Path) -> Option<(u64, u64)> {
     Some((metadata.len(), modified.as_secs()))
 }
 
-/// A file that cannot be read may.
-fn has_our_line(settings: &Path) -> bool {
+/// A file that cannot be read is taken to have it.
+fn has_our_line(settings: &Path, folders: &Folders) -> bool {
     let read = || settings::parse(&read_text_if_present(settings, u64::MAX)?.unwrap_or_default());
-    read().map_or(true, |json| json[STATUS_LINE]["command"].as_str().is_some_and(involves_plimsoll))
+    let project = settings.ancestors().nth(2).unwrap_or(settings);
+    let is_ours = |command: &str| leads_to_plimsoll(command, folders, project);
+    read().map_or(true, |json| json[STATUS_LINE]["command"].as_str().is_some_and(is_ours))
 }
