@@ -76,6 +76,101 @@ fn the_older_todo_list_and_plan_mode_are_followed() {
 }
 
 #[test]
+fn a_rewind_takes_back_the_todo_list_and_no_tokens() {
+    assert_snapshot!(replay("rewind", &["todos", "tokens"], "segments.tokens.format = '$output'"), @"
+    –
+    340
+    680
+    todo 0/2 Doing one │ 680
+    todo 0/2 Doing one │ 1k
+    1k
+    1.4k
+    ");
+}
+
+#[test]
+fn a_rewind_brings_back_the_list_that_stood_then_and_repeated_history_does_not() {
+    let session = Session::showing(&["todos"]);
+    let prompt = |uuid: &str, parent: Option<&str>| {
+        entry(
+            json!({"type": "user", "uuid": uuid, "parentUuid": parent, "message": {"content": "Go"}}),
+        )
+    };
+    let list = |id: &str, length: usize| {
+        call(id, id, "TodoWrite", json!({"todos": vec![json!({"content": "x"}); length]}))
+            + &result(id, json!({}))
+    };
+    let history = prompt("1", None) + &list("a", 1) + &prompt("2", Some("a")) + &list("b", 2);
+    assert_eq!(session.after(&history), "todo 0/2");
+    assert_eq!(session.after(&history), "todo 0/2");
+    assert_eq!(session.after(prompt("3", Some("a"))), "todo 0/1");
+    assert_eq!(session.after(prompt("4", None)), "–");
+}
+
+#[test]
+fn a_workflows_subagents_show_from_their_first_line_until_their_result_or_its_end() {
+    let launched = json!({"status": "async_launched", "taskId": "w1", "runId": "wf_1", "workflowName": "demo"});
+    let stop = call("n", "stop", "TaskStop", json!({"task_id": "w1"})) + &result("stop", json!({}));
+    let ended =
+        entry(json!({"type": "queue-operation", "operation": "enqueue", "content": notice("w1")}));
+    for end in [stop, ended, entry(json!({"type": "system", "subtype": "turn_duration"}))] {
+        let session = Session::with(&["agents"], "");
+        let journal = |kind: &str, id: &str| {
+            let line = json!({"type": kind, "agentId": id, "label": id});
+            session.subagent("workflows/wf_1/journal", format!("{line}\n"));
+        };
+        let begin = |id: &str| {
+            let line = entry(json!({"type": "user", "isSidechain": true, "agentId": id}));
+            session.subagent(&format!("workflows/wf_1/agent-{id}"), line);
+        };
+        ["first", "second", "queued"].into_iter().for_each(|id| journal("started", id));
+        ["first", "second"].into_iter().for_each(begin);
+        let launch = call("m", "run", "Workflow", json!({})) + &result("run", launched.clone());
+        let pending =
+            entry(json!({"type": "system", "subtype": "turn_duration", "pendingWorkflowCount": 1}));
+        assert_eq!(session.after(launch + &pending), "demo first 1m, demo second 1m");
+        journal("result", "first");
+        assert_eq!(session.line(), "demo second 1m");
+        assert_eq!(session.after(end), "–");
+    }
+}
+
+#[test]
+fn output_is_a_lower_bound_once_a_response_has_kept_its_opening_usage() {
+    let session = Session::with(&["tokens"], "");
+    let line = |id: &str, stop_reason: Option<&str>, output: u64| {
+        let usage = json!({"input_tokens": 100, "output_tokens": output});
+        entry(
+            json!({"type": "assistant", "message": {"id": id, "stop_reason": stop_reason, "usage": usage}}),
+        )
+    };
+    assert_eq!(
+        session.after(line("a", None, 1)),
+        "tokens 100 in 1 out",
+        "it is still being written"
+    );
+    assert_eq!(session.after(line("b", Some("end_turn"), 500)), "tokens 200 in ≥501 out");
+    assert_eq!(session.after(line("a", Some("tool_use"), 50)), "tokens 200 in 550 out");
+    session.subagent("agent-one", line("c", None, 1));
+    assert_eq!(session.line(), "tokens 300 in ≥551 out");
+}
+
+#[test]
+fn an_advisors_and_a_compactions_iterations_count_once_beside_the_responses_own() {
+    let session = Session::with(&["tokens"], "");
+    let line = |id: &str, iterations: &[(&str, u64)]| {
+        let iteration = |(kind, input): &(&str, u64)| json!({"type": kind, "input_tokens": input});
+        let iterations: Vec<_> = iterations.iter().map(iteration).collect();
+        let usage = json!({"input_tokens": 200_000, "output_tokens": 10, "iterations": iterations});
+        entry(json!({"type": "assistant", "message": {"id": id, "usage": usage}}))
+    };
+    let advised = line("a", &[("message", 200_000), ("advisor_message", 150_000)]);
+    assert_eq!(session.after(line("a", &[]) + &advised + &advised), "tokens 350k in 10 out");
+    let compacted = line("b", &[("compaction", 50_000), ("message", 200_000), ("message", 20_000)]);
+    assert_eq!(session.after(compacted), "tokens 620k in 20 out");
+}
+
+#[test]
 fn tokens_agree_with_the_clients_own_count() {
     let format = "segments.tokens.format = '$fresh $cache_write $cache_read $output'";
     for name in ["background", "resumed-subagent", "foreground", "todo-write"] {

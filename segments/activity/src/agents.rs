@@ -1,7 +1,7 @@
 use plimsoll_api::prelude::*;
 use plimsoll_claude::transcript::{Agent, Summary, activity};
 
-/// The subagents and teammates that are at work, in the foreground or the background, and for how long.
+/// The subagents and teammates that are at work, in the foreground, the background or a workflow, and for how long.
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct AgentsSegment {

@@ -23,7 +23,7 @@ impl Segment for TodosSegment {
         let files = task_files(cx)?;
         if files.is_empty() {
             // The list of the older `TodoWrite` tool is only in the transcript.
-            return Ok(activity(cx).output(|summary| self.show(cx, &summary.todos)));
+            return Ok(activity(cx).output(|summary| self.show(cx, &summary.todos.progress)));
         }
         let (mut progress, mut is_whole) = (TodoProgress::default(), true);
         for text in files {
@@ -36,7 +36,7 @@ impl Segment for TodosSegment {
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
-        Ok(self.show(cx, &Summary::sample(cx).todos))
+        Ok(self.show(cx, &Summary::sample(cx).todos.progress))
     }
 }
 

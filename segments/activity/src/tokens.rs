@@ -62,13 +62,14 @@ fn per_second(tokens: f64) -> Span {
 }
 
 fn counts(cx: &Context, summary: &Summary) -> Option<Output> {
-    let [fresh, cache_write, cache_read, output] = summary.tokens;
+    let [fresh, cache_write, cache_read, output] = summary.tokens.counts;
     let input = fresh + cache_write + cache_read;
     if input + output == 0 {
         return None;
     }
     // Some proxies report no input, or no output, though every response has both.
-    let lacks_input = summary.responses_without_input > 0;
+    let (lacks_input, lacks_output) =
+        (summary.tokens.lack_some_input(), summary.tokens.lack_some_output());
     let count = |tokens: u64, is_partial: bool| {
         let at_least = if is_partial || summary.has_gaps { cx.glyphs().at_least() } else { "" };
         let room = units::COUNT_ROOM + at_least.chars().count() as u8;
@@ -76,8 +77,8 @@ fn counts(cx: &Context, summary: &Summary) -> Option<Output> {
     };
     let unknown = || Span::muted(cx.glyphs().unknown());
     let of_input = |tokens| if input == 0 { unknown() } else { count(tokens, lacks_input) };
-    let of_both = |tokens| count(tokens, lacks_input || output == 0);
-    let subagents = summary.subagent_tokens;
+    let of_both = |tokens| count(tokens, lacks_input || lacks_output || output == 0);
+    let subagents = summary.tokens.of_subagents;
     let values = Output::new()
         .set("total", of_both(input + output))
         .set("input", of_input(input))
@@ -85,7 +86,13 @@ fn counts(cx: &Context, summary: &Summary) -> Option<Output> {
         .set("cache_write", of_input(cache_write))
         .set("cache_read", of_input(cache_read))
         .set("cached", of_input(cache_write + cache_read))
-        .set("output", if output == 0 { unknown() } else { count(output, false) })
+        .set("output", if output == 0 { unknown() } else { count(output, lacks_output) })
         .set("subagents", (subagents > 0).then(|| of_both(subagents)));
-    Some(if lacks_input { values.with_note("some responses report no input") } else { values })
+    Some(match (lacks_input, lacks_output) {
+        (true, _) => values.with_note("some responses report no input"),
+        (_, true) => {
+            values.with_note("some responses were written down before their output was counted")
+        }
+        _ => values,
+    })
 }

@@ -10,7 +10,9 @@ use super::responses::Responses;
 use super::seen::Seen;
 use super::skills::Skills;
 use super::speed::Timings;
-use super::summary::{Author, Summary, TodoProgress, ToolCall};
+use super::summary::{Author, Summary, ToolCall};
+use super::todos::TodoProgress;
+use super::tokens::Tokens;
 
 pub enum Activity {
     /// They cannot be read, for this reason.
@@ -40,19 +42,18 @@ impl Summary {
             |seconds| cx.now().checked_sub(Duration::from_secs(seconds)).unwrap_or(cx.now()).into();
         let uses = [("Read", 24), ("Edit", 9), ("Bash", 7)];
         let mut summary = Summary {
-            tokens: [1_900, 142_000, 1_260_000, 38_400],
-            subagent_tokens: 210_000,
+            tokens: Tokens::of([1_900, 142_000, 1_260_000, 38_400], 210_000),
             calls: 40,
             failed: 2,
             uses: uses.map(|(tool, count)| (tool.into(), count)).into(),
-            todos: TodoProgress { done: 2, total: 5, current: "Writing tests".into() },
             skills: Skills { names: vec!["review".into(), "release-notes".into()], uses: 3 },
-            timings: Timings::of_one_response(ago(30), ago(10), [240, 0, 0, 1_280]),
+            timings: Timings::of_one_response(ago(30), ago(10), 240, 1_280),
             compactions: 1,
             compacted: ago(1500),
             mode: Some("acceptEdits".into()),
             ..Summary::default()
         };
+        summary.todos.write(TodoProgress { done: 2, total: 5, current: "Writing tests".into() });
         let (tool, subject) = ("Edit".into(), "parser.rs".into());
         summary.running.push(ToolCall { tool, subject, started: ago(1), ..ToolCall::default() });
         let (kind, task) = ("Explore".into(), "Find callers".into());

@@ -140,7 +140,7 @@ fn keep_last<T>(items: &mut Vec<T>) {
 }
 
 /// The id in a `<task-notification>`.
-fn ended_task(message: &[u8]) -> Option<&[u8]> {
+pub fn ended_task(message: &[u8]) -> Option<&[u8]> {
     let notice = message.strip_prefix(b"<task-notification>")?;
     let rest = &notice[memmem::find(notice, b"<task-id>")? + "<task-id>".len()..];
     rest.split(|&byte| byte == b'<').next()

@@ -21,6 +21,9 @@ pub struct TranscriptEntry<'a> {
     pub kind: Text<'a>,
     pub subtype: Text<'a>,
     pub uuid: Text<'a>,
+    /// The entry that this one follows in the conversation. It is empty for the first.
+    #[serde(deserialize_with = "present")]
+    pub parent_uuid: Option<Text<'a>>,
     pub timestamp: Text<'a>,
     pub is_sidechain: Option<bool>,
     /// Whether Claude Code wrote this `user` entry itself.
@@ -33,23 +36,39 @@ pub struct TranscriptEntry<'a> {
     pub operation: Text<'a>,
     pub content: Text<'a>,
     pub pending_background_agent_count: Option<u64>,
+    pub pending_workflow_count: Option<u64>,
+    /// What a workflow's journal calls a subagent.
+    pub label: Text<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub struct ApiMessage<'a> {
     pub id: Text<'a>,
-    usage: Option<ReportedUsage>,
-    pub stop_reason: Text<'a>,
+    usage: Option<ReportedUsage<'a>>,
+    /// Empty in a line that was written before the response had ended.
+    #[serde(deserialize_with = "present")]
+    pub stop_reason: Option<Text<'a>>,
     pub content: Option<Content<'a>>,
 }
 
-#[derive(Deserialize)]
-struct ReportedUsage {
+/// Tells a key that is null from one that is missing.
+fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Text<'de>>, D::Error> {
+    Text::deserialize(deserializer).map(Some)
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct ReportedUsage<'a> {
+    /// Of an iteration: `message`, or such as `advisor_message` and `compaction`.
+    #[serde(rename = "type")]
+    kind: Text<'a>,
     input_tokens: Option<u32>,
     cache_creation_input_tokens: Option<u32>,
     cache_read_input_tokens: Option<u32>,
     output_tokens: Option<u32>,
+    /// Each time that a model was run for the response.
+    iterations: Option<Vec<Self>>,
 }
 
 /// Fresh input, cache writes, cache reads and output.
@@ -61,9 +80,36 @@ pub fn input_tokens([fresh, written, read, _]: TokenCounts<u32>) -> u64 {
 
 impl ApiMessage<'_> {
     pub fn counts(&self) -> TokenCounts<u32> {
-        let Some(usage) = &self.usage else { return TokenCounts::default() };
-        let (written, read) = (usage.cache_creation_input_tokens, usage.cache_read_input_tokens);
-        [usage.input_tokens, written, read, usage.output_tokens].map(Option::unwrap_or_default)
+        self.usage.as_ref().map(ReportedUsage::counts).unwrap_or_default()
+    }
+
+    /// What its iterations used beyond [`counts`](Self::counts), which leave out an advisor's work
+    /// and a compaction, and can hold the input of only the first message.
+    pub fn further_counts(&self) -> Option<TokenCounts<u32>> {
+        let iterations = self.usage.as_ref()?.iterations.as_ref().filter(|it| !it.is_empty())?;
+        let outer = self.counts();
+        let sum = |kind: usize, of_messages: bool| {
+            let is_message =
+                |it: &ReportedUsage| matches!(&*it.kind, b"message" | b"fallback_message" | b"");
+            let chosen = iterations.iter().filter(|it| is_message(it) == of_messages);
+            chosen.map(|it| it.counts()[kind]).fold(0, u32::saturating_add)
+        };
+        let further: TokenCounts<u32> = std::array::from_fn(|kind| {
+            sum(kind, true).saturating_sub(outer[kind]).saturating_add(sum(kind, false))
+        });
+        Some(further).filter(|further| *further != [0; 4])
+    }
+
+    /// Whether it has only the usage with which its response began, and so too little output.
+    pub fn has_opening_usage(&self) -> bool {
+        self.stop_reason.as_ref().is_some_and(|reason| reason.is_empty())
+    }
+}
+
+impl ReportedUsage<'_> {
+    fn counts(&self) -> TokenCounts<u32> {
+        let (written, read) = (self.cache_creation_input_tokens, self.cache_read_input_tokens);
+        [self.input_tokens, written, read, self.output_tokens].map(Option::unwrap_or_default)
     }
 }
 
@@ -118,6 +164,11 @@ pub struct ToolResult<'a> {
     pub status: Text<'a>,
     pub agent_id: Text<'a>,
     pub resumed_agent_id: Text<'a>,
+    /// A workflow's, by which its notice and `TaskStop` name it.
+    pub task_id: Text<'a>,
+    /// The name of a workflow's folder.
+    pub run_id: Text<'a>,
+    pub workflow_name: Text<'a>,
     /// A teammate's.
     pub name: Text<'a>,
     pub routing: Routing<'a>,
@@ -142,6 +193,11 @@ impl<'a> TranscriptEntry<'a> {
 
     pub fn blocks(&self) -> &[ContentBlock<'a>] {
         self.content().map_or(&[], |content| &content.blocks)
+    }
+
+    /// Whether this `user` entry is a prompt, and no tool's result or note of Claude Code's.
+    pub fn is_prompt(&self) -> bool {
+        self.blocks().is_empty() && self.is_meta != Some(true)
     }
 
     pub fn content(&self) -> Option<&Content<'a>> {

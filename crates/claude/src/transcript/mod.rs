@@ -14,9 +14,13 @@ mod skills;
 mod speed;
 mod summary;
 mod teammates;
+mod todos;
+mod tokens;
+mod workflows;
 
 pub use activity::{Activity, summarize};
 pub use agents::Agent;
 pub use entry::Todo;
 pub use follow::{ReadTranscript, activity};
-pub use summary::{Summary, TodoProgress, ToolCall};
+pub use summary::{Summary, ToolCall};
+pub use todos::TodoProgress;

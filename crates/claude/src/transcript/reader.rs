@@ -16,6 +16,7 @@ use super::responses::Responses;
 use super::saved::Saved;
 use super::seen::Seen;
 use super::summary::{Author, Summary};
+use super::workflows::folder_of_journal;
 
 /// A session can have thousands of subagents, too many to look at in every render. This many of
 /// the last written files are watched, and one more for each subagent that is running.
@@ -125,7 +126,11 @@ impl TranscriptReader {
     fn read_watched(&mut self, folder: &Path, budget: &mut u64) -> Result<(), ReadStop> {
         let ReaderState { summary, watched, .. } = &mut self.state;
         for (name, Cursor { lines, responses }) in watched {
-            let add = |line: &[u8]| summary.add(line, Author::Subagent, responses, &mut self.seen);
+            let workflow = folder_of_journal(name);
+            let add = |line: &[u8]| match workflow {
+                Some(folder) => summary.workflows.note_journal_line(folder, line),
+                None => summary.add(line, Author::Subagent, responses, &mut self.seen),
+            };
             match lines.advance(&folder.join(name), budget, add) {
                 Err(ReadStop::Failed(error)) if error.kind() == ErrorKind::NotFound => {
                     return Err(ReadStop::Rewritten);
@@ -158,10 +163,16 @@ impl TranscriptReader {
         folders.truncate(WATCHED_FOLDERS);
 
         self.state.watched = files.into_iter().collect();
+        // A workflow's subagents are known only from its journal, so that is read before them.
+        self.state.watched.sort_by_key(|(name, _)| folder_of_journal(name).is_none());
         self.read_watched(folder, budget)?;
         let ReaderState { summary, watched, .. } = &mut self.state;
-        watched.sort_by_key(|(_, cursor)| Reverse(cursor.lines.modified));
-        let count = WATCHED_FILES + summary.agents.running.len() + summary.teammates.count();
+        let is_live_journal =
+            |name: &str| folder_of_journal(name).is_some_and(|it| summary.workflows.is_running(it));
+        watched
+            .sort_by_key(|(name, cursor)| Reverse((is_live_journal(name), cursor.lines.modified)));
+        let at_work = summary.agents.running.len() + summary.workflows.working().count();
+        let count = WATCHED_FILES + at_work + summary.teammates.count() + summary.workflows.count();
         self.resting = Some(watched.split_off(count.min(watched.len())));
         Ok(())
     }

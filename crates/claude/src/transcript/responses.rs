@@ -35,8 +35,7 @@ enum Since {
 
 impl Responses {
     pub fn note_user_entry(&mut self, entry: &TranscriptEntry) {
-        let is_prompt = entry.blocks().is_empty() && entry.is_meta != Some(true);
-        let since = if is_prompt { Since::Prompt } else { Since::ToolResult };
+        let since = if entry.is_prompt() { Since::Prompt } else { Since::ToolResult };
         if since > self.since {
             self.since = since;
         }
@@ -97,5 +96,5 @@ fn first_line_key(
     let (line, input) = (line_id(entry, counts), input_tokens(counts));
     // A copy in a fork has a new uuid, and one that compaction kept has no usage.
     let is_copy = !is_new_turn && (input == 0 || input == input_tokens(known.counts));
-    if known.first_line == line || is_copy { id } else { id.with(&line.to_bytes()) }
+    if known.began_with(line) || is_copy { id } else { id.with(&line.to_bytes()) }
 }

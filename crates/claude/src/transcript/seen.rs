@@ -16,6 +16,17 @@ pub struct Known {
     pub first_line: IdHash,
     /// The highest that it has had.
     pub counts: TokenCounts<u32>,
+    /// Whether each of its lines has had only its opening usage.
+    pub is_open: bool,
+}
+
+/// The bit of a stored line's hash that holds `is_open` instead.
+const OPEN_BIT: u64 = 1;
+
+impl Known {
+    pub fn began_with(&self, line: IdHash) -> bool {
+        self.first_line.0 | OPEN_BIT == line.0 | OPEN_BIT
+    }
 }
 
 #[derive(Default)]
@@ -40,13 +51,22 @@ impl Seen {
     pub fn get(&mut self, id: IdHash) -> Option<Known> {
         let [first_line, low, high] = self.0.get(id.0)?;
         let counts = [low, low >> 32, high, high >> 32].map(|word| word as u32);
-        Some(Known { first_line: IdHash(first_line), counts })
+        Some(Known { first_line: IdHash(first_line), counts, is_open: first_line & OPEN_BIT != 0 })
     }
 
     pub fn set(&mut self, id: IdHash, known: Known) {
         let counts = known.counts.map(u64::from);
         let (low, high) = (counts[0] | counts[1] << 32, counts[2] | counts[3] << 32);
-        self.0.set(id.0, [known.first_line.0, low, high]);
+        self.0.set(id.0, [known.first_line.0 & !OPEN_BIT | u64::from(known.is_open), low, high]);
+    }
+
+    /// The number that was stored under an id by [`set_number`](Self::set_number).
+    pub fn number(&mut self, id: IdHash) -> Option<u64> {
+        self.0.get(id.0).map(|[number, ..]| number)
+    }
+
+    pub fn set_number(&mut self, id: IdHash, number: u64) {
+        self.0.set(id.0, [number, 0, 0]);
     }
 
     /// Notes an id, and says if this is the first time.

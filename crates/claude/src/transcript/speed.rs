@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use super::entry::{Moment, TokenCounts};
+use super::entry::{ApiMessage, Moment};
 use super::seen::IdHash;
 
 /// How many of the latest responses are kept apart, for a recent speed.
@@ -26,6 +26,8 @@ struct TimedResponse {
     ended: Moment,
     fresh_input: u32,
     output: u32,
+    /// Whether it has only its opening usage, which would make it seem slow.
+    is_open: bool,
 }
 
 /// Tokens, and the time that they took.
@@ -38,7 +40,8 @@ pub struct Throughput {
 
 impl Throughput {
     fn with(self, response: &TimedResponse) -> Self {
-        let Some(time) = response.started.until(response.ended) else { return self };
+        let time = response.started.until(response.ended).filter(|_| !response.is_open);
+        let Some(time) = time else { return self };
         Self {
             fresh_input: self.fresh_input + u64::from(response.fresh_input),
             output: self.output + u64::from(response.output),
@@ -51,11 +54,12 @@ impl Timings {
     pub(super) fn of_one_response(
         started: Moment,
         ended: Moment,
-        counts: TokenCounts<u32>,
+        fresh_input: u32,
+        output: u32,
     ) -> Self {
-        let mut timings = Self { asked: started, ..Self::default() };
-        timings.note_response(None, ended, counts);
-        timings
+        let response =
+            TimedResponse { key: None, started, ended, fresh_input, output, is_open: false };
+        Self { recent: vec![response], ..Self::default() }
     }
 
     pub(super) fn note_request(&mut self, time: Moment) {
@@ -67,7 +71,7 @@ impl Timings {
         &mut self,
         key: Option<IdHash>,
         ended: Moment,
-        counts: TokenCounts<u32>,
+        message: &ApiMessage,
     ) {
         let asked = std::mem::take(&mut self.asked);
         if asked == Moment::default() {
@@ -75,8 +79,9 @@ impl Timings {
         }
         // A tool's result can come while the response that called it is still being written.
         let started = self.recent.last().map_or(asked, |last| last.ended.max(asked));
-        let [fresh_input, _, _, output] = counts;
-        self.recent.push(TimedResponse { key, started, ended, fresh_input, output });
+        let ([fresh_input, _, _, output], is_open) =
+            (message.counts(), message.has_opening_usage());
+        self.recent.push(TimedResponse { key, started, ended, fresh_input, output, is_open });
         if self.recent.len() > MAX_RECENT {
             self.earlier = self.earlier.with(&self.recent.remove(0));
         }
@@ -86,10 +91,11 @@ impl Timings {
         &mut self,
         key: Option<IdHash>,
         time: Moment,
-        counts: TokenCounts<u32>,
+        message: &ApiMessage,
     ) {
         if let Some(last) = self.recent.last_mut().filter(|last| last.key == key) {
-            let [fresh_input, _, _, output] = counts;
+            let [fresh_input, _, _, output] = message.counts();
+            last.is_open &= message.has_opening_usage();
             last.ended = last.ended.max(time);
             last.fresh_input = last.fresh_input.max(fresh_input);
             last.output = last.output.max(output);

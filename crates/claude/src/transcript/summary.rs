@@ -8,14 +8,16 @@ use plimsoll_core::MAX_LINE_BYTES;
 
 use super::agents::{Agent, Agents};
 use super::entry::{
-    ApiMessage, ContentBlock, Moment, Todo, TokenCounts, ToolInput, ToolResult, TranscriptEntry,
-    input_tokens, label,
+    ApiMessage, ContentBlock, Moment, ToolInput, ToolResult, TranscriptEntry, label,
 };
-use super::responses::{Responses, line_id};
-use super::seen::{IdHash, Known, Seen};
+use super::responses::Responses;
+use super::seen::{IdHash, Seen};
 use super::skills::{Skills, typed_skill};
 use super::speed::Timings;
 use super::teammates::Teammates;
+use super::todos::{TodoProgress, Todos};
+use super::tokens::Tokens;
+use super::workflows::Workflows;
 
 /// How many tools are counted by name, and how many calls can be open at once.
 const MAX_TOOLS: usize = 256;
@@ -28,12 +30,9 @@ const IGNORED: &[&[u8]] = &[b"api-request", b"file-history-", b"call-started", b
 
 #[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
 pub struct Summary {
-    pub tokens: TokenCounts<u64>,
-    pub subagent_tokens: u64,
+    pub tokens: Tokens,
     /// A response could not be read, so the tokens are a lower bound.
     pub has_gaps: bool,
-    /// How many have reported output and no input.
-    pub responses_without_input: u64,
     /// Of the latest entry in the main transcript, once old ids are being forgotten.
     pub latest: Moment,
     pub calls: u64,
@@ -44,7 +43,8 @@ pub struct Summary {
     pub running: Vec<ToolCall>,
     pub agents: Agents,
     pub teammates: Teammates,
-    pub todos: TodoProgress,
+    pub workflows: Workflows,
+    pub todos: Todos,
     pub skills: Skills,
     pub timings: Timings,
     pub compactions: u64,
@@ -69,6 +69,7 @@ pub enum Effect {
     #[default]
     None,
     Launches,
+    StartsWorkflow,
     MayResume,
     Stops(IdHash),
     SetsTodos(TodoProgress),
@@ -77,32 +78,11 @@ pub enum Effect {
     LeavesPlanMode,
 }
 
-#[derive(Clone, Debug, Default, BorshSerialize, BorshDeserialize)]
-pub struct TodoProgress {
-    pub done: u64,
-    pub total: u64,
-    pub current: String,
-}
-
 /// Whose transcript a line is from.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Author {
     Main,
     Subagent,
-}
-
-impl TodoProgress {
-    pub fn add(&mut self, todo: &Todo) {
-        match &*todo.status {
-            b"deleted" => return,
-            b"completed" => self.done += 1,
-            b"in_progress" if self.current.is_empty() => {
-                self.current = todo.active_form.or(&todo.subject).label();
-            }
-            _ => {}
-        }
-        self.total += 1;
-    }
 }
 
 impl Summary {
@@ -128,18 +108,20 @@ impl Summary {
             (b"user", _) => responses.note_user_entry(&entry),
             (b"assistant", Some(message)) => {
                 response = responses.key(&entry, message, seen);
-                let is_new = self.count(response, &entry, message.counts(), author, seen);
+                let is_new =
+                    self.tokens.add(response, &entry, message, author == Author::Subagent, seen);
                 match (author, is_new) {
                     (Author::Subagent, _) => {}
                     (Author::Main, true) => self.begin_response(response, &entry, message),
                     (Author::Main, false) => {
-                        self.timings.note_later_line(response, entry.time(), message.counts());
+                        self.timings.note_later_line(response, entry.time(), message);
                     }
                 }
             }
             _ => {}
         }
         if author == Author::Subagent {
+            self.workflows.note_own_entry(&entry);
             return self.teammates.note_own_entry(&entry);
         }
         if !entry.permission_mode.is_empty() {
@@ -159,6 +141,10 @@ impl Summary {
                 for block in entry.blocks().iter().filter(|block| *block.kind == *b"tool_result") {
                     self.finish_call(block, line, &entry);
                 }
+                if entry.is_prompt() {
+                    self.todos.note_prompt(&entry, seen);
+                    self.tokens.end_streaming();
+                }
                 let time = entry.time();
                 self.timings.note_request(time);
                 if let Some(content) = entry.content() {
@@ -169,6 +155,7 @@ impl Summary {
             }
             (b"queue-operation", _) if *entry.operation == *b"enqueue" => {
                 self.agents.enqueue(&entry.content, entry.time());
+                self.workflows.note_message(&entry.content);
             }
             (b"attachment", _) => {
                 let queued = entry.attachment.as_ref().filter(|it| *it.kind == *b"queued_command");
@@ -179,6 +166,8 @@ impl Summary {
             (b"system", b"turn_duration") => {
                 self.end_calls();
                 self.agents.end_turn(entry.pending_background_agent_count);
+                self.workflows.end_turn(entry.pending_workflow_count);
+                self.tokens.end_streaming();
             }
             (b"system", b"compact_boundary") if is_first_copy(&entry, seen) => {
                 self.compactions += 1;
@@ -193,14 +182,15 @@ impl Summary {
         self.running.retain(|call| call.started >= time);
         self.agents.running.retain(|agent| agent.started >= time);
         self.teammates.end_all_before(time);
+        self.workflows.end_all_before(time);
     }
 
     /// The subagents and teammates that are at work, oldest first.
-    pub fn working_agents(&self) -> Vec<&Agent> {
-        let mut agents: Vec<_> = self.agents.running.iter().collect();
-        for teammate in self.teammates.working() {
-            let later = agents.iter().position(|agent| agent.started > teammate.started);
-            agents.insert(later.unwrap_or(agents.len()), teammate);
+    pub fn working_agents(&self) -> Vec<Agent> {
+        let mut agents = self.agents.running.clone();
+        for other in self.teammates.working().cloned().chain(self.workflows.working()) {
+            let later = agents.iter().position(|agent| agent.started > other.started);
+            agents.insert(later.unwrap_or(agents.len()), other);
         }
         agents
     }
@@ -212,42 +202,13 @@ impl Summary {
         time.until(self.latest).is_some_and(|age| age > OLD_HISTORY)
     }
 
-    /// Adds what a response's usage has beyond its earlier lines, and says if this is its first.
-    fn count(
-        &mut self,
-        response: Option<IdHash>,
-        entry: &TranscriptEntry,
-        counts: TokenCounts<u32>,
-        author: Author,
-        seen: &mut Seen,
-    ) -> bool {
-        let known = response.and_then(|response| seen.get(response));
-        let before = known.unwrap_or_default().counts;
-        let after: TokenCounts<u32> = std::array::from_fn(|kind| before[kind].max(counts[kind]));
-        for (kind, total) in self.tokens.iter_mut().enumerate() {
-            let growth = u64::from(after[kind] - before[kind]);
-            *total += growth;
-            if author == Author::Subagent {
-                self.subagent_tokens += growth;
-            }
-        }
-        let lacks_input = |counts: TokenCounts<u32>| input_tokens(counts) == 0 && counts != [0; 4];
-        self.responses_without_input += u64::from(lacks_input(after));
-        self.responses_without_input -= u64::from(lacks_input(before));
-        if let Some(response) = response.filter(|_| known.is_none() || after != before) {
-            let first_line = known.map_or_else(|| line_id(entry, counts), |known| known.first_line);
-            seen.set(response, Known { first_line, counts: after });
-        }
-        known.is_none()
-    }
-
     fn begin_response(
         &mut self,
         key: Option<IdHash>,
         entry: &TranscriptEntry,
         message: &ApiMessage,
     ) {
-        self.timings.note_response(key, entry.time(), message.counts());
+        self.timings.note_response(key, entry.time(), message);
         if !message.id.is_empty() {
             self.end_calls();
         }
@@ -256,6 +217,7 @@ impl Summary {
     /// Takes a text as Claude gets it, which may tell of a subagent or a teammate.
     fn deliver(&mut self, text: &[u8], time: Moment) {
         self.agents.deliver(text, time);
+        self.workflows.note_message(text);
         self.teammates.note_messages_received(text, time);
     }
 
@@ -272,6 +234,7 @@ impl Summary {
                 self.agents.launch(id, &input, started);
                 Effect::Launches
             }
+            "Workflow" => Effect::StartsWorkflow,
             "SendMessage" => Effect::MayResume,
             "TaskStop" => Effect::Stops(IdHash::of(&input.task_id)),
             "TodoWrite" => {
@@ -300,6 +263,7 @@ impl Summary {
         match call.effect {
             Effect::None => {}
             Effect::Launches => self.note_launch_result(id, &ToolResult::of(line), entry.time()),
+            Effect::StartsWorkflow => self.workflows.launch(&ToolResult::of(line), call.started),
             Effect::MayResume => {
                 let outcome = ToolResult::of(line);
                 self.agents.resume(&outcome, entry.time());
@@ -308,8 +272,9 @@ impl Summary {
             Effect::Stops(task) => {
                 self.agents.finish(|agent| agent.id == Some(task));
                 self.teammates.stop(task);
+                self.workflows.stop(task);
             }
-            Effect::SetsTodos(progress) => self.todos = progress,
+            Effect::SetsTodos(progress) => self.todos.write(progress),
             Effect::UsesSkill(name) => self.skills.note_use(name),
             Effect::EntersPlanMode => self.mode = Some("plan".into()),
             // The user chose the next mode, and the result does not say which.

@@ -83,7 +83,8 @@ impl Teammates {
         let is_author = |it: &&mut Teammate| it.agent.id == Some(IdHash::of(&entry.agent_id));
         let Some(author) = self.0.iter_mut().find(is_author) else { return };
         let Some(message) = &entry.message else { return };
-        let has_stopped = matches!(&*message.stop_reason, b"end_turn" | b"stop_sequence");
+        let has_stopped =
+            matches!(message.stop_reason.as_deref(), Some(b"end_turn" | b"stop_sequence"));
         author.update(!has_stopped, entry.time());
     }
 
