@@ -258,6 +258,59 @@ fn the_output_ends_with_the_render_though_its_worker_goes_on() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_worker_holds_no_other_descriptor_of_the_renders_output() {
+    let sandbox = running(&format!("{UNTIL_RELEASED}; echo done"), "timeout = '10m'", BRIEF);
+    let mut wrapper = sandbox.shell(&format!("exec 3>&1 9>&2; '{BINARY}'"));
+    assert_eq!(sandbox.feed(&mut wrapper, sandbox.payload().to_string()).stdout, "Opus 5.6\n");
+    sandbox.write("go", "");
+    wait_until("it shows", || line(&sandbox) == "Opus 5.6 │ done");
+}
+
+#[test]
+fn a_script_that_runs_at_every_render_never_passes_an_earlier_payloads_text_for_current() {
+    let script =
+        format!("{UNTIL_RELEASED}; rm ~/go; sed 's/.*\"session_name\":\"\\([a-z]*\\).*/\\1/'");
+    let theme = format!(
+        "rows = ['mine']\n[segments.mine]\ntype = 'command'\nevery = '0s'\ntimeout = '1m'\nrun = '''{script}\n'''"
+    );
+    let sandbox = Sandbox::new().theme(&theme).deadline(BRIEF);
+    let draw = |name: &str, milliseconds: u64| {
+        let mut payload = sandbox.payload();
+        (payload["session_name"], payload["cost"]["total_duration_ms"]) =
+            (name.into(), milliseconds.into());
+        let line = sandbox.render(payload);
+        sandbox.write("go", "");
+        sandbox.settle();
+        line
+    };
+    assert_eq!(draw("first", 1), "…");
+    assert_eq!(draw("first", 2), "first", "only the running time has changed");
+    assert_eq!(draw("second", 3), "~first");
+}
+
+#[test]
+fn with_no_current_output_a_render_waits_as_long_as_its_deadline_allows() {
+    let sandbox = running("sleep 4; echo late", "", 11_000);
+    assert_eq!(settled_line(&sandbox), "Opus 5.6 │ late");
+}
+
+#[test]
+fn a_command_that_runs_plimsoll_with_the_same_theme_says_so_and_does_not_loop() {
+    let sandbox = running(&format!("echo >> ~/log; '{}'", with_slashes(BINARY)), "", PATIENT);
+    assert_snapshot!(settled_line(&sandbox), @"Opus 5.6 │ Opus 5.6 │ a command of the theme runs Plimsoll with that same theme");
+    assert_eq!(log(&sandbox).len(), 1);
+}
+
+#[test]
+fn a_command_with_a_long_interval_is_tried_again_soon_after_a_failure() {
+    let sandbox = running("cat ~/answer", "every = '24h'", PATIENT);
+    assert_eq!(settled_line(&sandbox), "Opus 5.6");
+    sandbox.write("answer", "good");
+    assert_eq!(settled_line(&later(sandbox, 60)), "Opus 5.6 │ good");
+}
+
+#[test]
 fn after_a_failure_the_last_good_output_is_stale_and_empty_output_hides_it() {
     let sandbox = running("cat ~/answer", "every = '0s'", PATIENT);
     sandbox.write("answer", "good");

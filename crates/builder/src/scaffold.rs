@@ -34,18 +34,23 @@ pub fn write_crate(folder: &Path, stock: &StockSource) -> Result<String> {
     let is_taken = fs::read_dir(folder).is_ok_and(|mut files| files.next().is_some());
     ensure!(!is_taken, "{shown} already has files in it");
     fs::create_dir_all(folder.join("src")).with_context(|| format!("cannot make {shown}"))?;
-    for (file, template) in [
+    let files = [
         ("Cargo.toml", &*format!("{MANIFEST}{patch}")),
         ("src/lib.rs", LIBRARY),
         ("README.md", README),
         (".gitignore", "/target\n"),
-    ] {
-        let fill = |text: String, (blank, with): &(&str, &str)| text.replace(blank, with);
+    ];
+    let fill = |text: String, (blank, with): &(&str, &str)| text.replace(blank, with);
+    let written = files.iter().try_for_each(|&(file, template)| {
         fs::write(folder.join(file), blanks.iter().fold(template.to_owned(), fill))
-            .with_context(|| format!("cannot write {file} in {shown}"))?;
+            .with_context(|| format!("cannot write {file} in {shown}"))
+    });
+    if written.is_err() {
+        // Half a crate would be in the way of the next try.
+        files.iter().for_each(|(file, _)| drop(fs::remove_file(folder.join(file))));
+        let _ = fs::remove_dir(folder.join("src"));
     }
-
-    Ok(segment)
+    written.map(|()| segment)
 }
 
 /// The crate `plimsoll-air-quality` has the segment `air_quality`.

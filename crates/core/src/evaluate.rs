@@ -14,7 +14,7 @@ use crate::runner::MAX_TIMEOUT;
 use crate::system::SystemScope;
 use crate::ticket::{Order, RefreshRequest, SegmentSpec, Ticket, Work};
 
-/// A render waits for a quick fetch for at most one part in this many of the time that it has.
+/// A render that has a good value waits for a newer one for one part in this many of its time.
 const PARTS_OF_DEADLINE: u32 = 3;
 const POLL_INTERVAL: Duration = Duration::from_micros(200);
 
@@ -129,17 +129,24 @@ fn start_fetch(lookup: &Lookup, spec: &SegmentSpec, cx: &Context) -> Result<bool
     })
 }
 
-/// Says whether any has finished.
+/// Waits for the fetches that are likely to finish in time, and says whether any has.
 fn wait_for_quick_ones(mut running: Vec<&Lookup>, cx: &Context) -> bool {
     let (started, cache) = (Instant::now(), cx.cache());
-    let patience = cx.deadline().saturating_duration_since(started) / PARTS_OF_DEADLINE;
-    running.retain(|lookup| !lookup.record.has_worker && lookup.record.took < patience);
-    let awaited = running.len();
-    while !running.is_empty() && started.elapsed() < patience {
+    let time_left = cx.deadline().saturating_duration_since(started);
+    let patience = |Lookup { record, is_stale, .. }: &Lookup| match record.value {
+        Some(_) if !is_stale => time_left / PARTS_OF_DEADLINE,
+        _ => time_left,
+    };
+    running.retain(|it| !it.record.has_worker && it.record.took < patience(it));
+    let mut has_any_finished = false;
+    while running.iter().any(|lookup| started.elapsed() < patience(lookup)) {
         thread::sleep(POLL_INTERVAL);
         running.retain(|Lookup { record, record_name, .. }| {
-            RefreshRecord::load(&cache, record_name).finished_runs == record.finished_runs
+            let is_finished =
+                RefreshRecord::load(&cache, record_name).finished_runs != record.finished_runs;
+            has_any_finished |= is_finished;
+            !is_finished
         });
     }
-    running.len() < awaited
+    has_any_finished
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 
 use tempfile::{NamedTempFile, TempPath};
 
+use crate::file::put_in_place;
 use crate::platform;
 
 /// Begins the name of a program that has been moved out of the way.
@@ -31,15 +32,15 @@ pub fn stage(source: &Path, program: &Path) -> io::Result<TempPath> {
 /// Puts what was staged in the program's place.
 pub fn replace(program: &Path, staged: TempPath) -> io::Result<()> {
     if !cfg!(windows) || !program.exists() {
-        return Ok(staged.persist(program)?);
+        return put_in_place(staged, program);
     }
     // Windows lets a running program be renamed, but not replaced or removed.
     let folder = folder_of(program);
     let aside = folder.join(format!("{SET_ASIDE}{}", std::process::id()));
-    fs::rename(program, &aside)?;
-    if let Err(failure) = staged.persist(program) {
-        fs::rename(aside, program)?;
-        return Err(failure.error);
+    platform::rename_over(program, &aside)?;
+    if let Err(error) = put_in_place(staged, program) {
+        platform::rename_over(&aside, program)?;
+        return Err(error);
     }
     for entry in folder.read_dir()?.flatten() {
         if entry.file_name().to_string_lossy().starts_with(SET_ASIDE) {

@@ -8,6 +8,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use serde::de::DeserializeOwned;
+use tempfile::TempPath;
+
+use crate::platform;
 
 pub(crate) const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -50,6 +53,13 @@ pub fn read_at(mut file: &File, at: u64, bytes: &mut [u8]) -> io::Result<()> {
 pub fn write_at(mut file: &File, at: u64, bytes: &[u8]) -> io::Result<()> {
     file.seek(SeekFrom::Start(at))?;
     file.write_all(bytes)
+}
+
+/// Gives a temporary file its lasting name, in place of any file that has it. If that fails, the
+/// temporary file is removed.
+pub(crate) fn put_in_place(temporary: TempPath, path: &Path) -> io::Result<()> {
+    let temporary = temporary.keep()?;
+    platform::rename_over(&temporary, path).inspect_err(|_| drop(fs::remove_file(&temporary)))
 }
 
 /// Turns "there is no such file" into `None`.

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::native;
 use crate::promised::{Store, paths};
+use crate::{native, platform};
 
 const DEFAULT_PROFILE: &str = "default";
 
@@ -84,7 +84,7 @@ impl Folders {
             return new;
         };
         if !state.join(&new).exists() {
-            let _ = std::fs::rename(state.join(&old), state.join(&new));
+            let _ = platform::rename_over(&state.join(&old), &state.join(&new));
         }
         if state.join(&old).exists() { old } else { new }
     }

@@ -186,6 +186,11 @@ pub fn first_wording<'a>(output: &'a Output, name: &str) -> &'a [Span] {
     output.get(name).map_or(&[], |value| value.wording(0))
 }
 
+/// Whether its answer is still being worked out.
+pub fn is_pending(output: &Output) -> bool {
+    output.certainty() == Certainty::Pending
+}
+
 /// The names of the values that are set.
 pub fn value_names(output: &Output) -> impl Iterator<Item = &'static str> {
     output.names()

@@ -43,7 +43,8 @@ pub use file::{
 pub use file_table::{FileTable, TableValue};
 pub use folders::Folders;
 pub use format::{
-    Form, Format, OutputPart, first_wording, forms, forms_or_mark, parts, plain_text, value_names,
+    Form, Format, OutputPart, first_wording, forms, forms_or_mark, is_pending, parts, plain_text,
+    value_names,
 };
 pub use json::{parse_json, parse_payload};
 pub use kind::{SegmentKind, schema_of};

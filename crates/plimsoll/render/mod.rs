@@ -93,7 +93,8 @@ fn draw(
     let fitted = plimsoll_layout::fit(&rows, room, &joins);
     let mut lines = plimsoll_layout::paint(&fitted, &joins, screen.painter.depth);
     if lines.is_empty() {
-        lines.push(vec![Span::text(theme.layout.glyphs.unknown())]);
+        let (glyphs, is_pending) = (theme.layout.glyphs, reports.iter().any(|it| it.is_pending));
+        lines.push(vec![Span::text(if is_pending { glyphs.ellipsis() } else { glyphs.unknown() })]);
     }
     Drawing { lines, placements: fitted.placements, painter: screen.painter }
 }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use plimsoll_api::{Context, Output};
-use plimsoll_core::{catch_panic, take_stand_in};
+use plimsoll_core::{catch_panic, is_pending, take_stand_in};
 use plimsoll_theme::{Placed, Styled};
 
 /// How one segment's run went.
@@ -14,6 +14,8 @@ pub struct SegmentReport {
     pub parts: Vec<Styled>,
     /// The segment's own word on why it is marked or hidden.
     pub note: Option<String>,
+    /// Whether a later render is likely to have its answer.
+    pub is_pending: bool,
     pub elapsed: Duration,
 }
 
@@ -66,6 +68,6 @@ impl SegmentReport {
             None => vec![placed.look.apply(Vec::new())],
         };
         let note = output.as_ref().and_then(Output::note).map(str::to_owned);
-        Self { outcome, parts, note, elapsed }
+        Self { outcome, parts, note, is_pending: output.as_ref().is_some_and(is_pending), elapsed }
     }
 }

@@ -4,6 +4,7 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, lchown};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdin, Command, Stdio};
+use std::sync::Once;
 
 use rustix::process::{Pid, Signal, geteuid, kill_process_group, setsid, test_kill_process_group};
 
@@ -46,6 +47,20 @@ pub fn private_file() -> OpenOptions {
     options
 }
 
+/// Keeps the descriptors that this process inherited from its children. One of them may be the
+/// render's output, as after `exec 3>&1`, which a worker or a daemon would hold open.
+fn withhold_inherited_descriptors() {
+    static DONE: Once = Once::new();
+    DONE.call_once(|| {
+        let entries = std::fs::read_dir("/dev/fd").into_iter().flatten().flatten();
+        let numbers = entries.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        for number in numbers.filter(|&number| number > libc::STDERR_FILENO) {
+            // SAFETY: no safe call takes a bare number. This one closes nothing, and touches no memory.
+            unsafe { libc::fcntl(number, libc::F_SETFD, libc::FD_CLOEXEC) };
+        }
+    });
+}
+
 pub type Program = Child;
 
 /// A program's process group, with a guard that kills it should this process be killed.
@@ -58,6 +73,7 @@ pub struct ProcessGroup {
 
 impl ProcessGroup {
     pub fn spawn(command: &mut Command) -> io::Result<(Child, Self)> {
+        withhold_inherited_descriptors();
         let guard = spawn_guard(None)?;
         let group = Self { id: Pid::from_child(&guard), guard: Some(guard), is_guard_inside: true };
         match command.process_group(group.id.as_raw_pid()).spawn() {
@@ -106,6 +122,7 @@ fn spawn_guard(group: Option<Pid>) -> io::Result<Child> {
 /// Starts an orphan in its own session, and returns the way to its input. Claude Code ends every
 /// other descendant of a cancelled render.
 pub fn detach(command: &mut Command) -> io::Result<ChildStdin> {
+    withhold_inherited_descriptors();
     command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
     let fork_again = || {
         // SAFETY: this child has one thread, and the grandchild only calls `setsid` and `exec`.

@@ -2,15 +2,19 @@ use std::fs::{self, File, Metadata, OpenOptions};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 use std::{env, io, mem, thread};
 
 use process_wrap::std::{ChildWrapper, CommandWrap, CreationFlags, JobObject, KillOnDrop};
+use windows_sys::Win32::Foundation::{
+    ERROR_ACCESS_DENIED, ERROR_LOCK_VIOLATION, ERROR_SHARING_VIOLATION,
+};
 
 use super::windows_detach::WITHOUT_WINDOW;
 pub use super::windows_detach::detach;
 
-const RENAME_TRIES: usize = 400;
+const RENAME_PATIENCE: Duration = Duration::from_secs(5);
+const LONGEST_PAUSE: Duration = Duration::from_millis(100);
 const TICK: Duration = Duration::from_millis(1);
 
 /// What is made under the user's profile inherits its access list.
@@ -18,15 +22,22 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     fs::create_dir_all(path)
 }
 
-/// On some file systems that is refused while the old file is being read, or scanned for viruses.
+/// Windows refuses a rename while either file is held, as by a virus scanner, so it is tried again.
 pub fn rename_over(from: &Path, to: &Path) -> io::Result<()> {
-    for _ in 0..RENAME_TRIES {
+    let is_held = |error: &io::Error| {
+        let codes = [ERROR_ACCESS_DENIED, ERROR_SHARING_VIOLATION, ERROR_LOCK_VIOLATION];
+        error.raw_os_error().is_some_and(|code| codes.contains(&code.cast_unsigned()))
+    };
+    let (started, mut pause) = (Instant::now(), TICK);
+    loop {
         match fs::rename(from, to) {
-            Err(error) if error.kind() == io::ErrorKind::PermissionDenied => thread::sleep(TICK),
+            Err(error) if is_held(&error) && started.elapsed() < RENAME_PATIENCE => {
+                thread::sleep(pause);
+                pause = LONGEST_PAUSE.min(pause * 2);
+            }
             outcome => return outcome,
         }
     }
-    fs::rename(from, to)
 }
 
 pub fn private_file() -> OpenOptions {
@@ -96,5 +107,27 @@ pub fn shell() -> (PathBuf, &'static [&'static str]) {
     match named.into_iter().chain(near_git).find(|bash| bash.is_file()) {
         Some(bash) => (bash, &["-c"]),
         None => ("powershell.exe".into(), &["-NoProfile", "-NonInteractive", "-Command"]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::windows::fs::OpenOptionsExt;
+
+    use super::*;
+
+    #[test]
+    fn a_rename_waits_for_a_scanner_that_holds_the_new_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let (new, old) = (folder.path().join("new"), folder.path().join("old"));
+        fs::write(&new, "new").unwrap();
+        let scanner = File::options().read(true).share_mode(0).open(&new).unwrap();
+        assert_eq!(fs::rename(&new, &old).unwrap_err().raw_os_error(), Some(32));
+        thread::spawn(move || {
+            thread::sleep(Duration::from_millis(300));
+            drop(scanner);
+        });
+        rename_over(&new, &old).unwrap();
+        assert_eq!(fs::read_to_string(old).unwrap(), "new");
     }
 }

@@ -9,6 +9,7 @@ use anyhow::{Context as _, Result};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::file::put_in_place;
 use crate::platform;
 
 const MAX_CACHE_FILES: usize = 1000;
@@ -92,7 +93,7 @@ impl Store {
         }
         let old_size = path.metadata().map(|old| old.len());
         platform::share_owner_of_folder(file.path());
-        platform::rename_over(&file.keep().map_err(|failure| failure.error)?.1, &path)?;
+        put_in_place(file.into_temp_path(), &path)?;
 
         for orphan in files_in(&incoming).filter(|file| file.age > MAX_INCOMING_AGE) {
             let _ = fs::remove_file(orphan.path);

@@ -5,16 +5,19 @@ mod output;
 
 use std::time::Duration;
 
-use plimsoll_api::Refresh;
 use plimsoll_api::anyhow::{Context as _, ensure};
 use plimsoll_api::prelude::*;
 use plimsoll_api::process::{self, Limits};
+use plimsoll_api::{Refresh, Store};
 
 use self::escapes::Reading;
 pub use self::output::parse_output;
 use self::output::{MAX_BYTES, parse_output_as};
 
 const MAX_TIMEOUT: Duration = Duration::from_secs(600);
+
+/// Holds a hash of each command that a process is running inside.
+const OUTER_COMMANDS: &str = "PLIMSOLL_OUTER_COMMANDS";
 
 /// What a shell command prints, with its colours and links. It runs in the background, so a slow
 /// one never holds the line up.
@@ -57,12 +60,22 @@ impl CommandSegment {
         limits.max_output = MAX_BYTES;
         limits.input = format!("{}\n", cx.json()).into_bytes();
         let mut shell = process::shell(&self.run);
+        let outer = cx.env(OUTER_COMMANDS).unwrap_or_default();
+        shell.env(OUTER_COMMANDS, format!("{outer} {}", Store::key(&self.run)));
         let (finished, leftovers) =
             process::run_keeping_leftovers(shell.current_dir(dir), &limits)?;
         leftovers.wait_later();
         let printed = finished.checked()?.stdout;
         parse_output(&printed)?;
         Ok(String::from_utf8_lossy(&printed).into_owned())
+    }
+
+    /// A command that runs at every render stands for the payload that it was given, so its output
+    /// is out of date with any other. The session's running time alone does not make it another.
+    fn followed_input(&self, cx: &Context) -> Option<String> {
+        let mut payload = self.every.0.is_zero().then(|| cx.json().clone())?;
+        payload.pointer_mut("/cost/total_duration_ms").map(serde_json::Value::take);
+        Some(Store::key(format!("{payload} {:?}", cx.env("COLUMNS"))))
     }
 }
 
@@ -73,10 +86,15 @@ impl Segment for CommandSegment {
     const VALUES: &[(&str, &str)] = &[("output", "What it printed")];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
+        if cx.env(OUTER_COMMANDS).is_some_and(|outer| outer.contains(&Store::key(&self.run))) {
+            // The outer Plimsoll shows this as the command's output.
+            let notice = Span::warn("a command of the theme runs Plimsoll with that same theme");
+            return Ok(Some(Output::new().set("output", notice.routine().with_cut(Cut::End))));
+        }
         let refresh = Refresh::every(self.every.0)
             .timeout(self.timeout.0)
             .with_secrets(&self.secrets)
-            .depending_on((cx.branch().ok(), &cx.payload().model.id));
+            .depending_on((cx.branch().ok(), &cx.payload().model.id, self.followed_input(cx)));
         let Some(printed) = cx.refreshed("output", refresh, || self.execute(cx)) else {
             return Ok(None);
         };
