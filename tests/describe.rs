@@ -200,3 +200,12 @@ fn only_commands_that_use_a_theme_take_one() {
         assert!(sandbox.run(&arguments).stdout.is_ascii());
     }
 }
+
+#[test]
+fn no_build_tool_is_stripped_since_macos_could_not_load_it() {
+    let manifest = std::fs::read_to_string(crate::support::in_repository("Cargo.toml")).unwrap();
+    let manifest: toml_edit::DocumentMut = manifest.parse().unwrap();
+    for profile in ["dev", "release"] {
+        assert_eq!(manifest["profile"][profile]["build-override"]["strip"].as_bool(), Some(false));
+    }
+}

@@ -27,7 +27,7 @@ fn trust(sandbox: &Sandbox, record: &str, folder: &str) {
 }
 
 fn line(command: &str) -> Json {
-    json!({"statusLine": {"type": "command", "command": command, "refreshInterval": 2}})
+    json!({"statusLine": {"type": "command", "command": command, "refreshInterval": 30}})
 }
 
 fn doctor(sandbox: &Sandbox) -> Run {
@@ -243,4 +243,14 @@ fn the_report_holds_no_secret() {
         let said = doctor(&sandbox).to_string();
         assert!(!said.contains("secret"), "{said}");
     }
+}
+
+#[test]
+fn a_folder_with_decomposed_accents_is_trusted_under_its_composed_name() {
+    let sandbox = healthy();
+    let on_disk = sandbox.write("cafe\u{301}/notes", "");
+    trust(&sandbox, "claude/.claude.json", "caf\u{e9}");
+    let mut doctor = sandbox.command(sandbox.path("bin/plimsoll"));
+    let run = sandbox.feed(doctor.arg("doctor").current_dir(on_disk.parent().unwrap()), "");
+    assert!(run.stdout.contains(" is trusted."), "{run}");
 }

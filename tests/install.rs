@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use serde_json::{Value as Json, json};
 
-use crate::support::{Sandbox, with_slashes};
+use crate::support::{REFRESH_SECONDS, Sandbox, with_slashes};
 
 const SETTINGS: &str = ".claude/settings.json";
 
@@ -22,8 +22,7 @@ fn installs_into_an_empty_home_and_twice_is_harmless() {
     let program = sandbox.place_binary("bin");
     let run = |command| sandbox.feed(sandbox.command(&program).arg(command), "");
     assert_snapshot!(run("install"), @"Installed in ~/.claude/settings.json. Running sessions pick it up.");
-    let expected =
-        json!({"type": "command", "command": with_slashes(&program), "refreshInterval": 2});
+    let expected = json!({"type": "command", "command": with_slashes(&program), "refreshInterval": REFRESH_SECONDS});
     assert_eq!(entry(&sandbox, SETTINGS), expected);
     assert_snapshot!(run("install"), @"Already installed in ~/.claude/settings.json.");
     assert_snapshot!(run("uninstall"), @"Removed from ~/.claude/settings.json.");
@@ -92,7 +91,9 @@ fn each_scope_and_profile_has_its_own_file_and_its_own_previous_line() {
     for (file, flag) in targets {
         sandbox.write(file, json!({"statusLine": {"command": file}}).to_string());
         run("install", flag);
-        assert_eq!(entry(&sandbox, file)["refreshInterval"], 2);
+        // Shared settings may be read on Windows.
+        let seconds = if flag == Some("--project") { 30 } else { REFRESH_SECONDS };
+        assert_eq!(entry(&sandbox, file)["refreshInterval"], seconds);
     }
     for (file, flag) in targets {
         run("uninstall", flag);

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use insta::assert_snapshot;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use crate::support::{Sandbox, with_slashes};
 
@@ -73,7 +73,7 @@ fn the_copy_is_announced_renewed_and_removed_with_its_last_user() {
 }
 
 #[test]
-fn no_copy_is_left_by_a_refusal_or_once_a_lasting_program_is_installed() {
+fn a_refused_install_makes_no_copy_and_no_install_removes_one() {
     let sandbox = Sandbox::new();
     let passing = sandbox.place_binary(NPX);
     sandbox.write(".claude/settings.json", "{,}");
@@ -82,7 +82,49 @@ fn no_copy_is_left_by_a_refusal_or_once_a_lasting_program_is_installed() {
 
     sandbox.write(".claude/settings.json", "{}");
     run(&sandbox, &passing, &["install"]);
-    assert!(run(&sandbox, &sandbox.place_binary("bin"), &["install"]).contains("Removed the copy"));
+    run(&sandbox, &sandbox.place_binary("bin"), &["install"]);
+    assert!(sandbox.path(&format!("{COPY}{EXE_SUFFIX}")).exists());
+}
+
+#[test]
+fn the_copy_stays_while_any_known_settings_run_it_however_they_spell_it() {
+    let sandbox = Sandbox::new();
+    let (program, copy) = (sandbox.place_binary(NPX), sandbox.path(&format!("{COPY}{EXE_SUFFIX}")));
+    sandbox.write("line.sh", format!("cat | ~/{COPY} | tr a b"));
+    let projects = json!({"projects": {sandbox.path("other").to_str().unwrap(): {}}});
+    sandbox.write(".claude.json", projects.to_string());
+    let stays = |file: &str, command: &str| {
+        run(&sandbox, &program, &["install", "--local"]);
+        let settings = sandbox.write(file, json!({"statusLine": {"command": command}}).to_string());
+        run(&sandbox, &program, &["uninstall", "--local"]);
+        fs::remove_file(settings).unwrap();
+        copy.exists()
+    };
+    for command in [&format!("~/{COPY}"), "$BIN/plimsoll", "sh ~/line.sh", "tee log | plimsoll"] {
+        assert!(stays(".claude/settings.json", command), "{command}");
+    }
+    assert!(stays("other/.claude/settings.local.json", &format!("\"$HOME/{COPY}\"")));
+    assert!(!stays(".claude/settings.json", "~/.cargo/bin/plimsoll"));
+}
+
+#[test]
+fn other_files_beside_the_copy_outlast_it() {
+    let sandbox = Sandbox::new();
+    let program = sandbox.place_binary(NPX);
+    run(&sandbox, &program, &["install"]);
+    let own = sandbox.write(".local/share/plimsoll/bin/mine.sh", "");
+    assert!(run(&sandbox, &program, &["uninstall"]).contains("Removed the copy"));
+    assert!(own.exists());
+}
+
+#[test]
+#[cfg(unix)]
+fn a_program_in_a_temporary_folder_behind_a_link_is_copied() {
+    let sandbox = Sandbox::new();
+    let (program, link) = (sandbox.place_binary("private/T"), sandbox.path("var"));
+    std::os::unix::fs::symlink(sandbox.path("private"), &link).unwrap();
+    let sandbox = sandbox.env("TMPDIR", link.join("T"));
+    assert!(run(&sandbox, &program, &["install"]).starts_with("Copied"));
 }
 
 #[test]

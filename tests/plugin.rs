@@ -242,6 +242,47 @@ fn rows_are_not_handed_to_a_plugin_that_is_switched_off() {
 }
 
 #[test]
+fn rows_are_not_handed_to_a_plugin_that_managed_settings_keep_from_loading() {
+    let (skills, other) =
+        (json!({"source": "skills-dir"}), json!({"source": "github", "repo": "a/b"}));
+    let guard =
+        json!({"cc-plugin-sec-default@builtin": {"options": {"allowManagedModsOnly": true}}});
+    for (policy, forbidding_key) in [
+        (json!({"strictKnownMarketplaces": [other]}), Some("strictKnownMarketplaces")),
+        (json!({"blockedMarketplaces": [skills]}), Some("blockedMarketplaces")),
+        (json!({"pluginConfigs": guard}), Some("allowManagedModsOnly")),
+        (json!({"strictKnownMarketplaces": [other, skills], "blockedMarketplaces": [other]}), None),
+    ] {
+        let sandbox = recent_client();
+        sandbox.run(&["install", "--plugin"]);
+        sandbox.write("managed/managed-settings.json", policy.to_string());
+        let run =
+            |arguments: &[&str]| sandbox.run(&[arguments, &["--managed=../managed"]].concat());
+        run(&["install", "--subagents"]);
+        run(&["install"]);
+        assert_eq!(sandbox.read(SETTINGS).contains("subagentStatusLine"), forbidding_key.is_some());
+        let (refusal, report) = (run(&["install", "--plugin"]).stderr, run(&["doctor"]).stdout);
+        match forbidding_key {
+            Some(key) => {
+                assert!(refusal.contains(key) && report.contains(key), "{refusal}{report}")
+            }
+            None => assert_eq!(refusal, ""),
+        }
+        assert!(!report.contains("moves its rows"), "{report}");
+    }
+}
+
+#[test]
+fn the_plugin_stays_while_a_script_of_the_users_draws_the_line() {
+    let sandbox = recent_client();
+    sandbox.run(&["install", "--plugin"]);
+    sandbox.write("line.sh", "plimsoll | tr a b");
+    sandbox.write(SETTINGS, json!({"statusLine": {"command": "sh ~/line.sh"}}).to_string());
+    sandbox.run(&["uninstall", "--local"]);
+    assert!(sandbox.path(MODULE).exists());
+}
+
+#[test]
 fn the_manifests_agree_with_the_program() {
     let read =
         |path| serde_json::from_slice::<Json>(&fs::read(in_repository(path)).unwrap()).unwrap();

@@ -72,16 +72,20 @@ fn a_later_install_overwrites_nothing_that_was_saved() {
 }
 
 #[test]
-fn a_record_that_0_1_0_wrote_survives_another_install() {
+fn a_record_that_an_earlier_release_wrote_survives_another_install() {
+    ["0.1.0", "0.2.0"].into_iter().for_each(assert_record_survives);
+}
+
+fn assert_record_survives(release: &str) {
     let sandbox = Sandbox::new();
     let ours = json!({"statusLine": {"command": "x | plimsoll"}, "subagentStatusLine": {"command": "plimsoll subagents"}});
     let key = plimsoll_api::Store::key(sandbox.write(SETTINGS, ours.to_string()).to_str().unwrap());
-    let record = fs::read(in_repository("tests/stored/0.1.0/previous.json")).unwrap();
+    let record = fs::read(in_repository(&format!("tests/stored/{release}/previous.json"))).unwrap();
     sandbox.write(&format!(".local/state/plimsoll/common/settings-{key}.previous.json"), record);
     sandbox.run(&["install"]);
     sandbox.run(&["uninstall"]);
     let original = json!({"statusLine": {"type": "command", "command": "old.sh"}});
-    assert_eq!(settings(&sandbox, SETTINGS), original);
+    assert_eq!(settings(&sandbox, SETTINGS), original, "{release}");
 }
 
 #[test]

@@ -227,6 +227,23 @@ fn a_ledger_that_0_1_0_wrote_gives_what_was_truly_spent() {
 }
 
 #[test]
+fn a_ledger_that_0_2_0_wrote_keeps_its_sum_and_has_no_mark_for_a_branch_or_a_crash() {
+    let sandbox = Sandbox::new();
+    sandbox.write(LEDGER, fs::read(in_repository("tests/stored/0.2.0/spend.jsonl")).unwrap());
+    assert_eq!((spent(&sandbox), &report(&sandbox)["lower_bound_days"]), (0.463028, &Json::Null));
+}
+
+#[test]
+fn a_session_that_inherits_its_conversation_has_missed_no_cost() {
+    let sandbox =
+        Sandbox::new().theme("rows = ['cost', 'spend']\nsegments.spend.format = '$today'");
+    let mut branched = sandbox.payload();
+    branched["cost"] =
+        json!({"total_cost_usd": 0, "total_api_duration_ms": 0, "total_duration_ms": 313});
+    assert_eq!(sandbox.render(branched), "$0.00 │ $0.00");
+}
+
+#[test]
 fn a_session_that_was_idle_while_many_others_ran_loses_nothing() {
     let sandbox = Sandbox::new();
     let idle = Client::new(&sandbox).opens(0.0).reaches(1.0);

@@ -19,6 +19,9 @@ const SYSTEM_VARIABLES: [&str; 6] = ["PATH", "PATHEXT", "SYSTEMROOT", "COMSPEC",
 /// The clock in every sandbox: just after the recordings were made.
 pub const NOW: u64 = 1_798_872_090;
 
+/// The `refreshInterval` that `install` gives a user's own settings.
+pub const REFRESH_SECONDS: u64 = if cfg!(windows) { 30 } else { 2 };
+
 /// The variable that overrules the theme's deadline.
 pub const DEADLINE: &str = "PLIMSOLL_DEADLINE_MS";
 

@@ -16,7 +16,7 @@ const MEASURE_EVERY_MS = 30000
 const DRAW_TIMEOUT_MS = 2000
 
 const HOW_TO_GET_IT =
-  'The plimsoll program was not found. To get it and set up the line, run `npx plimsoll install` and start a new session.'
+  'The plimsoll program was not found. Get it as the README of Plimsoll’s repository says, run `plimsoll install`, and start a new session.'
 
 let program: string | undefined
 let measured: { key: string; context: object } | undefined
