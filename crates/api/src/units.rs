@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use plimsoll_core::{Bar, BarCharacters};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::{Glyphs, Result, Role, Span, Value};
 
@@ -72,7 +73,7 @@ fn signed_lines(sign: char, lines: u64, role: Role) -> Value {
 /// The whole number that [`percent`] shows. Compare this with thresholds, so that the colour
 /// agrees with the text. Only a full 100 counts as 100.
 pub fn whole_percent(percent: f64) -> f64 {
-    if percent < 100.0 { percent.round().min(99.0) } else { percent.round() }
+    Decimals::USUAL.round_percent(percent)
 }
 
 /// A percentage, as a whole number.
@@ -82,7 +83,7 @@ pub fn whole_percent(percent: f64) -> f64 {
 /// assert_eq!([23.5, 99.7, 104.5, f64::NAN].map(percent), ["24%", "99%", "105%", "-"]);
 /// ```
 pub fn percent(percent: f64) -> String {
-    if percent.is_finite() { format!("{}%", whole_percent(percent) as i64) } else { UNKNOWN.into() }
+    Decimals::USUAL.percent(percent)
 }
 
 /// An amount of money, to the cent. A small amount is not passed off as nothing.
@@ -93,14 +94,144 @@ pub fn percent(percent: f64) -> String {
 /// assert_eq!(money("$", f64::NAN), "-");
 /// ```
 pub fn money(symbol: &str, amount: f64) -> String {
-    let cents = (amount.abs() * 100.0).round() as u64;
-    if !amount.is_finite() {
-        return UNKNOWN.into();
-    } else if cents == 0 && amount > 0.0 {
-        return format!("<{symbol}0.01");
+    Decimals::USUAL.money(symbol, amount)
+}
+
+/// An option that says how many digits follow the point. Unless it is set, numbers are written as
+/// [`count`], [`percent`] and [`money`] write them.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(transparent)]
+#[schemars(description = "")]
+pub struct Decimals(
+    #[serde(deserialize_with = "Decimals::read")]
+    #[schemars(range(max = Decimals::MAX))]
+    Option<u8>,
+);
+
+impl Decimals {
+    /// The option when it is not set.
+    pub const USUAL: Self = Self(None);
+    /// The most digits that may be asked for.
+    pub const MAX: u8 = 6;
+
+    /// So many digits, up to [`Self::MAX`].
+    pub fn exactly(digits: u8) -> Self {
+        Self(Some(digits.min(Self::MAX)))
     }
-    let sign = if amount < 0.0 && cents > 0 { "-" } else { "" };
-    format!("{sign}{symbol}{}.{:02}", cents / 100, cents % 100)
+
+    /// The count of digits, if it is set.
+    pub fn digits(self) -> Option<u8> {
+        self.0
+    }
+
+    /// A count. Millions keep one decimal even at 0, since `1M` would pass for 1,400,000.
+    ///
+    /// ```
+    /// # use plimsoll_api::units::Decimals;
+    /// let shown = |digits| [950, 67_512, 999_960].map(|n| Decimals::exactly(digits).count(n));
+    /// assert_eq!(shown(0), ["950", "68k", "1.0M"]);
+    /// assert_eq!(shown(1), ["950", "67.5k", "1.0M"]);
+    /// assert_eq!(shown(2), ["950", "67.51k", "999.96k"]);
+    /// ```
+    pub fn count(self, number: u64) -> String {
+        let Some(digits) = self.0.filter(|_| number >= 1000) else { return count(number) };
+        let mut scaled = number as f64;
+        let mut text = String::new();
+        for (unit, least_digits) in [("k", 0), ("M", 1), ("B", 1), ("T", 1)] {
+            scaled /= 1000.0;
+            let digits = digits.max(least_digits);
+            let rounded = round_to(scaled, digits);
+            text = format!("{rounded:.0$}{unit}", usize::from(digits));
+            if rounded < 1000.0 {
+                break;
+            }
+        }
+        text
+    }
+
+    /// The cells to allow for a count, for [`Span::with_room`].
+    pub fn count_room(self) -> u8 {
+        COUNT_ROOM + self.fraction_room()
+    }
+
+    /// A count, with room for its digits.
+    pub fn count_span(self, number: u64, role: Role) -> Span {
+        Span::new(self.count(number), role).with_room(self.count_room())
+    }
+
+    /// The number that a percentage is shown as. Compare this with thresholds, so that the colour
+    /// agrees with the text. Only a full 100 counts as 100.
+    pub fn round_percent(self, percent: f64) -> f64 {
+        let digits = self.0.unwrap_or(0);
+        let rounded = round_to(percent, digits);
+        if percent < 100.0 { rounded.min(100.0 - last_place(digits)) } else { rounded }
+    }
+
+    /// A percentage.
+    ///
+    /// ```
+    /// # use plimsoll_api::units::Decimals;
+    /// let shown = [23.46, 99.96, 100.0].map(|percent| Decimals::exactly(1).percent(percent));
+    /// assert_eq!(shown, ["23.5%", "99.9%", "100.0%"]);
+    /// ```
+    pub fn percent(self, percent: f64) -> String {
+        if !percent.is_finite() {
+            return UNKNOWN.into();
+        }
+        // Adding zero takes the sign off a negative zero.
+        let rounded = self.round_percent(percent) + 0.0;
+        format!("{rounded:.0$}%", usize::from(self.0.unwrap_or(0)))
+    }
+
+    /// A percentage, with room for its digits.
+    pub fn percent_span(self, percent: f64, role: Role) -> Span {
+        Span::new(self.percent(percent), role).with_room(PERCENT_ROOM + self.fraction_room())
+    }
+
+    /// An amount of money. A small amount is not passed off as nothing.
+    ///
+    /// ```
+    /// # use plimsoll_api::units::Decimals;
+    /// let shown = |digits| [0.43491, 0.00004].map(|usd| Decimals::exactly(digits).money("$", usd));
+    /// assert_eq!(shown(4), ["$0.4349", "<$0.0001"]);
+    /// assert_eq!(shown(0), ["<$1", "<$1"]);
+    /// ```
+    pub fn money(self, symbol: &str, amount: f64) -> String {
+        if !amount.is_finite() {
+            return UNKNOWN.into();
+        }
+        let digits = self.0.unwrap_or(2);
+        let (mark, shown) = match round_to(amount.abs(), digits) {
+            0.0 if amount > 0.0 => ("<", last_place(digits)),
+            0.0 => ("", 0.0),
+            rounded => (if amount < 0.0 { "-" } else { "" }, rounded),
+        };
+        format!("{mark}{symbol}{shown:.0$}", usize::from(digits))
+    }
+
+    /// The cells that the point and the digits after it take.
+    fn fraction_room(self) -> u8 {
+        self.0.filter(|&digits| digits > 0).map_or(0, |digits| digits + 1)
+    }
+
+    fn read<'de, D: Deserializer<'de>>(input: D) -> std::result::Result<Option<u8>, D::Error> {
+        match Option::<i64>::deserialize(input)?.map(u8::try_from) {
+            None => Ok(None),
+            Some(Ok(digits @ ..=Self::MAX)) => Ok(Some(digits)),
+            Some(_) => Err(D::Error::custom(format!("it must be from 0 to {}", Self::MAX))),
+        }
+    }
+}
+
+/// Rounds halves up, where formatting would round them to the even digit.
+fn round_to(number: f64, digits: u8) -> f64 {
+    let scale = f64::from(10_u32.pow(digits.into()));
+    (number * scale).round() / scale
+}
+
+/// What a 1 in the last of so many decimals is worth.
+fn last_place(digits: u8) -> f64 {
+    1.0 / f64::from(10_u32.pow(digits.into()))
 }
 
 /// The options of a segment that shows money, to take in with `#[serde(flatten)]`.
@@ -122,8 +253,13 @@ impl Default for Currency {
 impl Currency {
     /// An amount that is already in this currency: to the cent, and from 10 on also without.
     pub fn value(&self, amount: f64, role: Role) -> Value {
+        self.value_with(Decimals::USUAL, amount, role)
+    }
+
+    /// An amount that is already in this currency: with these decimals, and from 10 on also without.
+    pub fn value_with(&self, decimals: Decimals, amount: f64, role: Role) -> Value {
         let whole = (amount >= 10.0).then(|| format!("{}{}", self.symbol, amount.round() as u64));
-        let exact = Value::from(Span::new(money(&self.symbol, amount), role));
+        let exact = Value::from(Span::new(decimals.money(&self.symbol, amount), role));
         exact.or(whole.map(|text| Span::new(text, role)))
     }
 

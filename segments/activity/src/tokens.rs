@@ -1,4 +1,5 @@
 use plimsoll_api::prelude::*;
+use plimsoll_api::units::Decimals;
 use plimsoll_claude::transcript::{Summary, activity};
 
 /// The tokens of all the session's responses, its subagents' included.
@@ -8,6 +9,8 @@ pub struct TokensSegment {
     /// Take the speeds from the responses that ended within this time of the latest, such as `1m`,
     /// and not from the whole session. `0s` is the latest alone, and at most 32 count.
     pub speed_over: Option<Interval>,
+    /// Digits after the point in counts and speeds: 1 gives `67.5k`.
+    pub decimals: Decimals,
 }
 
 impl Segment for TokensSegment {
@@ -45,9 +48,11 @@ impl TokensSegment {
         // No response has no tokens: they were not reported.
         let speed = |tokens: u64| {
             let is_known = tokens > 0 && timed.milliseconds > 0;
-            is_known.then(|| per_second(tokens as f64 * 1000.0 / timed.milliseconds as f64))
+            is_known.then(|| {
+                per_second(tokens as f64 * 1000.0 / timed.milliseconds as f64, self.decimals)
+            })
         };
-        let output = counts(cx, summary)?
+        let output = counts(cx, summary, self.decimals)?
             .set("speed", speed(timed.output))
             .set("input_speed", speed(timed.fresh_input))
             .set("total_speed", speed(timed.fresh_input + timed.output));
@@ -55,13 +60,16 @@ impl TokensSegment {
     }
 }
 
-fn per_second(tokens: f64) -> Span {
-    let text =
-        if tokens < 9.95 { format!("{tokens:.1}") } else { units::count(tokens.round() as u64) };
-    Span::text(text).with_room(units::COUNT_ROOM)
+fn per_second(tokens: f64, decimals: Decimals) -> Span {
+    let text = match decimals.digits() {
+        Some(digits) if tokens < 999.5 => format!("{tokens:.0$}", usize::from(digits)),
+        None if tokens < 9.95 => format!("{tokens:.1}"),
+        _ => decimals.count(tokens.round() as u64),
+    };
+    Span::text(text).with_room(decimals.count_room())
 }
 
-fn counts(cx: &Context, summary: &Summary) -> Option<Output> {
+fn counts(cx: &Context, summary: &Summary, decimals: Decimals) -> Option<Output> {
     let [fresh, cache_write, cache_read, output] = summary.tokens;
     let input = fresh + cache_write + cache_read;
     if input + output == 0 {
@@ -71,8 +79,8 @@ fn counts(cx: &Context, summary: &Summary) -> Option<Output> {
     let lacks_input = summary.responses_without_input > 0;
     let count = |tokens: u64, is_partial: bool| {
         let at_least = if is_partial || summary.has_gaps { cx.glyphs().at_least() } else { "" };
-        let room = units::COUNT_ROOM + at_least.chars().count() as u8;
-        Span::text(format!("{at_least}{}", units::count(tokens))).with_room(room)
+        let room = decimals.count_room() + at_least.chars().count() as u8;
+        Span::text(format!("{at_least}{}", decimals.count(tokens))).with_room(room)
     };
     let unknown = || Span::muted(cx.glyphs().unknown());
     let of_input = |tokens| if input == 0 { unknown() } else { count(tokens, lacks_input) };

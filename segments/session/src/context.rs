@@ -1,5 +1,6 @@
 use plimsoll_api::payload::PluginFacts;
 use plimsoll_api::prelude::*;
+use plimsoll_api::units::Decimals;
 
 /// How full the context window is, by Claude Code's own percentage.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -15,6 +16,10 @@ pub struct ContextBarSegment {
     pub critical_at_tokens: Option<u64>,
     /// Compaction is near from this percentage of the way to it.
     pub compaction_near_at: f64,
+    /// Digits after the point in percentages. Claude Code rounds its own to a whole number.
+    pub decimals: Decimals,
+    /// Digits after the point in counts of tokens: 1 gives `67.5k`.
+    pub token_decimals: Decimals,
 }
 
 impl Default for ContextBarSegment {
@@ -25,6 +30,8 @@ impl Default for ContextBarSegment {
             warn_at_tokens: None,
             critical_at_tokens: None,
             compaction_near_at: 80.0,
+            decimals: Decimals::USUAL,
+            token_decimals: Decimals::USUAL,
         }
     }
 }
@@ -38,6 +45,8 @@ impl Segment for ContextBarSegment {
         "warn_at_tokens",
         "critical_at_tokens",
         "compaction_near_at",
+        "decimals",
+        "token_decimals",
     ]);
     const MAY_BLOCK: bool = false;
     const ICON: &str = "\u{f035b}";
@@ -60,6 +69,8 @@ impl Segment for ContextBarSegment {
             "window",
             "The model's window. It is not what the percentage is of: Claude Code may measure against a smaller one, in which it compacts",
         ),
+        ("window_percent", "The tokens as a share of the model's window: `68k/1M (7%)`"),
+        ("window_bar", "That share as a bar"),
         (
             "until_compaction",
             "With the plugin: the tokens that are left before Claude Code compacts",
@@ -73,33 +84,46 @@ impl Segment for ContextBarSegment {
         // `total_input_tokens` will not do: older clients put the whole session's total there.
         let tokens = window.current_usage.all_input();
         let over_200k = cx.payload().exceeds_200k_tokens == Some(true) && tokens != Some(0);
-        let count =
-            |tokens, role| Span::new(units::count(tokens), role).with_room(units::COUNT_ROOM);
+        let count = |tokens, role| self.token_decimals.count_span(tokens, role);
         let by_tokens = tokens.and_then(|tokens| self.level_of_tokens(tokens));
         let some_tokens = tokens.filter(|&tokens| tokens > 0);
+        let size = window.context_window_size;
         let split = some_tokens.zip(window.current_usage.input_tokens);
         let output = Output::new()
             .set("tokens", some_tokens.map(|all| count(all, by_tokens.unwrap_or(Role::Muted))))
             .set("fresh", split.map(|(_, fresh)| count(fresh, Role::Muted)))
             .set("cached", split.map(|(all, fresh)| count(all - fresh, Role::Muted)))
-            .set("window", window.context_window_size.map(|size| Span::muted(units::count(size))))
+            .set("window", size.map(|size| Span::muted(self.token_decimals.count(size))))
             .set("over_200k", over_200k.then(|| Span::warn(">200k")));
         let output = self.with_compaction(output, &cx.payload().plugin);
 
-        let Some(percent) = used_percent(cx, tokens) else {
-            let unknown = Span::muted(cx.glyphs().unknown());
-            return Ok(Some(output.set("percent", unknown.clone()).set("remaining", unknown)));
+        let level = |percent| {
+            let shown = self.decimals.round_percent(percent);
+            match Role::at_level(shown, self.warn_at, self.critical_at) {
+                Role::Critical => Role::Critical,
+                by_percent => by_tokens.unwrap_or(by_percent),
+            }
         };
-        let whole = units::whole_percent(percent);
-        let role = match Role::at_level(whole, self.warn_at, self.critical_at) {
-            Role::Critical => Role::Critical,
-            by_percent => by_tokens.unwrap_or(by_percent),
+        let used = used_percent(cx, tokens);
+        let unknown = || Span::muted(cx.glyphs().unknown());
+        let output = match share_of_window(some_tokens, size) {
+            None => output.set("window_percent", unknown()),
+            Some(share) => {
+                // The host's percentage is the one that tells how near compaction is.
+                let role = level(used.unwrap_or(share));
+                output
+                    .set("window_percent", self.decimals.percent_span(share, role))
+                    .set("window_bar", units::bar(share, 10, role, cx.glyphs()))
+            }
         };
-        let span =
-            |percent| Span::new(units::percent(percent), role).with_room(units::PERCENT_ROOM);
+        let Some(percent) = used else {
+            return Ok(Some(output.set("percent", unknown()).set("remaining", unknown())));
+        };
+        let role = level(percent);
+        let left = 100.0 - self.decimals.round_percent(percent);
         let output = output
-            .set("percent", span(whole))
-            .set("remaining", span(100.0 - whole))
+            .set("percent", self.decimals.percent_span(percent, role))
+            .set("remaining", self.decimals.percent_span(left, role))
             .set("bar", units::bar(percent, 10, role, cx.glyphs()))
             .set("remaining_bar", units::bar(100.0 - percent, 10, role, cx.glyphs()));
         Ok(Some(output))
@@ -111,7 +135,7 @@ impl ContextBarSegment {
         let Some((left, at)) = facts.until_compaction.zip(facts.compacts_at) else { return output };
         let is_near = at.saturating_sub(left) as f64 * 100.0 >= self.compaction_near_at * at as f64;
         let role = if is_near { Role::Warn } else { Role::Muted };
-        let count = Span::new(units::count(left), role).with_room(units::COUNT_ROOM);
+        let count = self.token_decimals.count_span(left, role);
         let words = match left {
             0 => Value::from(Span::warn("compaction due")),
             _ => [count.clone(), Span::warn(" to compaction")].into(),
@@ -139,8 +163,12 @@ fn used_percent(cx: &Context, tokens: Option<u64>) -> Option<f64> {
     if cx.field("context_window.used_percentage").is_some() {
         return reported;
     }
-    let computed = || Some(tokens? as f64 * 100.0 / window.context_window_size? as f64);
-    reported.or_else(computed).filter(|percent| *percent <= 100.0)
+    reported.or_else(|| share_of_window(tokens, window.context_window_size))
+}
+
+/// `None` if the tokens do not fit in the window, since one of the two figures is then wrong.
+fn share_of_window(tokens: Option<u64>, size: Option<u64>) -> Option<f64> {
+    Some(tokens? as f64 * 100.0 / size? as f64).filter(|percent| *percent <= 100.0)
 }
 
 #[cfg(test)]
@@ -178,6 +206,30 @@ mod tests {
         let format = ["$window $fresh+$cached $percent $remaining_bar"];
         let shown = harness(json!(70), 50_000).format(&ContextBarSegment::default(), &format);
         assert_eq!(shown, ["200k 0+50k 70% ━━━───────"]);
+    }
+
+    #[test]
+    fn the_share_of_the_models_window_is_of_the_tokens_and_has_the_hosts_level() {
+        let segment = ContextBarSegment::default();
+        let format = ["($window_bar )($tokens/$window )$window_percent"];
+        let shown = |percent, tokens| harness(json!(percent), tokens).format(&segment, &format);
+        assert_eq!(shown(85, 60_000), ["━━━─────── 60k/200k 30%"]);
+        assert_eq!(
+            harness(json!(85), 60_000).role(&segment, "window_percent"),
+            Some(Role::Critical)
+        );
+        let share = |tokens| harness(json!(0), tokens).format(&segment, &["$window_percent"]);
+        assert_eq!([share(0), share(900_000)], [["–"], ["–"]]);
+    }
+
+    #[test]
+    fn percentages_and_tokens_have_decimals_of_their_own() {
+        let (decimals, token_decimals) = (Decimals::exactly(1), Decimals::exactly(2));
+        let segment = ContextBarSegment { decimals, token_decimals, ..Default::default() };
+        let format = ["$tokens $percent $remaining $window_percent"];
+        let shown = harness(json!(49.94), 199_920).format(&segment, &format);
+        assert_eq!(shown, ["199.92k 49.9% 50.1% 99.9%"]);
+        assert_eq!(harness(json!(49.94), 1).role(&segment, "percent"), Some(Role::Ok));
     }
 
     #[test]

@@ -1,6 +1,6 @@
 use plimsoll_api::CostDoubt;
 use plimsoll_api::prelude::*;
-use plimsoll_api::units::Currency;
+use plimsoll_api::units::{Currency, Decimals};
 
 use crate::memory::Memory;
 
@@ -13,6 +13,8 @@ const GUESSED: &str = "Claude Code does not know a model's price, and has used a
 pub struct CostSegment {
     #[serde(flatten)]
     pub currency: Currency,
+    /// Digits after the point, if not two: 4 gives `$0.4349`.
+    pub decimals: Decimals,
     /// The amount, in your currency, from which to warn.
     pub warn_at: Option<f64>,
     /// The amount from which it is critical.
@@ -22,7 +24,7 @@ pub struct CostSegment {
 impl Segment for CostSegment {
     const NAME: &str = "cost";
     const PRIORITY: u8 = 50;
-    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["warn_at", "critical_at"]);
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["decimals", "warn_at", "critical_at"]);
     const FORMAT: &[&str] = &["$amount"];
     const VALUES: &[(&str, &str)] =
         &[("amount", "Such as `$0.43`; from 10 on, then without cents")];
@@ -39,7 +41,8 @@ impl Segment for CostSegment {
         }
         let amount = dollars * self.currency.rate;
         let role = Role::past(amount, self.warn_at, self.critical_at);
-        let output = Output::new().set("amount", self.currency.value(amount, role));
+        let output =
+            Output::new().set("amount", self.currency.value_with(self.decimals, amount, role));
         cx.stand_in(output.clone().stale(doubt.is_some()));
         let is_guessed = Memory::of(cx).has_guessed_price || doubt.is_some();
         Ok(Some(if is_guessed { output.stale(true).with_note(GUESSED) } else { output }))
@@ -72,6 +75,18 @@ mod tests {
     }
 
     #[test]
+    fn decimals_are_from_none_to_six() {
+        let with = |digits: i64| {
+            plimsoll_api::serde_json::from_value::<CostSegment>(json!({"decimals": digits}))
+        };
+        assert_eq!(costing(12.34567).forms(&with(4).unwrap()), ["$12.3457", "$12"]);
+        assert_eq!(costing(12.5).forms(&with(0).unwrap()), ["$13"]);
+        for digits in [-1, 7, 300] {
+            assert_eq!(with(digits).err().unwrap().to_string(), "it must be from 0 to 6");
+        }
+    }
+
+    #[test]
     fn nothing_after_replies_is_unknown() {
         assert_eq!(costing(0.0).forms(&CostSegment::default()), ["$0.00"]);
         let window = json!({"total_input_tokens": 150_000});
@@ -99,7 +114,7 @@ mod tests {
     #[test]
     fn thresholds_are_in_the_users_currency() {
         let currency = Currency { symbol: "€".into(), rate: 0.5 };
-        let euros = CostSegment { currency, warn_at: Some(2.0), critical_at: None };
+        let euros = CostSegment { currency, warn_at: Some(2.0), ..Default::default() };
         assert_eq!(costing(3.0).forms(&euros), ["€1.50"]);
         assert_eq!(costing(3.0).role(&euros, "amount"), Some(Role::Text));
         assert_eq!(costing(4.0).role(&euros, "amount"), Some(Role::Warn));

@@ -1,5 +1,6 @@
 use plimsoll_api::payload;
 use plimsoll_api::prelude::*;
+use plimsoll_api::units::Decimals;
 
 use crate::memory::Memory;
 
@@ -13,11 +14,13 @@ pub struct PromptCacheSegment {
     pub warn_seconds: u64,
     /// For how many seconds to show the cause of a miss.
     pub miss_seconds: u64,
+    /// Digits after the point in percentages: 1 gives `96.3%`.
+    pub decimals: Decimals,
 }
 
 impl Default for PromptCacheSegment {
     fn default() -> Self {
-        Self { warn_below: 50.0, warn_seconds: 60, miss_seconds: 120 }
+        Self { warn_below: 50.0, warn_seconds: 60, miss_seconds: 120, decimals: Decimals::USUAL }
     }
 }
 
@@ -25,7 +28,7 @@ impl Segment for PromptCacheSegment {
     const NAME: &str = "prompt_cache";
     const PRIORITY: u8 = 30;
     const PROJECT_MAY: ProjectMay =
-        ProjectMay::Set(&["warn_below", "warn_seconds", "miss_seconds"]);
+        ProjectMay::Set(&["warn_below", "warn_seconds", "miss_seconds", "decimals"]);
     const ICON: &str = "\u{f01bc}";
     const FORMAT: &[&str] = &[
         "cache $state( [$hits](muted))([,](muted) $outlook)([,](muted) $miss)",
@@ -67,16 +70,18 @@ impl PromptCacheSegment {
             return None;
         }
         let ratio = cache.hit_ratio.map(|ratio| {
-            let percent = units::whole_percent(ratio * 100.0);
+            let percent = self.decimals.round_percent(ratio * 100.0);
             let role = match (percent < self.warn_below, cache.requests) {
                 (false, _) => Role::Ok,
                 (true, Some(..=1)) => Role::Text,
                 (true, _) => Role::Warn,
             };
-            Span::new(units::percent(percent), role).with_room(units::PERCENT_ROOM)
+            self.decimals.percent_span(percent, role)
         });
         let usage = &cx.payload().context_window.current_usage;
-        let output = Output::new().set("ratio", ratio.clone()).set("last_ratio", last_ratio(usage));
+        let output = Output::new()
+            .set("ratio", ratio.clone())
+            .set("last_ratio", last_ratio(usage, self.decimals));
         let in_context = usage.all_input().filter(|&tokens| tokens > 0);
 
         let time_left = cache.expires_at.and_then(|time| cx.until(time));
@@ -126,10 +131,10 @@ impl PromptCacheSegment {
     }
 }
 
-fn last_ratio(usage: &payload::Usage) -> Option<Span> {
+fn last_ratio(usage: &payload::Usage, decimals: Decimals) -> Option<Span> {
     let (read, written) = usage.cache_read_input_tokens.zip(usage.cache_creation_input_tokens)?;
     let percent = (read + written > 0).then(|| read as f64 * 100.0 / (read + written) as f64)?;
-    Some(Span::text(units::percent(percent)).with_room(units::PERCENT_ROOM))
+    Some(decimals.percent_span(percent, Role::Text))
 }
 
 #[cfg(test)]
@@ -203,6 +208,13 @@ mod tests {
         };
         assert_eq!(shown(20_000), ["98% 4m 75%"]);
         assert_eq!(shown(0), ["98%"]);
+    }
+
+    #[test]
+    fn both_ratios_take_the_decimals() {
+        let segment = PromptCacheSegment { decimals: Decimals::exactly(1), ..Default::default() };
+        let harness = with_context(20_000, json!({"warm": true, "hit_ratio": 0.9628}));
+        assert_eq!(harness.format(&segment, &["$ratio $last_ratio"]), ["96.3% 75.0%"]);
     }
 
     #[test]

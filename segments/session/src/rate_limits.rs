@@ -4,6 +4,7 @@ use jiff::tz::TimeZone;
 use jiff::{Timestamp, ToSpan};
 use plimsoll_api::payload::LimitWindow;
 use plimsoll_api::prelude::*;
+use plimsoll_api::units::Decimals;
 
 use crate::clock::TimeFormat;
 use crate::memory::Memory;
@@ -26,6 +27,8 @@ pub struct RateLimitsSegment {
     pub clock: bool,
     /// How to write those times, as for `strftime`: `"%-I:%M%P"` gives `2:30pm`.
     pub time_format: TimeFormat,
+    /// Digits after the point in percentages: 1 gives `23.5%`.
+    pub decimals: Decimals,
 }
 
 impl Default for RateLimitsSegment {
@@ -37,6 +40,7 @@ impl Default for RateLimitsSegment {
             pace: true,
             clock: false,
             time_format: TimeFormat::default(),
+            decimals: Decimals::USUAL,
         }
     }
 }
@@ -44,8 +48,15 @@ impl Default for RateLimitsSegment {
 impl Segment for RateLimitsSegment {
     const NAME: &str = "rate_limits";
     const PRIORITY: u8 = 60;
-    const PROJECT_MAY: ProjectMay =
-        ProjectMay::Set(&["windows", "warn_at", "critical_at", "pace", "clock", "time_format"]);
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&[
+        "windows",
+        "warn_at",
+        "critical_at",
+        "pace",
+        "clock",
+        "time_format",
+        "decimals",
+    ]);
     const ICON: &str = "\u{f04c5}";
     const FORMAT: &[&str] = &["$windows"];
     const VALUES: &[(&str, &str)] = &[
@@ -85,6 +96,7 @@ impl Segment for RateLimitsSegment {
 struct Limit {
     label: String,
     used: f64,
+    decimals: Decimals,
     role: Role,
     /// For a spend limit: `$209/$200`.
     amounts: Option<Span>,
@@ -153,7 +165,8 @@ impl RateLimitsSegment {
         let time_left = time_left.filter(|left| *left <= LONGEST_WINDOW);
         let dollars = |amount| units::money("$", amount).trim_end_matches(".00").to_owned();
         let amounts = window.used_usd.zip(window.limit_usd);
-        let role = Role::at_level(units::whole_percent(used), self.warn_at, self.critical_at);
+        let role =
+            Role::at_level(self.decimals.round_percent(used), self.warn_at, self.critical_at);
         let length = length(name, window);
         let full_in =
             time_left.filter(|_| self.pace).and_then(|left| time_to_full(used, length?, left));
@@ -173,6 +186,7 @@ impl RateLimitsSegment {
         Some(Limit {
             label: label(name).to_owned(),
             used,
+            decimals: self.decimals,
             role,
             amounts: amounts
                 .map(|(used, limit)| Span::muted(format!("{}/{}", dollars(used), dollars(limit)))),
@@ -230,13 +244,12 @@ const LONGEST_WINDOW: Duration = Duration::from_secs(400 * 86_400);
 
 impl Limit {
     fn percent(&self) -> Span {
-        Span::new(units::percent(self.used), self.role).with_room(units::PERCENT_ROOM)
+        self.decimals.percent_span(self.used, self.role)
     }
 
     fn with_what_is_left_and_elapsed(&self, output: Output, glyphs: Glyphs) -> Output {
-        let percent =
-            |share, role| Span::new(units::percent(share), role).with_room(units::PERCENT_ROOM);
-        let left = (100.0 - units::whole_percent(self.used)).max(0.0);
+        let percent = |share, role| self.decimals.percent_span(share, role);
+        let left = (100.0 - self.decimals.round_percent(self.used)).max(0.0);
         let output = output
             .set("remaining", percent(left, self.role))
             .set("remaining_bar", units::bar(100.0 - self.used, 10, self.role, glyphs));
@@ -290,6 +303,16 @@ mod tests {
         5h 24% · 7d 41% · spend 105% · lunar 1%
         7d 41% · spend 105%
         ");
+    }
+
+    #[test]
+    fn decimals_never_round_a_limit_up_to_full() {
+        let segment = RateLimitsSegment { decimals: Decimals::exactly(1), ..Default::default() };
+        let shown = |used: f64| {
+            let payload = json!({"rate_limits": {"five_hour": {"used_percentage": used}}});
+            Harness::new().payload(payload).format(&segment, &["$percent $remaining"]).remove(0)
+        };
+        assert_eq!([23.5, 99.96, 100.0].map(shown), ["23.5% 76.5%", "99.9% 0.1%", "100.0% 0.0%"]);
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! Plimsoll's spend segment.
 
 use plimsoll_api::prelude::*;
-use plimsoll_api::units::Currency;
+use plimsoll_api::units::{Currency, Decimals};
 use plimsoll_ledger::{Micros, Period, Spent, recent, record_once};
 
 /// Adds this crate's segment, and has every render recorded.
@@ -16,6 +16,8 @@ pub fn register(registry: &mut Registry) {
 struct SpendSegment {
     #[serde(flatten)]
     pub currency: Currency,
+    /// Digits after the point in what is spent, if not two: 4 gives `$0.4349`.
+    pub decimals: Decimals,
     /// What you mean to spend at most, in your currency. It colours its period's amount.
     pub budget: Option<f64>,
     /// The period that the budget is for.
@@ -30,6 +32,7 @@ impl Default for SpendSegment {
     fn default() -> Self {
         Self {
             currency: Currency::default(),
+            decimals: Decimals::USUAL,
             budget: None,
             budget_period: Period::Today,
             warn_at: 75.0,
@@ -48,7 +51,7 @@ const PERIODS: [(Period, &str, &str); 3] = [
 impl Segment for SpendSegment {
     const NAME: &str = "spend";
     const PRIORITY: u8 = 40;
-    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["warn_at", "critical_at"]);
+    const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["decimals", "warn_at", "critical_at"]);
     const STAND_IN: Option<&str> = Some("spend");
     const ICON: &str = "\u{f0584}";
     const FORMAT: &[&str] = &[
@@ -116,7 +119,7 @@ impl SpendSegment {
         let marked =
             |spent: Spent, value: Value| Value::join([spent.marks(cx.glyphs()).into(), value], "");
         let per_hour = || {
-            let amount = units::money(&currency.symbol, convert(last_hour));
+            let amount = self.decimals.money(&currency.symbol, convert(last_hour));
             marked(last_hour, Span::muted(format!("{amount}/h")).into())
         };
         let mut output = Output::new().set("burn", (last_hour.amount > Micros(0)).then(per_hour));
@@ -125,7 +128,7 @@ impl SpendSegment {
         }
         for (period, name, label) in PERIODS {
             let (spent, amount) = (spent(period), convert(spent(period)));
-            let mut value = marked(spent, currency.value(amount, Role::Text));
+            let mut value = marked(spent, currency.value_with(self.decimals, amount, Role::Text));
             if period == self.budget_period {
                 if let Some(budget) = self.budget {
                     let percent = amount * 100.0 / budget;
@@ -133,7 +136,8 @@ impl SpendSegment {
                     let role = Role::at_level(whole, self.warn_at, self.critical_at);
                     let limit = units::money(&currency.symbol, budget);
                     let limit = Span::muted(limit.trim_end_matches(".00"));
-                    let parts = [marked(spent, currency.value(amount, role)), limit.into()];
+                    let used = currency.value_with(self.decimals, amount, role);
+                    let parts = [marked(spent, used), limit.into()];
                     value = Value::join(parts, "/");
                     output = output
                         .set(
@@ -204,6 +208,14 @@ mod tests {
         assert_eq!(roles, [Role::Ok, Role::Warn, Role::Critical].map(Some));
         assert_eq!(now.role(&spend(1.0), "today"), Some(Role::Text));
         assert!(spend(0.0).validate().is_err());
+    }
+
+    #[test]
+    fn decimals_are_for_what_is_spent_and_not_for_the_budget() {
+        let decimals = Decimals::exactly(3);
+        let spend = SpendSegment { decimals, budget: Some(20.0), ..SpendSegment::default() };
+        let shown = at(&history(), NOW, 72.125).format(&spend, &["$today $burn"]);
+        assert_eq!(shown, ["$4.125/$20 $1.125/h"]);
     }
 
     #[test]
