@@ -17,7 +17,7 @@ pub const ALL: &[Preset] = presets! {
     Colors in "colors": "terminal", "monochrome", "colorblind", "nord", "dracula", "gruvbox",
         "tokyo-night", "catppuccin-mocha", "catppuccin-latte", "solarized-dark", "solarized-light";
     Shape in "shapes": "plain", "powerline", "capsule", "nerd", "ascii";
-    Layout in "layouts": "one-line", "minimal", "two-line", "dashboard", "classic";
+    Layout in "layouts": "one-line", "compact", "minimal", "two-line", "dashboard", "classic";
 };
 
 /// Those that a user chooses from, under their headings.

@@ -299,7 +299,7 @@ pub fn ticking(time: Duration, role: Role) -> Span {
 /// A bar of `width` cells, filled to `percent` in the given role. It is empty only at 0 and full
 /// only at 100. The theme may give it other characters and another width.
 ///
-/// A bar is decoration, and the first thing to go, if a later format says all the rest without it.
+/// A bar is [minor](Span::minor): give a later format that has none.
 pub fn bar(percent: f64, width: u8, role: Role, glyphs: Glyphs) -> Value {
     Bar::new(percent, width, role).map(|bar| bar.spans(BarCharacters::usual(glyphs))).into()
 }

@@ -41,6 +41,18 @@ impl Project {
         Some(Self::at(folder.parent()?))
     }
 
+    /// In a linked worktree, where the project's folder would be in the main checkout.
+    pub fn dir_in_main_checkout(&self) -> Option<PathBuf> {
+        let (root, checkout) = self.git_root.as_ref().zip(self.checkout.as_ref())?;
+        let below = self.dir.strip_prefix(root).ok().filter(|_| root != checkout)?;
+        // A bare repository has no checkout, and is often a hidden folder or `NAME.git`.
+        let checkout = match checkout.file_name()?.to_str()? {
+            ".bare" => checkout.parent()?.to_owned(),
+            name => checkout.with_file_name(name.strip_suffix(".git").unwrap_or(name)),
+        };
+        Some(checkout.iter().chain(below).collect())
+    }
+
     /// The folder whose `.claude/settings.local.json` wins.
     pub(crate) fn local_settings_dir(&self, home: Option<&Path>) -> &Path {
         match self.checkout.as_deref() {

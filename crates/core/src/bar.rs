@@ -1,7 +1,7 @@
 //! Bars, which a segment fills and a theme may draw in its own way.
 
 use crate::promised::{Glyphs, Output, Role, Span};
-use crate::span_notes::BarPart;
+use crate::span_notes::{BarPart, Urgency, Weight};
 
 const FULL_SHARE: u16 = 10_000;
 const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
@@ -56,6 +56,7 @@ impl Bar {
         spans.retain(|span| !span.as_str().is_empty());
         for (index, span) in spans.iter_mut().enumerate() {
             span.notes.bar = Some(if index == 0 { BarPart::First(self) } else { BarPart::Rest });
+            (span.notes.weight, span.notes.urgency) = (Weight::Minor, Urgency::None);
         }
         spans
     }

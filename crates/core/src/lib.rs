@@ -54,7 +54,7 @@ pub use panic::catch_panic;
 pub use platform::identity;
 pub use promised::context::{BranchReader, Mode, RenderSetup, sibling_context, take_stand_in};
 pub use promised::registry::RegistryLookup;
-pub use span_notes::{ColorOrigin, HasNotes, Urgency};
+pub use span_notes::{ColorOrigin, HasNotes, Urgency, Weight};
 pub use stamp::FileStamp;
 pub use system::System;
 pub use ticket::{Order, SegmentSpec, Ticket, Work};

@@ -9,6 +9,7 @@ pub struct SpanNotes {
     pub urgency: Urgency,
     /// The cells to allow for it, if that is more than it has.
     pub room: u8,
+    pub weight: Weight,
     pub bar: Option<BarPart>,
     pub color_origin: ColorOrigin,
 }
@@ -19,6 +20,16 @@ pub enum Urgency {
     None,
     Warn,
     Critical,
+}
+
+/// When it gets its room: the first of these before any of the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Weight {
+    Essential,
+    #[default]
+    Usual,
+    Minor,
+    Explaining,
 }
 
 impl From<Role> for Urgency {

@@ -1,8 +1,9 @@
 //! Chooses a size for each item, by taking steps from an empty line for as long as they fit.
 //!
 //! `Overflow::Keep` stops at the first step that does not fit. A wider line then takes the same
-//! steps and perhaps more, and so never says less. The other two pass over such a step, which
-//! leaves no room unused.
+//! steps and perhaps more, and so never says less. For the same reason a row that wraps gets no
+//! details: it would lose them at the width where its essentials just fit on one line. The other
+//! two pass over a step that does not fit, which leaves no room unused.
 
 use crate::arrange::{Fitted, arrange};
 use crate::item::{Overflow, Room, Row};
@@ -19,24 +20,20 @@ pub fn fit(rows: &[Row], room: Room, joins: &Joins) -> Fitted {
     let (overflow, ellipsis) = (room.overflow, joins.glyphs.ellipsis());
     if overflow == Overflow::Keep {
         // Each row by itself, so that a full one does not hold up the others.
-        let mut rows: Vec<_> = slots.chunk_by_mut(|a, b| a.row == b.row).collect();
-        let wanted: Vec<_> = rows.iter_mut().map(|row| lines_wanted(row, ruler)).collect();
-        for (slots, max_lines) in rows.into_iter().zip(dealt(room.lines, &wanted)) {
-            Fitter { slots, ruler, max_lines, overflow, ellipsis }.keep_facts();
+        let fitter = |slots| Fitter { slots, ruler, max_lines: usize::MAX, overflow, ellipsis };
+        let mut rows: Vec<_> = slots.chunk_by_mut(|a, b| a.row == b.row).map(fitter).collect();
+        let steps: Vec<_> = rows.iter().map(|row| steps(row.slots)).collect();
+        let wanted: Vec<_> =
+            rows.iter_mut().zip(&steps).map(|(row, steps)| row.lines_wanted(steps)).collect();
+        for ((row, steps), lines) in rows.iter_mut().zip(&steps).zip(dealt(room.lines, &wanted)) {
+            row.max_lines = lines;
+            row.keep_essentials(steps);
         }
     } else {
         Fitter { slots: &mut slots, ruler, max_lines: room.lines, overflow, ellipsis }
             .use_all_room();
     }
     arrange(&slots, ruler, joins)
-}
-
-/// To lose no fact.
-fn lines_wanted(row: &mut [Slot], ruler: Ruler) -> usize {
-    row.iter_mut().for_each(|slot| slot.size = slot.sizes.ascending.last().copied());
-    let lines = ruler.line_count(row);
-    row.iter_mut().for_each(|slot| slot.size = None);
-    lines
 }
 
 /// One at a time to each row in turn, until it has what it wants.
@@ -66,12 +63,33 @@ enum Attempt {
 }
 
 impl Fitter<'_, '_> {
-    fn keep_facts(&mut self) {
-        let Steps { essential, widening } = steps(self.slots, self.overflow);
-        let is_whole = essential.into_iter().chain(widening).all(|step| self.take_in_order(step));
+    /// To lose no essential. A row of nothing but details wants one.
+    fn lines_wanted(&mut self, steps: &Steps) -> usize {
+        for step in steps.admitting.iter().chain(&steps.essential) {
+            let slot = &mut self.slots[step.slot];
+            let sizes = slot.size.into_iter().chain([slot.sizes[step.size]]);
+            slot.size = sizes.max_by_key(|size| size.width);
+        }
+        let lines = self.ruler.line_count(self.slots);
+        self.slots.iter_mut().for_each(|slot| slot.size = None);
+        lines.max(usize::from(self.slots.iter().any(|slot| !slot.sizes.is_empty())))
+    }
+
+    fn keep_essentials(&mut self, steps: &Steps) {
+        let mut essential = steps.admitting.iter().chain(&steps.essential);
+        let is_whole = essential.all(|&step| self.take_in_order(step))
+            && !self.slots.iter().any(|slot| slot.claims_line);
         self.slots.iter_mut().for_each(|slot| slot.claims_line = false);
-        if is_whole {
-            self.decorate();
+        if !is_whole || self.ruler.line_count(self.slots) > 1 {
+            return;
+        }
+        self.max_lines = self.max_lines.min(1);
+        if steps.details.iter().all(|&step| self.take(step) == Attempt::Fits) {
+            // All at once: words that explain one figure and not the next would look like a fact.
+            let size = |step: &Step| (step.slot, self.slots[step.slot].sizes[step.size]);
+            let mut sizes: Vec<_> = steps.explaining.iter().rev().map(size).collect();
+            sizes.dedup_by_key(|(slot, _)| *slot);
+            self.try_sizes(&sizes);
         }
     }
 
@@ -92,27 +110,20 @@ impl Fitter<'_, '_> {
         }
     }
 
-    /// Bars take no line of their own.
-    fn decorate(&mut self) {
-        self.max_lines = self.ruler.line_count(self.slots);
-        for index in 0..self.slots.len() {
-            if let Some(size) = self.slots[index].size.and(self.slots[index].sizes.decorated) {
-                self.try_sizes(&[(index, size)]);
-            }
-        }
-    }
-
     fn use_all_room(&mut self) {
-        let Steps { essential, widening } = steps(self.slots, self.overflow);
-        essential.into_iter().for_each(|step| _ = self.take(step));
+        let Steps { admitting, essential, details, explaining } = steps(self.slots);
+        admitting.into_iter().for_each(|step| _ = self.take(step));
         if self.overflow == Overflow::Shrink {
-            self.max_lines = self.ruler.line_count(self.slots);
+            let is_shown = |row: &&[Slot]| row.iter().any(|slot| !slot.sizes.is_empty());
+            let rows = self.slots.chunk_by(|a, b| a.row == b.row).filter(is_shown);
+            let lines = rows.map(|row| self.ruler.line_count(row).max(1)).sum();
+            self.max_lines = self.max_lines.min(lines);
         }
-        widening.into_iter().filter(|step| step.size > 0).for_each(|step| _ = self.take(step));
+        [essential, details, explaining].into_iter().flatten().for_each(|step| _ = self.take(step));
     }
 
     fn take(&mut self, Step { slot: index, size }: Step) -> Attempt {
-        let wanted = self.slots[index].sizes.ascending[size];
+        let wanted = self.slots[index].sizes[size];
         match self.slots[index].size {
             None if size == 0 => self.admit(index),
             Some(current) if current.width < wanted.width => {
@@ -150,8 +161,7 @@ impl Fitter<'_, '_> {
 
     /// Where they are too wide for a line of their own, the first ones are cut.
     fn narrowest(&self, group: &[usize]) -> Vec<(usize, Size)> {
-        let mut sizes: Vec<_> =
-            group.iter().map(|&it| (it, self.slots[it].sizes.ascending[0])).collect();
+        let mut sizes: Vec<_> = group.iter().map(|&it| (it, self.slots[it].sizes[0])).collect();
         let joins = group[1..].iter().map(|&index| self.slots[index].join_width());
         let width: usize = sizes.iter().map(|(_, size)| size.width).chain(joins).sum();
         let mut excess = width.saturating_sub(self.ruler.most_for_group());

@@ -12,6 +12,10 @@ pub struct Item {
     pub forms: Vec<Form>,
     /// Lower ones give way first, unless they are urgent.
     pub priority: u8,
+    /// Whether it is shown only in the room that is left, unless it is critical.
+    pub is_detail: bool,
+    /// Whether it and the item before go to the next line together, if one of them must.
+    pub wraps_with_previous: bool,
     /// The text that attaches it to the item before, whose line and block it then shares. If that
     /// one has no form, it takes its place.
     pub join: Option<String>,
@@ -53,7 +57,8 @@ pub struct Row {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Overflow {
-    /// Keep the facts: give up bars, then wrap, and only then shorten. Wider never says less.
+    /// Keep the essentials, and wrap only for them. Details get what is left of an unwrapped row.
+    /// Wider never says less.
     #[default]
     Keep,
     /// Shorten segments, and wrap only if that is not enough.

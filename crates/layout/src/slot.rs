@@ -2,17 +2,20 @@
 
 use crate::item::{Item, Overflow, Room, Row};
 use crate::shape::{FILL_GAP, Joins};
-use crate::sizes::{Size, Sizes, Sizing};
+use crate::sizes::{Size, Sizing};
 use crate::text::width;
 
 pub struct Slot<'a> {
     pub item: &'a Item,
-    pub sizes: Sizes,
+    /// The narrowest first.
+    pub sizes: Vec<Size>,
     /// `None` until it is admitted.
     pub size: Option<Size>,
     pub row: usize,
     /// Shared by an item and those attached to it, which are never parted.
     pub group: usize,
+    /// Shared by groups that go to the next line together.
+    pub family: usize,
     /// How many slots before this is the one that cannot be shown without it.
     pub needed_by: Option<usize>,
     pub zone: usize,
@@ -27,7 +30,6 @@ pub fn slots<'a>(rows: &'a [Row], room: Room, joins: &Joins) -> Vec<Slot<'a>> {
     let all_visible_rows = rows.iter().filter(|row| is_visible(row)).count();
     let sizing = Sizing {
         ellipsis: joins.glyphs.ellipsis(),
-        sets_bars_apart: room.overflow == Overflow::Keep,
         allows_for_growth: room.overflow != Overflow::Shrink && all_visible_rows < room.lines,
     };
     let mut slots: Vec<Slot> = Vec::new();
@@ -39,8 +41,10 @@ pub fn slots<'a>(rows: &'a [Row], room: Room, joins: &Joins) -> Vec<Slot<'a>> {
         let (first, mut neighbour) = (slots.len(), None);
         for item in &row.items {
             let (own, zone) = (slots.len(), item.zone.min(fills));
-            let joined = slots[first..].last().filter(|it| item.join.is_some() && it.zone == zone);
-            let group = joined.map_or(own, |slot| slot.group);
+            let before = slots[first..].last().filter(|it| it.zone == zone);
+            let group = before.filter(|_| item.join.is_some()).map_or(own, |it| it.group);
+            let is_related = item.join.is_some() || item.wraps_with_previous;
+            let family = before.filter(|_| is_related).map_or(own, |it| it.family);
             let has_forms = !item.forms.is_empty();
             let needed_by = neighbour.filter(|_| item.is_bound && has_forms).map(|it| own - it);
             if has_forms && (item.join.is_none() || neighbour.is_none()) {
@@ -53,6 +57,7 @@ pub fn slots<'a>(rows: &'a [Row], room: Room, joins: &Joins) -> Vec<Slot<'a>> {
                 size,
                 row: index,
                 group,
+                family,
                 needed_by,
                 zone,
                 fills,
@@ -107,22 +112,41 @@ impl Ruler {
         slots: &'s [Slot<'i>],
     ) -> impl Iterator<Item = (Lead, &'s [Slot<'i>])> {
         let (mut previous, mut used): (Option<&Slot>, usize) = (None, 0);
+        let mut rest = slots;
         slots.chunk_by(|a, b| a.group == b.group).filter_map(move |group| {
-            let allowance: usize = group.iter().filter_map(|it| Some(it.size?.allowance)).sum();
-            let claims_line = group.iter().any(|slot| slot.claims_line);
-            let width = if claims_line { self.line_width } else { group_width(group)? + allowance };
-            let first = &group[0];
-            let mut lead = match previous.replace(first) {
+            rest = &rest[group.len()..];
+            let (first, width) = (&group[0], self.allotted_width(group)?);
+            let last = previous.replace(first);
+            let mut lead = match last {
                 Some(last) if last.row == first.row && last.zone == first.zone => Lead::Separator,
                 Some(last) if last.row == first.row => Lead::Fill,
                 _ => Lead::NewLine,
             };
+            let begins_family = last.is_none_or(|last| last.family != first.family);
+            let following =
+                if begins_family { self.width_of_family(first.family, rest) } else { 0 };
             used += self.width_of(lead) + width;
-            if lead == Lead::NewLine || used > self.line_width {
+            if lead == Lead::NewLine || used + following > self.line_width {
                 (lead, used) = (Lead::NewLine, self.width_of(Lead::NewLine) + width);
             }
             Some((lead, group))
         })
+    }
+
+    /// With room to grow; `None` if the group shows nothing.
+    fn allotted_width(&self, group: &[Slot]) -> Option<usize> {
+        if group.iter().any(|slot| slot.claims_line) {
+            return Some(self.line_width);
+        }
+        let allowance: usize = group.iter().filter_map(|it| Some(it.size?.allowance)).sum();
+        Some(group_width(group)? + allowance)
+    }
+
+    /// Of the groups of that family with which these slots begin, each with its separator.
+    fn width_of_family(&self, family: usize, slots: &[Slot]) -> usize {
+        let groups = slots.chunk_by(|a, b| a.group == b.group);
+        let related = groups.take_while(|group| group[0].family == family);
+        related.filter_map(|group| Some(self.between + self.allotted_width(group)?)).sum()
     }
 
     /// With both ends of the run of blocks that it begins.

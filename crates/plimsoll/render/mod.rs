@@ -115,6 +115,8 @@ pub fn rows(theme: &Theme, reports: &[SegmentReport]) -> Vec<Row> {
         for (index, (placed, report)) in row.segments.iter().zip(&mut reports).enumerate() {
             let follows = placed.join.is_some() || placed.kind.attach;
             let fills_before = row.fills.partition_point(|&before| before <= index);
+            let is_like_previous =
+                row.segments[..index].last().is_some_and(|it| it.kind.name == placed.kind.name);
             for (number, part) in report.parts.iter().enumerate() {
                 if part.begins_row {
                     rows.push(finished_row(
@@ -126,6 +128,8 @@ pub fn rows(theme: &Theme, reports: &[SegmentReport]) -> Vec<Row> {
                 items.push(Item {
                     forms: part.forms.clone(),
                     priority: placed.priority,
+                    is_detail: placed.is_detail,
+                    wraps_with_previous: number > 0 || is_like_previous,
                     join: placed.join.clone().filter(|_| number == 0),
                     is_bound: placed.kind.stand_in.is_some() && follows && number == 0,
                     zone: fills_before - fills_behind,

@@ -23,6 +23,7 @@ pub const TOP_LEVEL: &[&str] = &[
 ];
 
 pub const ROWS: &str = "rows";
+pub const DETAILS: &str = "details";
 pub const SUBAGENT_ROW: &str = "subagent_row";
 
 /// The name in `rows` that pushes the rest to the right.
@@ -34,6 +35,9 @@ pub const FILL: &str = "fill";
 pub struct Layout {
     /// What to do first with a row that is too wide.
     pub overflow: Overflow,
+    /// The segments that never take another row: they show in the room that is left. A bundled
+    /// layout's list holds only for that layout's own `rows`.
+    pub details: Vec<String>,
     /// The most rows to take, wrapped ones included. Unset, it is 4, or one more than `rows` has;
     /// with another `overflow` than `keep`, 3 or as many as `rows` has.
     pub max_rows: Option<NonZeroU8>,
@@ -74,6 +78,7 @@ impl Default for Layout {
     fn default() -> Self {
         Self {
             overflow: Overflow::default(),
+            details: Vec::new(),
             max_rows: None,
             shape: Shape::default(),
             separator: None,

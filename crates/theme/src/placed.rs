@@ -18,6 +18,8 @@ pub struct Placed {
     pub segment: Instance,
     /// Lower ones give way first.
     pub priority: u8,
+    /// Whether it shows only in the room that is left.
+    pub is_detail: bool,
     /// The text that attaches it to the one before.
     pub join: Option<String>,
     /// When it is shown.

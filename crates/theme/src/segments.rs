@@ -227,6 +227,7 @@ impl<'a> Catalog<'a> {
             name: name.to_owned(),
             segment: segment?,
             priority: common.priority.unwrap_or(kind.priority),
+            is_detail: self.layout.details.iter().any(|detail| detail == name),
             join: is_attached.then(|| join.as_str().to_owned()),
             bar: common.bar.or_else(|| self.layout.bar.clone()),
             bar_width: common.bar_width.or(bar_width),

@@ -6,7 +6,7 @@ use plimsoll_api::{Glyphs, Registry, Span, Style};
 use plimsoll_core::{options, schema_of};
 use plimsoll_layout::{Joins, Overflow, Shape};
 
-use crate::keys::{FILL, ROWS, SUBAGENT_ROW};
+use crate::keys::{DETAILS, FILL, ROWS, SUBAGENT_ROW};
 use crate::layers::{self, Layers, RowNames, strings};
 use crate::mistakes::{KeyPath, Mistakes};
 use crate::segments::{Catalog, report, settings};
@@ -71,6 +71,7 @@ impl Theme {
         let styles = Styles::read(&layers, &palette, mistakes);
         let catalog = Catalog::read((registry, &layers, &palette, &styles), &layout, mistakes);
 
+        check_details(&layers, &catalog, mistakes);
         let [line, subagent] =
             [ROWS, SUBAGENT_ROW].map(|key| read_rows(key, &layers, &catalog, mistakes));
         let mut names = if key == ROWS { line } else { subagent };
@@ -121,7 +122,13 @@ fn joins(layout: &Layout, separator_style: Style) -> Joins {
 }
 
 fn read_layout(layers: &Layers, mistakes: &mut Mistakes) -> Layout {
-    let all = layers.entries("layout", mistakes);
+    let mut all = layers.entries("layout", mistakes);
+    // What users list in rows of their own, they mean to see.
+    let layer_of_rows = layers.values(ROWS).last().map(|(at, _)| at.layer);
+    all.retain(|entry| {
+        let is_presets_list = entry.key == DETAILS && layers.is_presets(&entry.table);
+        !is_presets_list || Some(entry.table.layer) == layer_of_rows
+    });
     let (refused, entries): (Vec<_>, Vec<_>) = all.iter().partition(|entry| {
         layers.is_projects(&entry.table) && project::USERS_LAYOUT_KEYS.contains(&entry.key)
     });
@@ -131,6 +138,17 @@ fn read_layout(layers: &Layers, mistakes: &mut Mistakes) -> Layout {
     let (layout, errors) = options::apply(&settings(&entries));
     report(&entries, errors, schema_of::<Layout>, &[], mistakes);
     layout
+}
+
+fn check_details(layers: &Layers, catalog: &Catalog, mistakes: &mut Mistakes) {
+    for (at, layout) in layers.values("layout").filter(|(at, _)| !layers.is_presets(at)) {
+        let names = layout[DETAILS].as_array().into_iter().flatten().enumerate();
+        for (index, name) in names.filter_map(|(index, name)| Some((index, name.as_str()?))) {
+            if !catalog.knows(name) {
+                mistakes.push(catalog.unknown(at.value(DETAILS).value(index), name));
+            }
+        }
+    }
 }
 
 /// The last usable value of the key.

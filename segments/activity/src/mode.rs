@@ -12,8 +12,8 @@ impl Segment for ModeSegment {
     const ICON: &str = "\u{f0483}";
     const FORMAT: &[&str] = &["mode $name", "$name"];
     const VALUES: &[(&str, &str)] = &[
-        ("name", "Such as `default`, `plan`, `accept edits` or `bypass`"),
-        ("unusual", "The same, unless it is `default`"),
+        ("name", "Such as `manual`, `plan`, `accept edits` or `bypass`"),
+        ("unusual", "The same, unless it is `manual`"),
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
@@ -30,7 +30,8 @@ impl Segment for ModeSegment {
 
 fn show(mode: &str) -> Output {
     let name = match mode {
-        "default" => Span::muted(mode),
+        // As Claude Code calls it on the screen.
+        "default" => Span::muted("manual"),
         "acceptEdits" => Span::accent("accept edits"),
         "dontAsk" => Span::accent("don't ask"),
         "auto" => Span::warn(mode).routine(),

@@ -2,6 +2,8 @@ use plimsoll_api::paths;
 use plimsoll_api::prelude::*;
 use plimsoll_git::{Head, NoStatus, Position, Tree};
 
+use crate::branch_name;
+
 /// The git branch, and any rebase, merge, cherry-pick, revert or bisect that is under way.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -25,7 +27,7 @@ impl Segment for BranchSegment {
         ("name", "The branch; when detached, `#tag` or `@` and the short id"),
         ("operation", "`rebase`, `merge`, `cherry-pick`, `revert`, `am` or `bisect`"),
         ("step", "How far the operation is: `2/5`"),
-        ("worktree", "A linked worktree's name, unless the branch or the project's name says it"),
+        ("worktree", "A linked worktree's name, unless the branch's name says it"),
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
@@ -58,11 +60,7 @@ impl BranchSegment {
             Position::Tag(name) => format!("#{name}"),
             Position::Commit { short_id, .. } => format!("@{short_id}"),
         };
-        let project = cx.payload().workspace.project_dir.as_deref().map(std::path::Path::new);
-        let worktree = head.worktree.filter(|worktree| {
-            !name.replace('/', "-").contains(worktree)
-                && !project.is_some_and(|project| project.ends_with(worktree))
-        });
+        let worktree = head.worktree.filter(|worktree| !name.replace('/', "-").contains(worktree));
         let step = head.operation.as_ref().and_then(|operation| {
             let total = operation.steps.map(|steps| format!("/{steps}")).unwrap_or_default();
             Some(format!("{}{total}", operation.step?))
@@ -73,8 +71,10 @@ impl BranchSegment {
         } else {
             output
         };
+        let name = Span::accent(name).with_link(&url);
+        let cut = branch_name::cut(name.as_str());
         output
-            .set("name", Span::accent(name).with_cut(Cut::Middle).with_link(&url))
+            .set("name", name.with_cut(cut))
             .set("operation", head.operation.map(|operation| Span::warn(operation.command)))
             .set("step", step.map(Span::warn))
             .set("worktree", worktree.map(|name| Span::text(name).with_cut(Cut::Middle)))

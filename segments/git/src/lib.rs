@@ -1,6 +1,7 @@
 //! Plimsoll's git segments.
 
 mod branch;
+mod branch_name;
 mod certainty;
 mod diff;
 mod status;

@@ -52,7 +52,6 @@ impl Segment for ContextBarSegment {
     const ICON: &str = "\u{f035b}";
     const FORMAT: &[&str] = &[
         "ctx ($bar )$percent( $tokens)([,](muted) $compaction)",
-        "ctx ($bar )$percent([,](muted) $compaction)",
         "ctx $percent( $tokens)([,](muted) $compaction)",
         "ctx $percent([,](muted) $compaction)",
         "ctx $percent",
@@ -90,7 +89,10 @@ impl Segment for ContextBarSegment {
         let size = window.context_window_size;
         let split = some_tokens.zip(window.current_usage.input_tokens);
         let output = Output::new()
-            .set("tokens", some_tokens.map(|all| count(all, by_tokens.unwrap_or(Role::Muted))))
+            .set(
+                "tokens",
+                some_tokens.map(|all| count(all, by_tokens.unwrap_or(Role::Muted)).minor()),
+            )
             .set("fresh", split.map(|(_, fresh)| count(fresh, Role::Muted)))
             .set("cached", split.map(|(all, fresh)| count(all - fresh, Role::Muted)))
             .set("window", size.map(|size| Span::muted(self.token_decimals.count(size))))

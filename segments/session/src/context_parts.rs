@@ -16,6 +16,9 @@ impl Default for ContextPartsSegment {
     }
 }
 
+/// Fewer tokens than this are not worth a name.
+const LEAST_IN_LEGEND: u64 = 1000;
+
 /// Each has a character of its own, so that the bar can be read without colour.
 struct Part {
     name: &'static str,
@@ -29,13 +32,13 @@ impl Segment for ContextPartsSegment {
     const PRIORITY: u8 = 26;
     const PROJECT_MAY: ProjectMay = ProjectMay::Set(&["width"]);
     const MAY_BLOCK: bool = false;
-    const FORMAT: &[&str] = &["$bar $legend", "$bar"];
+    const FORMAT: &[&str] = &[r"$bar( [\(](muted)$legend[\)](muted))", "$bar"];
     const VALUES: &[(&str, &str)] = &[
         (
             "bar",
             "The parts in the order below, then the free space, and what is kept for compaction",
         ),
-        ("legend", "Each part that has any tokens, with its character: `▓ system 15k`"),
+        ("legend", "Each part that has 1,000 tokens or more, with its character: `▓ system 15k`"),
         (
             "system",
             "The tokens of the system prompt, the built-in tools and the agents' descriptions",
@@ -70,10 +73,10 @@ impl Segment for ContextPartsSegment {
         let [used @ .., free, _] = &parts;
         let keys = used
             .iter()
-            .filter(|part| part.tokens > 0)
+            .filter(|part| part.tokens >= LEAST_IN_LEGEND)
             .map(|part| [part.cells(1), Span::muted(format!(" {} ", part.name)), part.count()]);
         let output =
-            Output::new().set("bar", self.bar(&parts)).set("legend", Value::join(keys, " "));
+            Output::new().set("bar", self.bar(&parts)).set("legend", Value::join_with(keys, &Span::muted(", ")));
         Ok(Some(
             used.iter()
                 .chain([free])

@@ -1,10 +1,11 @@
 use std::num::NonZeroU8;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use plimsoll_api::paths;
 use plimsoll_api::prelude::*;
+use plimsoll_claude::Project;
 
-/// The project and the path within it.
+/// The project and the path within it. A linked worktree goes by the name of its repository.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct DirSegment {
@@ -38,13 +39,49 @@ impl Segment for DirSegment {
         let Some(dir) = cx.dir() else { return Ok(None) };
         let workspace = &cx.payload().workspace;
         let project = workspace.project_dir.as_deref().map(Path::new);
+        let (Some(project), Some(worktree)) = (project, &workspace.git_worktree) else {
+            return Ok(Some(self.output(cx, dir, project, dir)));
+        };
+        if let Some(in_checkout) = without_claude_worktree(dir) {
+            let checkout = without_claude_worktree(project).unwrap_or(project.to_owned());
+            return Ok(Some(self.output(cx, dir, Some(&checkout), &in_checkout)));
+        }
+        // Only here does it read files, beside those in which the project's theme was looked for.
+        cx.stand_in(self.output(cx, dir, Some(project), dir));
+        let by_origin = workspace.repo.name.as_ref().filter(|_| project.ends_with(worktree));
+        let checkout = Project::at(project).dir_in_main_checkout().or(by_origin.map(Into::into));
+        let moved = checkout.zip(paths::below(project, dir));
+        Ok(Some(match moved {
+            Some((checkout, below)) => self.output(cx, dir, Some(&checkout), &checkout.join(below)),
+            None => self.output(cx, dir, Some(project), dir),
+        }))
+    }
+}
+
+/// Where a folder of a worktree that Claude Code made would be in the main checkout.
+fn without_claude_worktree(path: &Path) -> Option<PathBuf> {
+    let is_top = |it: &&Path| it.parent().is_some_and(|it| it.ends_with(".claude/worktrees"));
+    let top = path.ancestors().find(is_top)?;
+    let below = path.strip_prefix(top).ok()?;
+    Some(top.ancestors().nth(3)?.iter().chain(below).collect())
+}
+
+impl DirSegment {
+    /// `in_checkout` is `dir`, or in a worktree the same folder of the main checkout.
+    fn output(
+        &self,
+        cx: &Context,
+        dir: &Path,
+        project: Option<&Path>,
+        in_checkout: &Path,
+    ) -> Output {
         let from_home = |path| match cx.home().and_then(|home| parts_below(home, path)) {
             Some(below) => [vec!["~"], below].concat(),
             None => parts(path),
         };
         let full_path = from_home(dir);
         let project_name = project.and_then(|project| from_home(project).pop());
-        let in_project = project.and_then(|project| parts_below(project, dir));
+        let in_project = project.and_then(|project| parts_below(project, in_checkout));
         // The root has no name to keep.
         let path = project_name
             .filter(|name| !name.is_empty())
@@ -61,21 +98,19 @@ impl Segment for DirSegment {
         let from_project = path.as_ref().filter(|_| !is_limited);
         let kept_longest = from_project.map_or(full_path.last(), |path| path.first()).copied();
         let shortening = |parts: &[&str]| {
-            let wordings = shortenings(&self.limited(parts), cx.glyphs()).into_iter().map(span);
+            let wordings = shortenings(&self.limited(parts), cx.glyphs()).into_iter();
+            let wordings = wordings.map(|text| span(text).minor());
             wordings.fold(Value::default(), Value::or).or(kept_longest.map(name))
         };
-        let added = workspace.added_dirs.len();
-        let output = Output::new()
+        let added = cx.payload().workspace.added_dirs.len();
+        Output::new()
             .set("path", shortening(path.as_ref().unwrap_or(&full_path)))
             .set("full_path", shortening(&full_path))
             .set("name", full_path.last().map(|last| name(last)))
             .set("project", project_name.map(name))
-            .set("added", (added > 0).then(|| Span::muted(format!("+{added}"))));
-        Ok(Some(output))
+            .set("added", (added > 0).then(|| Span::muted(format!("+{added}"))))
     }
-}
 
-impl DirSegment {
     fn limited<'a>(&self, parts: &[&'a str]) -> Vec<&'a str> {
         let depth = self.depth.map_or(parts.len(), |depth| depth.get().into());
         let mut parts = parts[parts.len().saturating_sub(depth)..].to_vec();

@@ -27,11 +27,9 @@ impl Segment for EffortSegment {
         let thinking = Value::from((payload.thinking.enabled == Some(false)).then(no_thinking));
         let fast =
             Value::from((payload.fast_mode == Some(true)).then(|| Span::warn("fast").routine()));
-        let named = payload
-            .effort
-            .level
-            .as_deref()
-            .map(|level| [Span::text(level).with_cut(Cut::End), Span::muted(" effort")]);
+        let named = payload.effort.level.as_deref().map(|level| {
+            [Span::text(level).with_cut(Cut::End), Span::muted(" effort").explaining()]
+        });
         let all = Value::join(
             [Value::from(named).or(level.clone()), fast.clone(), thinking.clone()],
             ", ",

@@ -8,6 +8,7 @@ mod cost;
 mod dir;
 mod duration;
 mod effort;
+mod limit;
 mod lines;
 mod loaded;
 mod memory;

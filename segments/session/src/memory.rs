@@ -2,7 +2,8 @@
 //! file in the cache.
 //!
 //! The rule for limits: in a profile that has one account, a session shows the latest reading that
-//! [supersedes](Reading::supersedes) its payload's, and else the payload's own.
+//! [supersedes](Reading::supersedes) its payload's, and else the payload's own. Until its first
+//! reply it has none, and shows the latest of all with a mark.
 
 use std::fs::File;
 use std::io::{Read, Seek, Write};
@@ -29,6 +30,8 @@ pub struct Memory {
     pub has_switched_model: bool,
     /// Another session's reading of the limits, if it supersedes the payload's.
     pub newer_reading: Option<Reading>,
+    /// The profile's latest reading, while this session is still to have its first.
+    pub last_heard: Option<Reading>,
 }
 
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -99,13 +102,16 @@ impl Stored {
         {
             self.one_account_from = today + SECOND_ACCOUNT_DAYS;
         }
-        let shared = self.readings().filter(|_| today >= self.one_account_from);
+        let shared = || self.readings().filter(|_| today >= self.one_account_from);
         let newer =
-            shared.filter(|other| session.reading.is_some_and(|own| other.supersedes(&own)));
+            shared().filter(|other| session.reading.is_some_and(|own| other.supersedes(&own)));
         let memory = Memory {
             has_guessed_price: session.has_guessed_price,
             has_switched_model: session.cache_model != payload.model.id,
             newer_reading: newer.max_by_key(Reading::replied_at),
+            last_heard: shared()
+                .filter(|_| awaits_first_reply(payload))
+                .max_by_key(Reading::heard_at),
         };
         if has_changed {
             self.sessions.retain(|other| other.key != session.key);
@@ -120,6 +126,14 @@ impl Stored {
     }
 }
 
+/// Of this run of the client: a resumed session comes with its totals, but with no prompt.
+fn awaits_first_reply(payload: &Payload) -> bool {
+    let is_new = payload.cost.total_api_duration_ms.unwrap_or(0) == 0;
+    payload.rate_limits.iter().next().is_none()
+        && payload.prompt_cache.requests.is_none()
+        && (is_new || payload.prompt_id.is_none())
+}
+
 impl SessionState {
     fn new(key: String, payload: &Payload, earlier: Option<&Self>, now: u64) -> Self {
         let api_ms = payload.cost.total_api_duration_ms.unwrap_or(0);
@@ -128,6 +142,7 @@ impl SessionState {
         let first_seen = |reading: Reading| {
             unchanged.and_then(|it| it.reading).filter(|it| reading.repeats(it)).unwrap_or(reading)
         };
+        let kept = earlier.and_then(|it| it.reading).filter(|_| awaits_first_reply(payload));
         let is_guessed = unchanged.is_none() && payload.cost_doubt() == Some(CostDoubt::Guessed);
         // After a crash the cost starts from nothing again, and so has no guess in it.
         let was_guessed = api_ms > 0 && earlier.is_some_and(|it| it.has_guessed_price);
@@ -136,7 +151,7 @@ impl SessionState {
         Self {
             key,
             api_ms,
-            reading: Reading::of(payload, now).map(first_seen),
+            reading: Reading::of(payload, now).map(first_seen).or(kept),
             has_guessed_price: is_guessed || was_guessed,
             cache_expires,
             cache_model: match same_cache {

@@ -11,7 +11,7 @@ impl Segment for PullRequestSegment {
     const NAME: &str = "pr";
     const PRIORITY: u8 = 45;
     const ICON: &str = "\u{f407}";
-    const FORMAT: &[&str] = &["$label $number( $state)", "$number"];
+    const FORMAT: &[&str] = &["$label $number( $state)", "$label $number"];
     const VALUES: &[(&str, &str)] = &[
         ("label", "`PR`, or on GitLab `MR`"),
         ("number", "`#42`, or on GitLab `!42`"),
@@ -78,10 +78,12 @@ impl PullRequestSegment {
                 "pending" => (Role::Text, None),
                 _ => (Role::Muted, None),
             };
-            Value::from(Span::new(state.replace('_', " "), role).routine())
-                .or(short.map(|mark| Span::new(mark, role).routine()))
+            let words = Span::new(state.replace('_', " "), role).routine();
+            // A draft has no mark, so its word is a fact.
+            let words = if state == "draft" { words } else { words.explaining() };
+            Value::from(words).or(short.map(|mark| Span::new(mark, role).routine()))
         });
-        let number = Span::accent(format!("{sign}{number}")).with_link(url);
+        let number = Span::accent(format!("{sign}{number}")).with_link(url).minor();
         Some(Output::new().set("label", label).set("number", number).set("state", state))
     }
 }

@@ -10,9 +10,11 @@ impl Segment for ProfileSegment {
     const PRIORITY: u8 = 55;
     const MAY_BLOCK: bool = false;
     const ICON: &str = "\u{f05d2}";
-    const FORMAT: &[&str] = &["[profile:](muted) $name", "$name"];
-    const VALUES: &[(&str, &str)] =
-        &[("name", "`work`, for `~/.claude-work`, `~/work/.claude` or `~/profiles/work`")];
+    const FORMAT: &[&str] = &["($label )$name", "$name"];
+    const VALUES: &[(&str, &str)] = &[
+        ("name", "`work`, for `~/.claude-work`, `~/work/.claude` or `~/profiles/work`"),
+        ("label", "The word `profile:`"),
+    ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let usual = cx.home().map(|home| home.join(".claude"));
@@ -24,16 +26,21 @@ impl Segment for ProfileSegment {
             let own = part.strip_prefix("claude-").or(part.strip_prefix("claude_")).unwrap_or(part);
             (!matches!(own, "" | "claude")).then(|| Span::accent(own).with_cut(Cut::Middle))
         });
-        Ok(Some(Output::new().set("name", name)))
+        Ok(Some(output(name)))
     }
 
     /// A preview shows the user's own, or none. Only the reference has a made-up one.
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
         match cx.field("sample_profile").and_then(|name| name.as_str()) {
-            Some(name) => Ok(Some(Output::new().set("name", Span::accent(name)))),
+            Some(name) => Ok(Some(output(Some(Span::accent(name))))),
             None => self.render(cx),
         }
     }
+}
+
+fn output(name: Option<Span>) -> Output {
+    let label = name.is_some().then(|| Span::muted("profile:").explaining());
+    Output::new().set("name", name).set("label", label)
 }
 
 #[cfg(test)]

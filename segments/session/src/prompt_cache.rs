@@ -8,7 +8,7 @@ use crate::memory::Memory;
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct PromptCacheSegment {
-    /// The hit ratio, in percent, below which to warn. The first request never hits, and is let off.
+    /// The hit ratio, in percent, below which to warn, once a request has missed.
     pub warn_below: f64,
     /// Warn when the cache goes cold within this many seconds.
     pub warn_seconds: u64,
@@ -32,11 +32,15 @@ impl Segment for PromptCacheSegment {
     const ICON: &str = "\u{f01bc}";
     const FORMAT: &[&str] = &[
         "cache $state( [$hits](muted))([,](muted) $outlook)([,](muted) $miss)",
-        "cache $state([,](muted) $outlook)",
+        "cache $state( $expires)([,](muted) $miss)",
+        "cache $state( $expires)",
         "cache $state",
     ];
     const VALUES: &[(&str, &str)] = &[
-        ("state", "The hit ratio, or `cold`"),
+        (
+            "state",
+            "The hit ratio, or `cold`. While the first request has had nothing to hit, `warm`",
+        ),
         ("hits", "The word `hits`, while the state is the ratio"),
         ("outlook", "`expires in 4m`, or when cold `next turn resends 68k`"),
         ("ratio", "The share of the session's input that was read from the cache"),
@@ -46,7 +50,7 @@ impl Segment for PromptCacheSegment {
         ),
         ("expires", "How long until it goes cold"),
         ("rewrite", "When cold, how many tokens the next message will write again"),
-        ("miss", "The cause of a recent miss"),
+        ("miss", "The cause of a recent miss, unless it lay with the server"),
     ];
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
@@ -69,15 +73,16 @@ impl PromptCacheSegment {
         if cache.caching_observed == Some(false) {
             return None;
         }
-        let ratio = cache.hit_ratio.map(|ratio| {
-            let percent = self.decimals.round_percent(ratio * 100.0);
-            let role = match (percent < self.warn_below, cache.requests) {
-                (false, _) => Role::Ok,
-                (true, Some(..=1)) => Role::Text,
-                (true, _) => Role::Warn,
-            };
-            self.decimals.percent_span(percent, role)
-        });
+        let percent = cache.hit_ratio.map(|ratio| self.decimals.round_percent(ratio * 100.0));
+        let is_low = percent.is_some_and(|percent| percent < self.warn_below);
+        // Early in a session the ratio is low because the cache had to be written first.
+        let is_first = cache.requests.is_some_and(|requests| requests <= 1);
+        let role = match is_low {
+            false => Role::Ok,
+            true if is_first || cache.misses == Some(0) => Role::Text,
+            true => Role::Warn,
+        };
+        let ratio = percent.map(|percent| self.decimals.percent_span(percent, role));
         let usage = &cx.payload().context_window.current_usage;
         let output = Output::new()
             .set("ratio", ratio.clone())
@@ -95,14 +100,18 @@ impl PromptCacheSegment {
                 Value::from(Span::muted(format!("rewrites {tokens}"))).or(Span::muted(tokens))
             });
             let outlook = tokens.map(|tokens| {
-                let resends = Span::warn(format!("resends {tokens}"));
-                Value::from([Span::muted("next turn "), resends.clone()]).or(resends)
+                let resends = Span::warn(format!("resends {tokens}")).routine().minor();
+                Value::from([Span::muted("next turn ").explaining(), resends.clone()]).or(resends)
             });
             let output = output.set("rewrite", rewrite).set("outlook", outlook);
             return Some(output.set("state", Span::warn("cold")));
         }
-        let hits = ratio.is_some().then_some("hits");
-        let Some(state) = ratio.or_else(|| cache.warm.map(|_| Span::ok("warm"))) else {
+        let ratio = ratio.filter(|_| !(is_low && is_first));
+        let hits = ratio.is_some().then(|| Span::text("hits").explaining());
+        let is_warm = cache.warm.is_some() || percent.is_some();
+        // With room for `cold`, so that nothing else has to move when that comes.
+        let ratio = ratio.map(|ratio| ratio.with_room(4));
+        let Some(state) = ratio.or_else(|| is_warm.then(|| Span::ok("warm"))) else {
             return Some(output);
         };
         // Compaction has replaced the conversation that is in the cache.
@@ -110,24 +119,21 @@ impl PromptCacheSegment {
         let time_left = time_left.filter(|_| !is_compacted);
         let expires = time_left.filter(|left| left.as_secs() <= MAX_TTL_SECONDS).map(|left| {
             let role = if left.as_secs() < self.warn_seconds { Role::Warn } else { Role::Muted };
-            units::ticking(left, role)
+            units::ticking(left, role).routine().minor()
         });
-        let outlook = expires.clone().map(|time| [Span::new("expires in ", time.role()), time]);
+        let words = |time: &Span| time.with_text("expires in ").with_room(0).explaining();
+        let outlook = expires.clone().map(|time| [words(&time), time]);
         let output = output.set("state", state).set("hits", hits).set("outlook", outlook);
         Some(output.set("expires", expires).set("miss", self.miss(cx, cache)))
     }
 
-    fn miss(&self, cx: &Context, cache: &payload::PromptCache) -> Option<Value> {
+    fn miss(&self, cx: &Context, cache: &payload::PromptCache) -> Option<Span> {
         cx.until(cache.last_miss_at?.saturating_add(self.miss_seconds))?;
-        let causes = cache.last_miss_cause.causes.iter().map(|cause| match cause.as_str() {
-            "likely_server_side" => "likely server".to_owned(),
-            other => other.replace('_', " "),
-        });
-        let causes = causes.collect::<Vec<_>>().join(", ");
+        // About the server, the user can do nothing.
+        let causes = cache.last_miss_cause.causes.iter().filter(|it| *it != "likely_server_side");
+        let causes = causes.map(|cause| cause.replace('_', " ")).collect::<Vec<_>>().join(", ");
         // It is past, and so displaces nothing.
-        let with_cause =
-            (!causes.is_empty()).then(|| Span::warn(format!("last miss: {causes}")).routine());
-        Some(Value::from(with_cause).or(Span::warn("just missed").routine()))
+        (!causes.is_empty()).then(|| Span::warn(format!("last miss: {causes}")).routine().minor())
     }
 }
 

@@ -7,6 +7,7 @@ use plimsoll_api::prelude::*;
 use plimsoll_api::units::Decimals;
 
 use crate::clock::TimeFormat;
+use crate::limit::{Limit, Reset, whole_days};
 use crate::memory::Memory;
 use crate::reading::Reading;
 
@@ -23,6 +24,9 @@ pub struct RateLimitsSegment {
     /// Whether to say when a limit will be full, if use goes on as it has and that comes before
     /// the reset. Nothing is said in the first fifth of a window.
     pub pace: bool,
+    /// By how many points use must be ahead of an even pace for that: at 15, half way through a
+    /// window, it takes 65%.
+    pub pace_margin: f64,
     /// Whether to give reset times on the local clock instead of counting down.
     pub clock: bool,
     /// How to write those times, as for `strftime`: `"%-I:%M%P"` gives `2:30pm`.
@@ -38,6 +42,7 @@ impl Default for RateLimitsSegment {
             warn_at: 70.0,
             critical_at: 90.0,
             pace: true,
+            pace_margin: 15.0,
             clock: false,
             time_format: TimeFormat::default(),
             decimals: Decimals::USUAL,
@@ -53,6 +58,7 @@ impl Segment for RateLimitsSegment {
         "warn_at",
         "critical_at",
         "pace",
+        "pace_margin",
         "clock",
         "time_format",
         "decimals",
@@ -62,7 +68,7 @@ impl Segment for RateLimitsSegment {
     const VALUES: &[(&str, &str)] = &[
         (
             "windows",
-            "Every limit, with its pace or else its reset. Alone in the format, each stands as a segment would",
+            "Every limit, with its pace and its reset. Alone in the format, each stands as a segment would",
         ),
         ("label", "The fullest limit's name: `5h`"),
         ("percent", "How much of it is used"),
@@ -73,7 +79,7 @@ impl Segment for RateLimitsSegment {
         ("elapsed", "How long its window has run"),
         ("elapsed_percent", "The same as a share of the window"),
         ("elapsed_bar", "The same as a bar"),
-        ("pace", "`full in 38m`, if it will be full before it resets"),
+        ("pace", "`full in ~38m`, if it will be full before it resets"),
     ];
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
@@ -81,10 +87,15 @@ impl Segment for RateLimitsSegment {
     }
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        let Some(own) = self.output(cx, &Memory::default()) else { return Ok(None) };
+        let Some(own) = self.output(cx, self.limits(cx, &Memory::default())) else {
+            return Ok(self.last_heard(cx));
+        };
         cx.stand_in(own.clone().stale(true));
         let memory = Memory::of(cx);
-        Ok(if memory.newer_reading.is_none() { Some(own) } else { self.output(cx, &memory) })
+        Ok(match memory.newer_reading {
+            None => Some(own),
+            Some(_) => self.output(cx, self.limits(cx, &memory)),
+        })
     }
 
     fn validate(&self) -> Result<()> {
@@ -92,25 +103,24 @@ impl Segment for RateLimitsSegment {
     }
 }
 
-/// A limit that is known and current.
-struct Limit {
-    label: String,
-    used: f64,
-    decimals: Decimals,
-    role: Role,
-    /// For a spend limit: `$209/$200`.
-    amounts: Option<Span>,
-    /// The bare time, and the word that leads to it.
-    reset: Option<(&'static str, Span)>,
-    /// How long until it is full.
-    pace: Option<Span>,
-    /// How long its window has run, and the percentage of the window that this is.
-    elapsed: Option<(Duration, f64)>,
-}
-
 impl RateLimitsSegment {
-    fn output(&self, cx: &Context, memory: &Memory) -> Option<Output> {
-        let limits = self.limits(cx, memory);
+    /// Claude Code knows no limits until the first reply.
+    fn last_heard(&self, cx: &Context) -> Option<Output> {
+        let reading = Memory::of(cx).last_heard?;
+        let windows = reading.windows().map(|(name, heard)| {
+            let mut window = LimitWindow::default();
+            (window.used_percentage, window.resets_at) = (Some(heard.used), Some(heard.resets_at));
+            (name, window)
+        });
+        // What was used since is not known, so there is nothing to forecast from.
+        let limits = self.chosen(windows.collect()).into_iter().filter_map(|(name, window)| {
+            Some(Limit { full_in: None, ..self.limit(cx, name, &window)? })
+        });
+        let note = "this session has had no reply yet: these are the profile's last figures";
+        Some(self.output(cx, limits.collect())?.stale(true).with_note(note))
+    }
+
+    fn output(&self, cx: &Context, limits: Vec<Limit>) -> Option<Output> {
         let fullest = limits.iter().max_by(|a, b| a.used.total_cmp(&b.used))?;
         let is_among_fullest =
             |limit: &&Limit| limits.iter().filter(|l| l.used > limit.used).count() < 2;
@@ -119,40 +129,42 @@ impl RateLimitsSegment {
             .filter(is_among_fullest)
             .map(|limit| Value::from([Span::text(format!("{} ", limit.label)), limit.percent()]));
         let separator = cx.glyphs().pick(" · ", "; ");
-        let all = Value::parts(limits.iter().map(Limit::wordings), separator);
+        let all = Value::parts(limits.iter().map(|it| it.wordings(cx.glyphs())), separator);
         let output = Output::new()
             .set("windows", all.or(Value::join(two_fullest, separator)))
             .set("label", fullest.label.as_str())
             .set("percent", fullest.percent())
             .set("bar", units::bar(fullest.used, 10, fullest.role, cx.glyphs()))
-            .set("reset", fullest.reset.clone().map(|(_, time)| time))
-            .set("pace", fullest.full_in());
+            .set("reset", fullest.reset.as_ref().map(|reset| reset.time.clone()))
+            .set("pace", fullest.forecast("full in "));
         Some(fullest.with_what_is_left_and_elapsed(output, cx.glyphs()))
     }
 
-    fn limits(&self, cx: &Context, memory: &Memory) -> Vec<Limit> {
-        let all = &cx.payload().rate_limits;
-        let mut windows: Vec<_> = all.iter().collect();
+    /// Those that the options ask for, in their order.
+    fn chosen<'a>(&self, mut all: Vec<(&'a str, LimitWindow)>) -> Vec<(&'a str, LimitWindow)> {
         if self.windows.is_empty() {
             let usual = ["five_hour", "seven_day", "spend_limit"];
-            windows.sort_by_key(|&(name, _)| {
+            all.sort_by_key(|&(name, _)| {
                 (usual.iter().position(|u| *u == name).unwrap_or(usual.len()), name)
             });
-        } else {
-            let find = |wanted: &String| {
-                all.iter().find(|(name, _)| name == wanted || label(name) == wanted)
-            };
-            windows = self.windows.iter().filter_map(find).collect();
+            return all;
         }
-        let limit = |(name, window): (&str, &LimitWindow)| {
-            let mut window = window.clone();
+        let find = |wanted: &String| {
+            all.iter().find(|(name, _)| name == wanted || label(name) == wanted).cloned()
+        };
+        self.windows.iter().filter_map(find).collect()
+    }
+
+    fn limits(&self, cx: &Context, memory: &Memory) -> Vec<Limit> {
+        let all = cx.payload().rate_limits.iter().map(|(name, window)| (name, window.clone()));
+        let limit = |(name, mut window): (&str, LimitWindow)| {
             let mut newer = memory.newer_reading.iter().flat_map(Reading::windows);
             if let Some((_, newer)) = newer.find(|(other, _)| *other == name) {
                 window.used_percentage = Some(newer.used);
             }
             self.limit(cx, name, &window)
         };
-        windows.into_iter().filter_map(limit).collect()
+        self.chosen(all.collect()).into_iter().filter_map(limit).collect()
     }
 
     fn limit(&self, cx: &Context, name: &str, window: &LimitWindow) -> Option<Limit> {
@@ -168,30 +180,37 @@ impl RateLimitsSegment {
         let role =
             Role::at_level(self.decimals.round_percent(used), self.warn_at, self.critical_at);
         let length = length(name, window);
-        let full_in =
-            time_left.filter(|_| self.pace).and_then(|left| time_to_full(used, length?, left));
         let elapsed = length.zip(time_left).and_then(|(length, left)| {
             let elapsed = length.checked_sub(left)?;
             Some((elapsed, 100.0 * elapsed.div_duration_f64(length)))
         });
-        let room = units::duration_room(length.unwrap_or(LONGEST_WINDOW));
-        let countdown = |time, role| Span::new(units::duration(time), role).with_room(room);
+        let is_ahead = elapsed.is_some_and(|(_, even)| used - even >= self.pace_margin);
+        let full_in = time_left.filter(|_| self.pace && is_ahead);
         // Once it is full, all that matters is how long it stays so.
         let reset_role = if used >= 100.0 { role } else { Role::Muted };
-        let reset = time_left.and_then(|left| match self.clock {
-            true => Some(("resets ", Span::new(self.on_the_clock(cx, left)?, reset_role))),
-            false => Some(("resets in ", countdown(left, reset_role))),
+        let room = units::duration_room(length.unwrap_or(LONGEST_WINDOW));
+        let reset = time_left.and_then(|left| {
+            let (words, time) = match self.clock {
+                true => ("resets ", Span::new(self.on_the_clock(cx, left)?, reset_role)),
+                false => {
+                    ("resets in ", Span::new(units::duration(left), reset_role).with_room(room))
+                }
+            };
+            let in_days = (!self.clock).then(|| whole_days(left)).flatten();
+            let is_essential = name == "five_hour" || role == Role::Critical;
+            let time = if is_essential { time.essential() } else { time.minor() };
+            Some(Reset { words, time, in_days })
         });
-        let pace_role = if role == Role::Ok { Role::Warn } else { role };
         Some(Limit {
             label: label(name).to_owned(),
             used,
             decimals: self.decimals,
             role,
-            amounts: amounts
-                .map(|(used, limit)| Span::muted(format!("{}/{}", dollars(used), dollars(limit)))),
+            amounts: amounts.map(|(used, limit)| {
+                Span::muted(format!("{}/{}", dollars(used), dollars(limit))).minor()
+            }),
             reset,
-            pace: full_in.map(|time| countdown(time, pace_role)),
+            full_in: full_in.and_then(|left| time_to_full(used, length?, left)),
             elapsed,
         })
     }
@@ -241,42 +260,6 @@ fn time_to_full(used: f64, length: Duration, left: Duration) -> Option<Duration>
 }
 
 const LONGEST_WINDOW: Duration = Duration::from_secs(400 * 86_400);
-
-impl Limit {
-    fn percent(&self) -> Span {
-        self.decimals.percent_span(self.used, self.role)
-    }
-
-    fn with_what_is_left_and_elapsed(&self, output: Output, glyphs: Glyphs) -> Output {
-        let percent = |share, role| self.decimals.percent_span(share, role);
-        let left = (100.0 - self.decimals.round_percent(self.used)).max(0.0);
-        let output = output
-            .set("remaining", percent(left, self.role))
-            .set("remaining_bar", units::bar(100.0 - self.used, 10, self.role, glyphs));
-        let Some((time, share)) = self.elapsed else { return output };
-        output
-            .set("elapsed", units::ticking(time, Role::Text))
-            .set("elapsed_percent", percent(share, Role::Text))
-            .set("elapsed_bar", units::bar(share, 10, Role::Text, glyphs))
-    }
-
-    fn full_in(&self) -> Option<[Span; 2]> {
-        self.pace.clone().map(|time| [Span::new("full in ", time.role()), time])
-    }
-
-    fn wordings(&self) -> Value {
-        let bare = Value::from([Span::text(format!("{} ", self.label)), self.percent()]);
-        let resets = self.reset.clone().map(|(words, time)| [Span::new(words, time.role()), time]);
-        let outlook = Value::from(self.full_in().or(resets));
-        let used = Value::from(self.amounts.clone().unwrap_or(Span::muted("used")));
-        let explained = Value::join([bare.clone(), used], " ");
-        // Alone, `full` could be taken for replenished.
-        let subject = Value::from(self.pace.as_ref().map(|_| Span::muted("limit")));
-        let sentence = Value::join([subject, outlook.clone()], " ");
-        let widest = Value::join_with([explained, sentence], &Span::muted(", "));
-        widest.or(Value::join([bare.clone(), outlook], " ")).or(bare)
-    }
-}
 
 #[cfg(test)]
 mod tests {

@@ -46,6 +46,11 @@ impl Reading {
         self.replied_at
     }
 
+    /// When its figures were current, as far as is known.
+    pub fn heard_at(&self) -> u64 {
+        self.replied_at.unwrap_or(self.seen_at)
+    }
+
     pub fn repeats(&self, earlier: &Self) -> bool {
         (self.windows, self.replied_at) == (earlier.windows, earlier.replied_at)
     }

@@ -15,17 +15,13 @@ impl Segment for TaskCostSegment {
     const MAY_BLOCK: bool = false;
     const FORMAT: &[&str] = &["$amount"];
     const VALUES: &[(&str, &str)] =
-        &[("amount", "Such as `$0.12`; a dash until a request of its own is counted")];
+        &[("amount", "Such as `$0.12`, once a request of its own is counted")];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let dollars = cx.field("task.cost.usd").and_then(|usd| usd.as_f64());
-        let amount = |dollars: f64| match dollars {
-            0.0 => Span::muted(cx.glyphs().unknown()).into(),
-            _ => self.currency.value(dollars * self.currency.rate, Role::Text),
-        };
-        Ok(dollars
-            .filter(|usd| (0.0..=1e7).contains(usd))
-            .map(|usd| Output::new().set("amount", amount(usd))))
+        let amount = |dollars: f64| self.currency.value(dollars * self.currency.rate, Role::Text);
+        let counted = dollars.filter(|&usd| usd > 0.0 && usd <= 1e7);
+        Ok(counted.map(|usd| Output::new().set("amount", amount(usd))))
     }
 
     fn validate(&self) -> Result<()> {

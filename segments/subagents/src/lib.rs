@@ -15,9 +15,8 @@ mod trend;
 
 use plimsoll_api::Registry;
 
-/// The row of a theme that has no `subagent_row`.
+/// The row of a theme that has no `subagent_row`. Claude Code begins it with a mark of its own.
 pub const DEFAULT_ROW: &[&str] = &[
-    "task_status",
     "task_type",
     "task_description",
     "fill",
@@ -26,6 +25,7 @@ pub const DEFAULT_ROW: &[&str] = &[
     "task_trend",
     "task_cost",
     "task_elapsed",
+    "task_status",
 ];
 
 /// Adds this crate's segments.

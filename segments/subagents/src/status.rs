@@ -10,6 +10,7 @@ impl Segment for TaskStatusSegment {
     const NAME: &str = "task_status";
     const PRIORITY: u8 = 90;
     const MAY_BLOCK: bool = false;
+    const ATTACH: bool = true;
     const FORMAT: &[&str] = &["$mark"];
     const VALUES: &[(&str, &str)] = &[
         ("mark", "A symbol, or for an unfamiliar status its name"),

@@ -25,19 +25,14 @@ impl Segment for TaskTokensSegment {
     const MAY_BLOCK: bool = false;
     const FORMAT: &[&str] = &["$tokens([/](muted)$window)", "$tokens"];
     const VALUES: &[(&str, &str)] = &[
-        ("tokens", "The tokens of its last response; a dash before the first"),
+        ("tokens", "The tokens of its last response"),
         ("window", "Its model's context window"),
         ("percent", "How much of that is used"),
         ("bar", "The same as a bar"),
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
-        if cx.field("task").is_none() {
-            return Ok(None);
-        }
-        let Some(tokens) = task::tokens(cx, "tokenCount") else {
-            return Ok(Some(Output::new().set("tokens", Span::muted(cx.glyphs().unknown()))));
-        };
+        let Some(tokens) = task::tokens(cx, "tokenCount") else { return Ok(None) };
         // Older clients send no window, and one that the count exceeds is not what it is measured in.
         let Some(window) = task::tokens(cx, "contextWindowSize").filter(|&size| size >= tokens)
         else {

@@ -27,6 +27,10 @@ impl Segment for TaskTrendSegment {
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let samples = cx.field("task.tokenSamples").and_then(|samples| samples.as_array());
         let samples: Vec<_> = samples.into_iter().flatten().filter_map(|n| n.as_u64()).collect();
+        // Before its first reply there is no growth to draw.
+        if samples.iter().all(|&tokens| tokens == 0) {
+            return Ok(None);
+        }
         let recent = &samples[samples.len().saturating_sub(usize::from(self.width) + 1)..];
         let steps = recent.windows(2).map(|pair| pair[1].saturating_sub(pair[0]) as f64);
         let highest = steps.clone().fold(1.0, f64::max);

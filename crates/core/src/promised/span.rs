@@ -4,13 +4,13 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Style;
-use crate::span_notes::{SpanNotes, Urgency};
+use crate::span_notes::{SpanNotes, Urgency, Weight};
 
 /// What a piece of text means. The theme decides how each role looks.
 ///
-/// When room runs out, a segment with a warning or a critical level outlives those without, and
-/// keeps the first form that has all such spans: its widest, if the narrowest has them too.
-/// [`Span::routine`] opts out of that.
+/// A segment with a critical level outlives all others, and may take another row for the first form
+/// that has all such spans. A warning is the first to get the room that is left on a row.
+/// [`Span::routine`] opts out of both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -86,6 +86,14 @@ pub enum Cut {
     Middle,
     /// Keep the beginning.
     End,
+    /// Keep the bytes in this range, such as the ticket's number in a branch's name, and then what
+    /// follows them.
+    Around {
+        /// Where they begin.
+        start: usize,
+        /// Where they end.
+        end: usize,
+    },
 }
 
 /// A run of text that is safe to print: it holds no control character, so it cannot carry an
@@ -186,6 +194,30 @@ impl Span {
     #[must_use]
     pub fn routine(mut self) -> Self {
         self.notes.urgency = Urgency::None;
+        self
+    }
+
+    /// Makes the text worth another row, as a segment's narrowest form always is.
+    #[must_use]
+    pub fn essential(self) -> Self {
+        self.with_weight(Weight::Essential)
+    }
+
+    /// Has a form with this text wait until all segments have their forms without such text.
+    #[must_use]
+    pub fn minor(self) -> Self {
+        self.with_weight(Weight::Minor)
+    }
+
+    /// Marks words that add no fact, such as `used` after a percentage. A form that has them is
+    /// shown only where the whole row has room for all of its own.
+    #[must_use]
+    pub fn explaining(self) -> Self {
+        self.with_weight(Weight::Explaining)
+    }
+
+    fn with_weight(mut self, weight: Weight) -> Self {
+        self.notes.weight = weight;
         self
     }
 
