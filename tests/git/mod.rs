@@ -2,6 +2,7 @@
 
 mod branch;
 mod cases;
+mod commit;
 mod diff;
 mod differential;
 mod filters;

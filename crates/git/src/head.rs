@@ -8,6 +8,7 @@ use crate::engine::{DirtyFlag, Inputs, SystemFolders, config_files, has_redirect
 use crate::location::Location;
 use crate::references::{ReferenceTarget, References};
 use crate::sweep::Sweep;
+use crate::tags::TagKind;
 use crate::{Operation, operation, tags};
 
 /// What is checked out, and what is under way.
@@ -50,7 +51,7 @@ impl Head {
     pub(crate) fn read(tree: &Sweep, cx: &Context) -> Result<Self> {
         let mut head = Self::read_untagged(tree, cx)?;
         if let Position::Commit { id, .. } = &head.position {
-            match tags::at(id, tree, cx)? {
+            match tags::find(TagKind::At, id, tree, cx)? {
                 Some(Some(tag)) => head.position = Position::Tag(tag),
                 found => head.may_have_tag = found.is_none(),
             }

@@ -20,6 +20,7 @@ mod sweep;
 mod sweep_job;
 mod sweep_record;
 mod tags;
+mod tip;
 #[cfg_attr(target_os = "linux", path = "watcher/mod.rs")]
 #[cfg_attr(not(target_os = "linux"), path = "watcher/absent.rs")]
 mod watcher;
@@ -32,4 +33,5 @@ pub use operation::Operation;
 #[doc(hidden)]
 pub use saved::is_snapshot;
 pub use status::{Tree, branch, register};
+pub use tip::Tip;
 pub use watcher::stop_watchers;

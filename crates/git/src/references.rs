@@ -154,6 +154,19 @@ impl References<'_> {
         }
     }
 
+    /// The committer's date, in seconds since 1970.
+    pub fn committed_at(self, commit: Oid) -> Result<i64> {
+        match self {
+            Self::Libgit2(repository) => Ok(repository.find_commit(commit)?.time().seconds()),
+            // Unlike `log`, this never starts a program to check a signature.
+            Self::Git(git) => {
+                let arguments = ["rev-list", "-1", "--timestamp", &commit.to_string(), "--"];
+                let printed = git.ask(&arguments)?.unwrap_or_default();
+                Ok(printed.split(' ').next().unwrap_or_default().parse()?)
+            }
+        }
+    }
+
     pub fn short_id(self, commit: Oid) -> Result<String> {
         Ok(match self {
             Self::Libgit2(repository) => {

@@ -1,5 +1,6 @@
 //! Answering a render: from the watcher if there is one, else by a sweep, and never late.
 
+use std::path::Path;
 use std::sync::mpsc::RecvTimeoutError;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
@@ -13,8 +14,8 @@ use crate::saved::Key;
 use crate::sweep::{LARGE_SIZE, Sweep};
 use crate::sweep_job::SweepJob;
 use crate::sweep_record::SweepRequest;
-use crate::tags::TagJob;
-use crate::{Against, Counts, DiffCounts, Head, Needs, Position, Status, Watch, watcher};
+use crate::tags::{self, TagJob, TagKind};
+use crate::{Against, Counts, DiffCounts, Head, Needs, Position, Status, Tip, Watch, watcher};
 
 /// From this many files and folders on, a sweep takes several milliseconds.
 const SLOW_SIZE: usize = 3000;
@@ -63,6 +64,22 @@ impl Tree {
     /// What is checked out.
     pub fn head(&self, cx: &Context) -> Result<Head> {
         Head::read(&self.sweep, cx)
+    }
+
+    /// The top of the working tree.
+    pub fn root(&self) -> &Path {
+        &self.sweep.location.root
+    }
+
+    /// The commit that is checked out, unless the branch has none yet.
+    pub fn tip(&self, cx: &Context) -> Result<Option<Tip>> {
+        Tip::read(&self.sweep, cx)
+    }
+
+    /// The tag that `git describe --tags` goes by, if there is one. The outer `None` means that the
+    /// search is not over.
+    pub fn nearest_tag(&self, cx: &Context, tip: &Tip) -> Result<Option<Option<String>>> {
+        tags::find(TagKind::Nearest, &tip.id, &self.sweep, cx)
     }
 
     /// The last counts that any render got.

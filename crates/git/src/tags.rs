@@ -1,4 +1,4 @@
-//! The tag at a detached `HEAD`. Finding it means going through every tag, so it is remembered.
+//! The tag at a commit, or nearest before it. Finding it means going through every tag, so it is remembered.
 
 use std::path::{Path, PathBuf};
 use std::thread;
@@ -8,12 +8,14 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::{Context, Job, Result, Store};
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{DirtyFlag, Inputs, TICK, has_redirecting_variables, is_git_variable};
+use crate::engine::{
+    DirtyFlag, GRAFT_FILES, Inputs, TICK, has_redirecting_variables, is_git_variable,
+};
 use crate::platform;
+use crate::program::Git;
 use crate::references::parse_id;
 use crate::sweep::{Sweep, TIME_LIMIT};
 
-const SAVED: &str = "tag";
 /// With more tags than this, a worker goes through them.
 const MANY: u64 = 2000;
 const BYTES_PER_STORED_TAG: u64 = 50;
@@ -26,21 +28,51 @@ struct SavedTag {
     tag: Option<String>,
 }
 
-/// A search for the tag at one commit.
+/// Which tag is wanted.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum TagKind {
+    /// One at the commit itself.
+    At,
+    /// The one that `git describe --tags` goes by.
+    Nearest,
+}
+
+impl TagKind {
+    fn file_suffix(self) -> &'static str {
+        match self {
+            Self::At => "tag",
+            Self::Nearest => "nearest-tag",
+        }
+    }
+}
+
+/// A search for one commit's tag.
 #[derive(Serialize, Deserialize)]
 pub struct TagJob {
+    kind: TagKind,
     tree: Sweep,
     commit: String,
 }
 
 /// The tag there or that it has none, unless that is not known in time.
-pub fn at(commit: &str, tree: &Sweep, cx: &Context) -> Result<Option<Option<String>>> {
-    let (job, cache) = (TagJob { tree: tree.clone(), commit: commit.into() }, cx.common_cache());
+pub fn find(
+    kind: TagKind,
+    commit: &str,
+    tree: &Sweep,
+    cx: &Context,
+) -> Result<Option<Option<String>>> {
+    let (job, cache) =
+        (TagJob { kind, tree: tree.clone(), commit: commit.into() }, cx.common_cache());
     if let Some(known) = job.known(&cache) {
         return Ok(Some(known));
     }
     let (inputs, count) = job.inputs();
-    if count <= MANY || inputs.is_none() || cx.start(&job).is_err() {
+    let is_quick = match kind {
+        TagKind::At => count <= MANY,
+        // However few the tags, the search may go through the whole history.
+        TagKind::Nearest => false,
+    };
+    if is_quick || inputs.is_none() || cx.start(&job).is_err() {
         return job.search(inputs, cx.deadline(), &cache).map(Some);
     }
     let give_up = Instant::now() + cx.deadline().saturating_duration_since(Instant::now()) / 2;
@@ -56,12 +88,12 @@ pub fn at(commit: &str, tree: &Sweep, cx: &Context) -> Result<Option<Option<Stri
 impl TagJob {
     fn known(&self, cache: &Store) -> Option<Option<String>> {
         let (mut saved, dirty): (SavedTag, _) =
-            (self.tree.key.load(cache, SAVED), DirtyFlag::default());
+            (self.tree.key.load(cache, self.kind.file_suffix()), DirtyFlag::default());
         if saved.commit != self.commit || !saved.inputs.are_current(&dirty) {
             return None;
         }
         if dirty.is_set() {
-            let _ = self.tree.key.save(cache, SAVED, &saved);
+            let _ = self.tree.key.save(cache, self.kind.file_suffix(), &saved);
         }
         Some(saved.tag)
     }
@@ -72,6 +104,10 @@ impl TagJob {
         let mut inputs = Inputs::default();
         let lists = ["packed-refs", "reftable/tables.list"].map(|name| common_dir.join(name));
         lists.iter().for_each(|list| inputs.add(list));
+        if self.kind == TagKind::Nearest {
+            let other_parents = GRAFT_FILES.iter().chain(&["refs/replace"]);
+            other_parents.for_each(|name| inputs.add(common_dir.join(name)));
+        }
         let tables = entries(&common_dir.join("reftable")).map(|entry| entry.path());
         let size = |file: PathBuf| file.metadata().map_or(0, |it| it.len());
         let stored: u64 = lists.into_iter().chain(tables).map(size).sum();
@@ -95,15 +131,32 @@ impl TagJob {
         deadline: Instant,
         cache: &Store,
     ) -> Result<Option<String>> {
+        let tag = match self.kind {
+            TagKind::At => self.tag_at_commit(deadline)?,
+            TagKind::Nearest => self.nearest_tag(deadline)?,
+        };
+        if let Some(inputs) = inputs {
+            let saved = SavedTag { inputs, commit: self.commit.clone(), tag: tag.clone() };
+            let _ = self.tree.key.save(cache, self.kind.file_suffix(), &saved);
+        }
+        Ok(tag)
+    }
+
+    fn tag_at_commit(&self, deadline: Instant) -> Result<Option<String>> {
         let commit = parse_id(&self.commit)?;
         let tags = self.tree.location.read_references(deadline, |it| it.tags_at(commit))?;
         // The shortest makes `v2.0` win over `v2.0-rc1`.
-        let tag = tags.into_iter().min_by_key(|name| (name.len(), name.clone()));
-        if let Some(inputs) = inputs {
-            let saved = SavedTag { inputs, commit: self.commit.clone(), tag: tag.clone() };
-            let _ = self.tree.key.save(cache, SAVED, &saved);
-        }
-        Ok(tag)
+        Ok(tags.into_iter().min_by_key(|name| (name.len(), name.clone())))
+    }
+
+    /// Git is asked, since libgit2 ranks tags by rules of its own.
+    fn nearest_tag(&self, deadline: Instant) -> Result<Option<String>> {
+        let location = &self.tree.location;
+        location.open(deadline)?;
+        let git = Git::new(location, &location.root, deadline)?;
+        // With `--always`, git prints the id where it finds no tag, instead of failing.
+        let name = git.ask(&["describe", "--tags", "--abbrev=0", "--always", &self.commit])?;
+        Ok(name.filter(|name| *name != self.commit))
     }
 }
 
@@ -116,7 +169,7 @@ impl Job for TagJob {
     const COMMON: bool = true;
 
     fn key(&self) -> String {
-        self.tree.key.file(&self.commit)
+        self.tree.key.file(&format!("{}.{}", self.commit, self.kind.file_suffix()))
     }
 
     fn time_limit(&self) -> Option<Duration> {

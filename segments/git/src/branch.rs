@@ -1,3 +1,5 @@
+use std::path::Path;
+
 use plimsoll_api::paths;
 use plimsoll_api::prelude::*;
 use plimsoll_git::{Head, NoStatus, Position, Tree};
@@ -26,29 +28,29 @@ impl Segment for BranchSegment {
         ("operation", "`rebase`, `merge`, `cherry-pick`, `revert`, `am` or `bisect`"),
         ("step", "How far the operation is: `2/5`"),
         ("worktree", "A linked worktree's name, unless the branch or the project's name says it"),
+        ("root", "The name of the working tree's top folder"),
     ];
 
     fn render(&self, cx: &Context) -> Result<Option<Output>> {
         let Some(tree) = &*Tree::of_session(cx) else { return Ok(None) };
         Ok(Some(match tree.head(cx) {
             Err(error) if error.is::<NoStatus>() => Output::new().with_note(error.to_string()),
-            head => self.output(cx, head?),
+            head => self.output(cx, head?, tree.root()),
         }))
     }
 
     fn sample(&self, cx: &Context) -> Result<Option<Output>> {
         let position = Position::Branch("main".into());
-        Ok(Some(
-            self.output(
-                cx,
-                Head { position, operation: None, worktree: None, may_have_tag: false },
-            ),
-        ))
+        Ok(Some(self.output(
+            cx,
+            Head { position, operation: None, worktree: None, may_have_tag: false },
+            Path::new(cx.payload().workspace.project_dir.as_deref().unwrap_or("project")),
+        )))
     }
 }
 
 impl BranchSegment {
-    fn output(&self, cx: &Context, head: Head) -> Output {
+    fn output(&self, cx: &Context, head: Head, root: &Path) -> Output {
         let url = match &head.position {
             Position::Branch(name) if self.link => branch_url(cx, name).unwrap_or_default(),
             _ => String::new(),
@@ -58,7 +60,7 @@ impl BranchSegment {
             Position::Tag(name) => format!("#{name}"),
             Position::Commit { short_id, .. } => format!("@{short_id}"),
         };
-        let project = cx.payload().workspace.project_dir.as_deref().map(std::path::Path::new);
+        let project = cx.payload().workspace.project_dir.as_deref().map(Path::new);
         let worktree = head.worktree.filter(|worktree| {
             !name.replace('/', "-").contains(worktree)
                 && !project.is_some_and(|project| project.ends_with(worktree))
@@ -73,7 +75,9 @@ impl BranchSegment {
         } else {
             output
         };
+        let root = root.file_name().map(|name| Span::accent(name.to_string_lossy()));
         output
+            .set("root", root.map(|name| name.with_cut(Cut::Middle)))
             .set("name", Span::accent(name).with_cut(Cut::Middle).with_link(&url))
             .set("operation", head.operation.map(|operation| Span::warn(operation.command)))
             .set("step", step.map(Span::warn))

@@ -2,8 +2,12 @@
 
 mod branch;
 mod certainty;
+mod commit;
 mod diff;
 mod status;
+mod tag;
+mod tip;
+mod upstream;
 
 use plimsoll_api::Registry;
 
@@ -12,6 +16,9 @@ pub fn register(registry: &mut Registry) {
     registry
         .segment::<branch::BranchSegment>()
         .segment::<status::GitStatusSegment>()
-        .segment::<diff::GitDiffSegment>();
+        .segment::<diff::GitDiffSegment>()
+        .segment::<commit::CommitSegment>()
+        .segment::<tag::GitTagSegment>()
+        .segment::<upstream::GitUpstreamSegment>();
     plimsoll_git::register(registry);
 }

@@ -16,7 +16,7 @@ const REFERENCE_FILES: &[&str] =
     &["packed-refs", "reftable/tables.list", "refs/stash", "logs/refs/stash", "refs/replace"];
 
 /// Files that give commits other parents.
-const GRAFT_FILES: &[&str] = &["shallow", "info/grafts"];
+pub const GRAFT_FILES: &[&str] = &["shallow", "info/grafts"];
 
 #[derive(Default, BorshSerialize, BorshDeserialize)]
 pub struct History {

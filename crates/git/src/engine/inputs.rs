@@ -13,10 +13,10 @@ use crate::platform::{self, Found, Kind, bytes_of, path_of};
 const BUFFER_BYTES: usize = 32 << 10;
 
 /// With nothing in it, it is never current.
-#[derive(Default, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Default, BorshSerialize, BorshDeserialize)]
 pub struct Inputs(Vec<InputFile>);
 
-#[derive(BorshSerialize, BorshDeserialize)]
+#[derive(Clone, BorshSerialize, BorshDeserialize)]
 struct InputFile {
     path: Vec<u8>,
     stamp: StatDigest,

@@ -35,6 +35,7 @@ mod understood;
 mod walk;
 
 pub use environment::{SystemFolders, config_files, has_redirecting_variables, is_git_variable};
+pub use history::{GRAFT_FILES, History, resolve_noting};
 pub use inputs::Inputs;
 pub use refresh::RefreshPass;
 pub use snapshot::Snapshot;

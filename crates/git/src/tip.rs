@@ -1,0 +1,90 @@
+//! The commit that is checked out, and the branch's upstream. They are remembered, along with the
+//! files that could say otherwise, so that an unchanged repository is not opened.
+
+use borsh::{BorshDeserialize, BorshSerialize};
+use plimsoll_api::{Context, Result};
+
+use crate::engine::{
+    DirtyFlag, History, Inputs, SystemFolders, config_files, has_redirecting_variables,
+    resolve_noting,
+};
+use crate::location::Location;
+use crate::references::References;
+use crate::sweep::Sweep;
+
+const SAVED: &str = "tip";
+
+/// The commit that is checked out.
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub struct Tip {
+    /// In full.
+    pub id: String,
+    /// As git abbreviates it.
+    pub short_id: String,
+    /// The committer's date, in seconds since 1970.
+    pub committed_at: i64,
+    /// The branch's upstream, such as `origin/main`, if it has one that exists.
+    pub upstream: Option<String>,
+}
+
+#[derive(Default, BorshSerialize, BorshDeserialize)]
+struct SavedTip {
+    inputs: Inputs,
+    tip: Option<Tip>,
+}
+
+impl Tip {
+    /// `None` on a branch with no commit yet.
+    pub(crate) fn read(Sweep { location, key }: &Sweep, cx: &Context) -> Result<Option<Self>> {
+        let (dirty, cache) = (DirtyFlag::default(), cx.common_cache());
+        let mut saved: SavedTip = key.load(&cache, SAVED);
+        if !saved.inputs.are_current(&dirty) {
+            // The settings are noted before the repository is opened, which reads them.
+            let settings = settings_inputs(location);
+            saved = location.read_references(cx.deadline(), |references| {
+                let mut inputs = settings.clone();
+                let tip = Self::from_references(references, location, &mut inputs)?;
+                Ok(SavedTip { inputs, tip })
+            })?;
+        }
+        if dirty.is_set() && !has_redirecting_variables() {
+            let _ = key.save(&cache, SAVED, &saved);
+        }
+        Ok(saved.tip)
+    }
+
+    fn from_references(
+        references: References,
+        location: &Location,
+        inputs: &mut Inputs,
+    ) -> Result<Option<Self>> {
+        let (branch, Some(commit)) = resolve_noting(references, "HEAD", location, inputs)? else {
+            return Ok(None);
+        };
+        let mut upstream = references.upstream(&branch)?;
+        if let Some(name) = &upstream
+            && resolve_noting(references, name, location, inputs)?.1.is_none()
+        {
+            upstream = None;
+        }
+        Ok(Some(Self {
+            id: commit.to_string(),
+            short_id: references.short_id(commit)?,
+            committed_at: references.committed_at(commit)?,
+            upstream: upstream.map(|name| without_namespace(&name).to_owned()),
+        }))
+    }
+}
+
+fn settings_inputs(location: &Location) -> Inputs {
+    let mut inputs = History::common_inputs(location);
+    let own = [location.common_dir().join("config"), location.git_dir.join("config.worktree")];
+    for file in own.into_iter().chain(config_files(&SystemFolders::find())) {
+        inputs.add(file);
+    }
+    inputs
+}
+
+fn without_namespace(name: &str) -> &str {
+    name.strip_prefix("refs/remotes/").or(name.strip_prefix("refs/heads/")).unwrap_or(name)
+}
