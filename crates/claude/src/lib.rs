@@ -4,6 +4,7 @@
 pub mod command;
 pub mod doctor;
 mod edit;
+mod hooks;
 pub mod install;
 pub mod lasting;
 mod other_line;
@@ -19,6 +20,7 @@ pub mod transcript;
 mod trust;
 mod uninstall;
 
+pub use hooks::count_hooks;
 pub use other_line::OtherLine;
 pub use platform::managed_settings_dir;
 pub use project::Project;

@@ -1,4 +1,4 @@
-//! Plimsoll's segments that need only the session's payload.
+//! Plimsoll's segments that show the session's payload, and the machine that it runs on.
 
 mod agent;
 mod clock;
@@ -8,18 +8,22 @@ mod cost;
 mod dir;
 mod duration;
 mod effort;
+mod last_turn;
 mod lines;
 mod loaded;
 mod memory;
 mod model;
 mod output_style;
+mod platform;
 mod pr;
 mod profile;
 mod prompt_cache;
+mod ram;
 mod rate_limits;
 mod reading;
 mod repo;
 mod session;
+mod user;
 mod version;
 mod vim;
 mod worktree;
@@ -40,6 +44,7 @@ pub fn register(registry: &mut Registry) {
         .segment::<rate_limits::RateLimitsSegment>()
         .segment::<cost::CostSegment>()
         .segment::<prompt_cache::PromptCacheSegment>()
+        .segment::<last_turn::LastTurnSegment>()
         .segment::<session::SessionSegment>()
         .segment::<duration::ElapsedSegment>()
         .segment::<lines::LinesSegment>()
@@ -52,5 +57,7 @@ pub fn register(registry: &mut Registry) {
         .segment::<version::VersionSegment>()
         .segment::<profile::ProfileSegment>()
         .segment::<loaded::LoadedSegment>()
+        .segment::<user::UserSegment>()
+        .segment::<ram::RamSegment>()
         .segment::<clock::ClockSegment>();
 }

@@ -20,6 +20,7 @@ impl Segment for ModelSegment {
     const FORMAT: &[&str] = &["$name", "$short_name"];
     const VALUES: &[(&str, &str)] = &[
         ("name", "The alias, else the display name; an id in its place shortens to `Opus 4.5`"),
+        ("bare_name", "The name without a last remark in brackets, such as `(1M context)`"),
         ("short_name", "The alias, else the family: `Opus`"),
         ("id", "The model's id"),
     ];
@@ -38,7 +39,9 @@ impl Segment for ModelSegment {
         };
         let short_name = alias.map(String::as_str).or(family).unwrap_or(name);
         let readable = from_id.as_ref().map(|from_id| Span::accent(&from_id.full));
+        let bare_name = name.split_once(" (").filter(|_| name.ends_with(')')).map(|(bare, _)| bare);
         let output = Output::new()
+            .set("bare_name", Span::accent(alias.map(String::as_str).or(bare_name).unwrap_or(name)))
             .set("name", Value::from(Span::accent(alias.unwrap_or(name))).or(readable))
             .set("short_name", Span::accent(short_name).with_cut(Cut::Middle))
             .set("id", model.id.as_ref().map(|id| Span::accent(id).with_cut(Cut::Middle)));
