@@ -1,6 +1,10 @@
 //! `plimsoll import`, on made-up configurations of other status lines.
 
 mod command;
+mod figures;
+mod hud;
+#[cfg(unix)]
+mod offer;
 mod themes;
 
 use std::fs;
@@ -18,6 +22,16 @@ fn fixture(name: &str) -> String {
 fn import(sandbox: &Sandbox, config: impl AsRef<[u8]>) -> Run {
     sandbox.write("project/config.json", config);
     sandbox.run(&["import", "config.json"])
+}
+
+fn with_line(command: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.write(".claude/settings.json", settings(command));
+    sandbox
+}
+
+fn settings(command: &str) -> String {
+    json!({"statusLine": {"type": "command", "command": command}}).to_string()
 }
 
 fn line_of(items: Json) -> String {

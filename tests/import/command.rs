@@ -2,20 +2,10 @@
 
 use serde_json::json;
 
-use super::{THEME, fixture, import, line_of};
+use super::{THEME, fixture, import, line_of, settings, with_line};
 use crate::support::{Sandbox, files_under, visible, with_slashes};
 
 const CCSTATUSLINE: &str = ".config/ccstatusline/settings.json";
-
-fn with_line(command: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.write(".claude/settings.json", settings(command));
-    sandbox
-}
-
-fn settings(command: &str) -> String {
-    json!({"statusLine": {"type": "command", "command": command}}).to_string()
-}
 
 #[test]
 fn install_says_why_a_line_cannot_be_imported() {
@@ -118,6 +108,42 @@ fn every_earlier_theme_is_kept() {
 }
 
 #[test]
+fn a_line_that_runs_plimsoll_through_scripts_is_refused() {
+    let sandbox = with_line("sh ~/outer.sh");
+    sandbox.write("outer.sh", "#!/bin/sh\nsh $HOME/inner.sh | tr a-z A-Z\n");
+    sandbox.write("inner.sh", "#!/bin/sh\ncat | plimsoll --theme nord\n");
+    for arguments in [&["import"][..], &["import", "../outer.sh"], &["import", "../inner.sh"]] {
+        let run = sandbox.run(arguments);
+        assert!(run.stderr.contains("runs Plimsoll already"), "{arguments:?}: {run}");
+        assert_eq!(run.code, Some(1));
+        assert!(!sandbox.path(THEME).exists());
+    }
+}
+
+#[test]
+fn a_script_that_only_mentions_plimsoll_or_asks_it_for_figures_is_imported() {
+    let sandbox = with_line("sh ~/line.sh");
+    sandbox.write("line.sh", "# to do: try plimsoll\nplimsoll spend --json | jq .today\n");
+    assert_eq!(sandbox.run(&["import"]).code, Some(0));
+    assert!(sandbox.read(THEME).contains("line.sh"));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_leaves_the_old_theme_and_no_copy() {
+    // With no room the copy fails. With one block the copy fits, and the new theme does not.
+    for (blocks, message) in [(0, "cannot keep a copy in"), (1, "cannot write")] {
+        let sandbox = Sandbox::new().theme("extends = 'nord'");
+        sandbox.write("project/config.json", fixture("claude-hud"));
+        let run =
+            sandbox.sh(&format!(r#"trap '' XFSZ; ulimit -f {blocks}; "$0" import config.json"#));
+        assert!(run.stderr.contains(message), "{run}");
+        assert_eq!(files_under(&sandbox.path(".config")), [sandbox.path(THEME)]);
+        assert_eq!(sandbox.read(THEME), "extends = 'nord'");
+    }
+}
+
+#[test]
 fn a_projects_command_does_not_get_into_the_theme_for_all_projects() {
     let sandbox = Sandbox::new();
     sandbox.write("project/.claude/settings.json", settings("./line.sh"));
@@ -172,7 +198,7 @@ fn a_damaged_or_unknown_file_is_named_and_changes_nothing() {
         r#"{"name": "app", "version": "1.0.0", "theme": "dark", "scripts": {}}"#,
         r#"{"version": 3, "lines": "model"}"#,
         r#"{"version": 3, "lines": [[], [{"id": "1"}]]}"#,
-        r#"{"version": 3, "lines": [[{"type": "free-memory"}]]}"#,
+        r#"{"version": 3, "lines": [[{"type": "weather"}]]}"#,
         r#"{"theme": "dark", "display": {"lines": [7]}}"#,
     ];
     let messages = files.map(|text| import(&sandbox, text).stderr).concat();
@@ -184,7 +210,7 @@ fn a_damaged_or_unknown_file_is_named_and_changes_nothing() {
     error: cannot import ccstatusline's config.json: `lines` is not a list
     error: cannot import ccstatusline's config.json: item 1 of line 2 has no `type`
     error: cannot import ccstatusline's config.json: the line would be empty
-    # not imported: the widget `free-memory`, which Plimsoll has no segment for
+    # not imported: the widget `weather`, which Plimsoll has no segment for
     error: cannot import claude-powerline's config.json: line 1 of `display.lines` has no `segments`
     error: cannot import gone.json: No such file or directory (os error 2)
     ");

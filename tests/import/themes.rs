@@ -9,7 +9,11 @@ use crate::support::{Sandbox, in_repository};
 
 /// The theme, and under it the line that it draws in a changed repository.
 fn imported(config: &str) -> String {
-    let sandbox = Sandbox::new().env("COLUMNS", "130");
+    // With its dates fixed, the commit always has the same hash.
+    let sandbox = Sandbox::new()
+        .env("COLUMNS", "130")
+        .env("GIT_AUTHOR_DATE", "2027-01-01T00:00:00Z")
+        .env("GIT_COMMITTER_DATE", "2027-01-01T00:00:00Z");
     let script = "git init -qb main; echo a >f; git add f; git -c user.name=a -c user.email=a@example.com commit -qm a; echo b >f";
     assert_eq!(sandbox.sh(script).code, Some(0));
     let run = import(&sandbox, config);
@@ -31,7 +35,8 @@ fn imported(config: &str) -> String {
 fn ccstatusline_keeps_its_rows_labels_and_separators() {
     insta::assert_snapshot!(imported(&fixture("ccstatusline-plain")), @r#"
     # Imported from ccstatusline.
-    # not imported: the widget `free-memory`, which Plimsoll has no segment for
+    # not imported: the widget `claude-account-email`, which Plimsoll has no segment for
+    # note: tokens count each response once, and totals include subagents, so totals and speeds may differ
 
     rows = [
       ["model", "effort", "dir", "branch", "git_diff", "fill", "cost"],
@@ -59,15 +64,26 @@ fn ccstatusline_keeps_its_rows_labels_and_separators() {
     separator = "none"
 
     [segments]
-    model = { format = "$name", style = "bright-green" }
+    model = { format = "$bare_name", style = "bright-green" }
     effort = { format = "$level", style = "purple" }
     dir = { format = "cwd: $full_path", depth = 2, style = "blue" }
     branch = { format = "⎇ $name", style = "purple" }
     git_diff = { format = '\($added,$removed\)', style = "yellow", attach = true }
     cost = { format = "Cost: $amount", style = "bold #ffaa00" }
-    context = { format = 'Context: ($bar )($tokens )\($percent\)( Win: $window)', bar = "▓░", style = "blue" }
-    five_hour = { type = "rate_limits", format = "Session: $remaining", windows = ["5h"], style = "bright-blue" }
-    tokens = { format = "Cached: $cached", style = "cyan" }
+    tokens = { format = "Cached: $cached", decimals = 1, style = "cyan" }
+
+    [segments.context]
+    format = 'Context: ($window_bar )$tokens/$window \($window_percent\)'
+    bar = "▓░"
+    token_decimals = 0
+    style = "blue"
+
+    [segments.five_hour]
+    type = "rate_limits"
+    format = "Session: $remaining"
+    windows = ["5h"]
+    decimals = 1
+    style = "bright-blue"
 
     [segments.five_hour_elapsed]
     type = "rate_limits"
@@ -77,7 +93,7 @@ fn ccstatusline_keeps_its_rows_labels_and_separators() {
     join = ", "
 
     Opus 5.6 medium | cwd: ~/project | ⎇ main (+1,-1)                                                                  Cost: $0.03
-    Context: ▓▓░░░░░░░░ 68k (17%) Win: 1M | Session: 76%, Block: 2h30m | Cached: 18k
+    Context: ▓░░░░░░░░░ 68k/1.0M (7%) | Session: 76.5%, Block: 2h30m | Cached: 18.0k
     "#);
 }
 
@@ -85,6 +101,8 @@ fn ccstatusline_keeps_its_rows_labels_and_separators() {
 fn ccstatuslines_blocks_take_the_presets_that_match() {
     insta::assert_snapshot!(imported(&fixture("ccstatusline-blocks")), @r#"
     # Imported from ccstatusline.
+    # note: the "usable" context is now Claude Code's own percentage, no longer the tokens over 80% of the window
+    # note: tokens count each response once, and totals include subagents, so totals and speeds may differ
 
     extends = ["dracula", "powerline"]
     rows = [
@@ -107,13 +125,13 @@ fn ccstatuslines_blocks_take_the_presets_that_match() {
     block = ["base bg:blue", "base bg:foreground", "base bg:red", "base bg:cyan", "foreground bg:overlay"]
 
     [segments]
-    model.format = "» $name"
+    model.format = "» $bare_name"
     branch.format = "⎇ $name"
     git_status = { format = "$conflicted$staged$changed$untracked", join = "  " }
     pr.format = "$label $number"
-    context.format = 'Ctx\(u\) Left: $remaining'
-    seven_day = { type = "rate_limits", format = "Weekly: $percent", windows = ["7d"] }
-    tokens = { format = "Out: $speed t/s", speed_over = "30s" }
+    context = { format = 'Ctx\(u\) Left: $remaining', decimals = 1 }
+    seven_day = { type = "rate_limits", format = "Weekly: $percent", windows = ["7d"], decimals = 1 }
+    tokens = { format = "Out: $speed t/s", speed_over = "30s", decimals = 1 }
     skills.format = "Skill: $last"
 
     [segments.seven_day_reset]
@@ -122,10 +140,11 @@ fn ccstatuslines_blocks_take_the_presets_that_match() {
     windows = ["7d"]
     bar = "brackets"
     bar_width = 16
+    decimals = 1
     join = "  "
 
-    » Opus 5.6       │ ⎇ main  !1?1
-    Ctx(u) Left: 83% │ Weekly: 57%  [████████░░░░░░░░] 50% │ Out: 4.6k t/s
+    » Opus 5.6         │ ⎇ main  !1?1
+    Ctx(u) Left: 83.0% │ Weekly: 57.0%  [████████░░░░░░░░] 50.4% │ Out: 4.6k t/s
     "#);
 }
 
@@ -133,13 +152,13 @@ fn ccstatuslines_blocks_take_the_presets_that_match() {
 fn claude_hud() {
     insta::assert_snapshot!(imported(&fixture("claude-hud")), @r#"
     # Imported from claude-hud.
-    # not imported: the count of hooks
-    # not imported: `display.showMemoryUsage`
+    # not imported: `display.showAdvisor`
+    # note: `memory` counts CLAUDE.md files and rules together, MCPs are those connected, and hooks count one by one, not by event
 
     rows = [
       ["model", "dir", "branch", "git_status", "duration"],
       ["context", "breakdown", "five_hour", "seven_day"],
-      ["loaded", "mcp_servers", "mcp_failed"],
+      ["loaded", "mcp_servers", "mcp_failed", "hooks"],
       ["tools"],
       ["todos"],
     ]
@@ -165,12 +184,14 @@ fn claude_hud() {
     loaded.format = "[$memory memory](muted)"
     mcp_servers = { type = "loaded", format = "[$servers MCPs](muted)" }
     mcp_failed = { type = "loaded", format = "$failed" }
+    hooks = { type = "loaded", format = "[$hooks hooks](muted)", hooks = true }
     tools.top = 4
     todos.format = '[▸](warn) ($current )[\($done/$total\)](muted)'
 
     [segments.breakdown]
     type = "context"
     format = '[\(in: $fresh, cache: $cached\)](muted)'
+    token_decimals = 0
     when = { field = "context_window.used_percentage", above = 84.5 }
     attach = true
 
@@ -197,11 +218,11 @@ fn claude_hud() {
 fn claude_powerline() {
     insta::assert_snapshot!(imported(&fixture("claude-powerline")), @r##"
     # Imported from claude-powerline.
-    # not imported: `git.showSha`
+    # note: the context is now Claude Code's own percentage, no longer a share of the window less `autocompactBuffer`
 
     extends = ["nord", "capsule"]
     rows = [
-      ["dir", "branch", "git_status", "model"],
+      ["dir", "branch", "commit", "git_status", "model"],
       ["context", "rate_limits", "cost"],
     ]
 
@@ -215,6 +236,7 @@ fn claude_powerline() {
     [segments]
     dir = { format = "$full_path", fish = true, style = "foreground bg:#434c5e" }
     branch = { format = "⎇ $name", style = "green bg:surface" }
+    commit = { format = "♯ $hash", style = "green bg:surface", attach = true }
     model = { format = "✱ $name", style = "blue bg:overlay" }
     cost = { format = "§ $amount", style = "cyan bg:base" }
 
@@ -235,7 +257,7 @@ fn claude_powerline() {
     critical_at = 80
     style = "blue bg:surface bg:level"
 
-    ~/project │ ⎇ main !1 ?1 * │ ✱ Opus 5.6
+    ~/project │ ⎇ main ♯ 9ca4fdf !1 ?1 * │ ✱ Opus 5.6
     ●●○○○○○○○○ 68k (17%) │ ◱ 24% (2h29m) │ § $0.03
     "##);
 }
@@ -269,21 +291,21 @@ fn version_1_drops_its_separators_for_the_default_one() {
 #[test]
 fn nothing_that_is_not_understood_goes_unnamed() {
     let item = json!({"type": "model", "color": "gradient:FF0000-0000FF", "glow": true, "metadata": {"new": "1"}});
-    let config = json!({"version": 4, "lines": [[item, {"type": "weather"}]], "numberFormat": {"cost": {"decimals": 4}}});
+    let config = json!({"version": 4, "lines": [[item, {"type": "weather"}]], "numberFormat": {"memory": {"decimals": 4}}});
     let text = imported(&config.to_string());
     insta::assert_snapshot!(text.split("\n\n").next().unwrap(), @"
     # Imported from ccstatusline.
+    # not imported: `numberFormat.memory`
     # not imported: the colour `gradient:FF0000-0000FF`, since Plimsoll draws no gradients
     # not imported: `glow` of the widget `model`
     # not imported: `metadata.new` of the widget `model`
     # not imported: the widget `weather`, which Plimsoll has no segment for
-    # not imported: `numberFormat`
     ");
 }
 
 #[test]
 fn a_label_never_stands_before_another_widgets_figure() {
-    for (merge, widget) in [(true, "free-memory"), (false, "free-memory"), (false, "vim-mode")] {
+    for (merge, widget) in [(true, "weather"), (false, "weather"), (false, "vim-mode")] {
         let label = json!({"type": "custom-text", "customText": "Other:", "merge": merge});
         let items = json!([label, {"type": widget}, {"type": "session-cost", "rawValue": true}]);
         assert!(imported(&line_of(items)).ends_with("\n$0.03"), "{merge} {widget}");

@@ -16,6 +16,7 @@ pub struct Draft {
     pub palette: Table,
     pub styles: Table,
     pub losses: Vec<String>,
+    pub notes: Vec<String>,
 }
 
 /// A segment in its place. It stands apart from the one before, unless it has a `join`.
@@ -28,12 +29,14 @@ pub struct Part {
 }
 
 impl Draft {
-    /// Names something that is not carried over. That may quote the file, so it is made one line.
+    /// Names something that is not carried over.
     pub fn lose(&mut self, what: impl Into<String>) {
-        let line = Span::text(what).as_str().to_owned();
-        if !self.losses.contains(&line) {
-            self.losses.push(line);
-        }
+        add_line(&mut self.losses, what);
+    }
+
+    /// Says what is not lost but may surprise, such as a figure that means something else here.
+    pub fn note(&mut self, what: impl Into<String>) {
+        add_line(&mut self.notes, what);
     }
 
     pub fn set_layout(&mut self, key: &str, value: impl Into<Json>) {
@@ -56,6 +59,14 @@ impl Draft {
             }
         }
         commands
+    }
+}
+
+/// The text may quote the file, so it is made one line.
+fn add_line(lines: &mut Vec<String>, text: impl Into<String>) {
+    let line = Span::text(text).as_str().to_owned();
+    if !lines.contains(&line) {
+        lines.push(line);
     }
 }
 
@@ -111,8 +122,11 @@ impl Part {
 
     /// Both must be formats already.
     pub fn between(self, before: &str, after: &str) -> Self {
-        let format = self.keys.get("format").and_then(Json::as_str).unwrap_or_default();
-        let format = format!("{before}{format}{after}");
+        let format = format!("{before}{}{after}", self.format());
         self.with("format", format)
+    }
+
+    pub fn format(&self) -> &str {
+        self.keys.get("format").and_then(Json::as_str).unwrap_or_default()
     }
 }

@@ -5,6 +5,7 @@
 mod ccstatusline;
 mod draft;
 mod hud;
+mod notes;
 mod options;
 mod powerline;
 mod source;
@@ -19,7 +20,7 @@ use self::draft::{Draft, Part};
 use self::source::Content;
 pub use self::source::Source;
 use self::tool::Tool;
-pub use self::write::{HEADING, NOT_IMPORTED};
+pub use self::write::{HEADING, NOT_IMPORTED, NOTE};
 
 /// A theme that stands for another status line.
 pub struct Import {
@@ -27,6 +28,8 @@ pub struct Import {
     pub theme: String,
     /// What it lacks, each on one line.
     pub losses: Vec<String>,
+    /// What it has but may surprise, such as a figure that means something else, each on one line.
+    pub notes: Vec<String>,
     /// The shell commands that it will run.
     pub commands: Vec<String>,
     /// Whether some of it shows only with the plugin.
@@ -38,10 +41,11 @@ impl Source {
     pub fn import(&self, registry: &Registry, presets: &[Preset]) -> Result<Import> {
         let mut draft = self.draft().with_context(|| format!("cannot import {self}"))?;
         self.losses.iter().for_each(|loss| draft.lose(loss));
+        notes::on_figures(&mut draft);
         let commands = draft.commands();
         let theme = write::theme(&draft, self.name(), registry, presets);
         let needs_plugin = draft.rows.iter().flatten().any(|part| part.kind == "loaded");
-        Ok(Import { theme, losses: draft.losses, commands, needs_plugin })
+        Ok(Import { theme, losses: draft.losses, notes: draft.notes, commands, needs_plugin })
     }
 
     fn draft(&self) -> Result<Draft> {

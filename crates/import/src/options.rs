@@ -86,9 +86,13 @@ impl Options {
 
     /// With words on whose keys they are, such as " of the widget `model`".
     pub fn lose_the_rest_of(self, owner: &str, draft: &mut Draft) {
-        for (key, _) in self.keys.iter().filter(|(_, value)| !is_off(value)) {
-            draft.lose(format!("`{}{key}`{owner}", self.path));
-        }
+        self.left_over().for_each(|key| draft.lose(format!("`{key}`{owner}")));
+    }
+
+    /// The whole path of each key that has not been taken, and is not switched off.
+    pub fn left_over(&self) -> impl Iterator<Item = String> {
+        let keys = self.keys.iter().filter(|(_, value)| !is_off(value));
+        keys.map(|(key, _)| format!("{}{key}", self.path))
     }
 }
 

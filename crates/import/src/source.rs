@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use plimsoll_claude::command::{is_simple, program_word};
 use plimsoll_claude::script::{expand_path, leads_to_plimsoll};
+use plimsoll_core::options::merge;
 use plimsoll_core::{Folders, read_text};
 use serde_json::Value as Json;
 
@@ -27,8 +28,8 @@ const INTERPRETERS: [(&str, &str); 6] = [
 /// Another status line.
 pub struct Source {
     pub(crate) content: Content,
-    /// Unless it is a command, or a tool that has no configuration.
-    file: Option<PathBuf>,
+    /// None for a command, or a tool that has no configuration.
+    files: Vec<PathBuf>,
     /// What its command does that the content does not.
     pub(crate) losses: Vec<String>,
 }
@@ -44,21 +45,27 @@ impl Source {
     pub fn in_file(path: &Path, folders: &Folders, project: &Path) -> Result<Self> {
         let read = || {
             let text = read_text(path, MAX_BYTES)?;
-            let file = Some(path.to_owned());
+            let files = vec![path.to_owned()];
             if let Some(command) = script_command(path, &text)? {
                 ensure!(!leads_to_plimsoll(&command, folders, project), "it runs Plimsoll already");
-                return Ok(Self { content: Content::Command(command), file, losses: Vec::new() });
+                return Ok(Self { content: Content::Command(command), files, losses: Vec::new() });
             }
             let is_meant_as_json = path.extension().is_some_and(|it| it == "json")
                 || text.trim_start().starts_with('{');
             ensure!(is_meant_as_json, "it is neither JSON nor a script that begins with `#!`");
+            // Either of claude-hud's two files is only a part of what the user sees.
+            let huds_files = Tool::Hud.config_files(folders, project);
+            if huds_files.len() > 1 && huds_files.iter().any(|file| is_same_file(file, path)) {
+                let content = Content::Config(Tool::Hud, read_layers(Tool::Hud, &huds_files)?);
+                return Ok(Self { content, files: huds_files, losses: Vec::new() });
+            }
             let config = Json::from(parse(&text)?);
             if let Some(command) = config["statusLine"]["command"].as_str() {
                 return Self::run_by(command, &config["env"], folders, project);
             }
             match (Tool::of_config(&config), config) {
                 (Some(tool), Json::Object(config)) => {
-                    Ok(Self { content: Content::Config(tool, config), file, losses: Vec::new() })
+                    Ok(Self { content: Content::Config(tool, config), files, losses: Vec::new() })
                 }
                 _ => bail!(
                     "it has none of the keys of ccstatusline, claude-hud or claude-powerline, or too few"
@@ -78,20 +85,16 @@ impl Source {
         let Some(tool) = Tool::run_by(command) else {
             return Ok(Self {
                 content: Content::Command(command.into()),
-                file: None,
+                files: Vec::new(),
                 losses: Vec::new(),
             });
         };
         let invocation = Invocation { words: shlex::split(command).unwrap_or_default(), env, tool };
-        let file = match invocation.option("config") {
-            Some(named) => Some(config_path(named, folders, project)?),
-            None => tool.config_paths(folders, project).into_iter().find(|path| path.exists()),
+        let files = match invocation.option("config") {
+            Some(named) => vec![config_path(named, folders, project)?],
+            None => tool.config_files(folders, project),
         };
-        let read = |path: &PathBuf| {
-            let read = || parse(&read_text(path, MAX_BYTES)?);
-            read().with_context(|| format!("cannot read {}'s {}", tool.name(), path.display()))
-        };
-        let mut config = file.as_ref().map(read).transpose()?.unwrap_or_default();
+        let mut config = read_layers(tool, &files)?;
         if tool == Tool::Powerline {
             invocation.override_looks(&mut config);
         }
@@ -104,12 +107,12 @@ impl Source {
                 .then_some("what else its command runs"),
         };
         let losses = loss.into_iter().map(String::from).collect();
-        Ok(Self { content: Content::Config(tool, config), file, losses })
+        Ok(Self { content: Content::Config(tool, config), files, losses })
     }
 
     /// Whether it is a script that was named by its path.
     pub fn is_script(&self) -> bool {
-        matches!(self.content, Content::Command(_)) && self.file.is_some()
+        matches!(self.content, Content::Command(_)) && !self.files.is_empty()
     }
 
     pub(crate) fn name(&self) -> &'static str {
@@ -122,13 +125,12 @@ impl Source {
 
 impl fmt::Display for Source {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match (&self.content, &self.file) {
-            (Content::Config(tool, _), Some(file)) => {
-                write!(f, "{}'s {}", tool.name(), file.display())
-            }
-            (Content::Config(tool, _), None) => write!(f, "{}'s defaults", tool.name()),
-            (Content::Command(_), Some(file)) => write!(f, "the script {}", file.display()),
-            (Content::Command(_), None) => f.write_str("your status line command"),
+        let files: Vec<_> = self.files.iter().map(|file| file.display().to_string()).collect();
+        match (&self.content, files.join(" and ").as_str()) {
+            (Content::Config(tool, _), "") => write!(f, "{}'s defaults", tool.name()),
+            (Content::Config(tool, _), files) => write!(f, "{}'s {files}", tool.name()),
+            (Content::Command(_), "") => f.write_str("your status line command"),
+            (Content::Command(_), file) => write!(f, "the script {file}"),
         }
     }
 }
@@ -162,6 +164,24 @@ impl Invocation<'_> {
             }
         }
     }
+}
+
+/// Objects merge key by key, and all else is replaced.
+fn read_layers(tool: Tool, files: &[PathBuf]) -> Result<Table> {
+    let mut config = Table::new();
+    for path in files {
+        let read = || parse(&read_text(path, MAX_BYTES)?);
+        let layer =
+            read().with_context(|| format!("cannot read {}'s {}", tool.name(), path.display()))?;
+        for (key, value) in layer {
+            merge(config.entry(key).or_insert(Json::Null), &value);
+        }
+    }
+    Ok(config)
+}
+
+fn is_same_file(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }
 
 /// As the shell would have made it.

@@ -35,9 +35,13 @@ impl Tool {
         let (stem, suffix) = file.split_once(['@', '.']).unwrap_or((file, ""));
         let is_program =
             file.contains('@') || ["", "js", "mjs", "ts", "cmd", "exe"].contains(&suffix);
+        let is_huds_launcher = self == Self::Hud
+            && matches!(file, "statusline.mjs" | "statusline.cmd")
+            && parts.clone().find(|part| !part.is_empty()) == Some(self.name());
         // What else lies in a folder of that name, such as a wrapper script, is the user's.
         let is_entry_point = matches!(stem, "" | "*" | "index" | "cli");
-        is_program && (stem == self.name() || (is_entry_point && parts.any(|it| it == self.name())))
+        let is_named = stem == self.name() || (is_entry_point && parts.any(|it| it == self.name()));
+        is_huds_launcher || (is_program && is_named)
     }
 
     /// The one that has most of a file's keys, if that is at least half of them.
@@ -63,7 +67,9 @@ impl Tool {
                     && value.get("lines").is_none()
             }
             (Self::Hud, "colors") => inner.any(|(_, color)| !color.is_object()),
-            (Self::Hud, "layout") => value == "default" || value == "separators",
+            (Self::Hud, "layout") => {
+                value == "default" || value == "separators" || value.get("lineLayout").is_some()
+            }
             (Self::Hud, _) => is_one_of(HUD_KEYS, key),
             (Self::Powerline, "display") => {
                 inner.any(|(key, _)| is_one_of(POWERLINE_DISPLAY_KEYS, key))
@@ -73,13 +79,23 @@ impl Tool {
         }
     }
 
+    /// The files that it takes its configuration from. A later one is laid over an earlier one.
+    pub fn config_files(self, folders: &Folders, project: &Path) -> Vec<PathBuf> {
+        let present = self.config_paths(folders, project).into_iter().filter(|path| path.exists());
+        match self {
+            Self::Hud => present.collect(),
+            Self::Ccstatusline | Self::Powerline => present.take(1).collect(),
+        }
+    }
+
     /// Where it looks for its configuration, in order.
-    pub fn config_paths(self, folders: &Folders, project: &Path) -> Vec<PathBuf> {
+    fn config_paths(self, folders: &Folders, project: &Path) -> Vec<PathBuf> {
+        let in_claude = |path| Some(folders.claude.as_ref()?.join(path));
         let in_home = |path| Some(folders.home.as_ref()?.join(path));
         let paths = match self {
             Self::Ccstatusline => vec![in_home(".config/ccstatusline/settings.json")],
             Self::Hud => {
-                vec![folders.claude.as_ref().map(|it| it.join("plugins/claude-hud/config.json"))]
+                vec![in_claude("plugins/claude-hud/config.json"), in_claude("claude-hud.json")]
             }
             Self::Powerline => vec![
                 Some(project.join(".claude-powerline.json")),
@@ -118,6 +134,24 @@ mod tests {
                 r#"bash -c 'node "$(ls -td ~/cache/claude-hud/*/ | head -1)dist/index.js"'"#,
                 Some(Tool::Hud),
             ),
+            (
+                "'/usr/bin/node' '/home/a b/.claude/plugins/claude-hud/statusline.mjs'",
+                Some(Tool::Hud),
+            ),
+            (
+                "'/bin/bun' --env-file /dev/null '/h/.claude/plugins/claude-hud/statusline.mjs'",
+                Some(Tool::Hud),
+            ),
+            (
+                r#"exec "${CLAUDE_CONFIG_DIR:-$HOME/.claude}/plugins/claude-hud/statusline.cmd""#,
+                Some(Tool::Hud),
+            ),
+            (
+                r#"C:\Windows\System32\cmd.exe /d /s /c ""C:\Program Files\node.exe" "C:\Users\a\.claude\plugins\claude-hud\statusline.mjs"""#,
+                Some(Tool::Hud),
+            ),
+            ("bash ~/.claude/plugins/claude-hud/statusline.sh", None),
+            ("node ~/.claude/statusline.mjs", None),
             ("~/.claude/ccstatusline.sh", None),
             ("bash ~/.config/ccstatusline/index.sh", None),
             ("npx ccstatusline-usage", None),

@@ -12,6 +12,8 @@ use crate::draft::{Draft, Part, Table};
 pub const HEADING: &str = "# Imported from";
 /// What stands before each thing that was not carried over.
 pub const NOT_IMPORTED: &str = "# not imported:";
+/// What stands before each remark, such as that a figure has changed its meaning.
+pub const NOTE: &str = "# note:";
 
 const LINE_WIDTH: usize = 120;
 
@@ -35,6 +37,7 @@ pub fn theme(draft: &Draft, origin: &str, registry: &Registry, presets: &[Preset
 
     let mut text = format!("{HEADING} {origin}.\n");
     text.extend(draft.losses.iter().map(|loss| format!("{NOT_IMPORTED} {loss}\n")));
+    text.extend(draft.notes.iter().map(|note| format!("{NOTE} {note}\n")));
     text.push('\n');
     let extends: Vec<_> =
         color_preset.map(|it| it.name).into_iter().chain(draft.shape_preset).collect();

@@ -96,16 +96,26 @@ impl Call<'_> {
         write!(self.out, "{}", self.paint(&drawing.lines, &render.theme))
     }
 
-    /// Asks for yes or no. `None` if nobody is at the terminal.
+    /// Whether somebody is at the terminal, to answer a question.
+    pub fn can_ask(&self) -> bool {
+        io::stdin().is_terminal() && io::stdout().is_terminal()
+    }
+
+    /// Asks for yes or no, and takes Enter alone for no. `None` if nobody is at the terminal.
     pub fn ask(&mut self, question: &str) -> Result<Option<bool>> {
-        if !io::stdin().is_terminal() || !io::stdout().is_terminal() {
-            return Ok(None);
-        }
-        write!(self.out, "{question} [y/N] ")?;
+        self.can_ask().then(|| self.answer(question, false)).transpose()
+    }
+
+    /// Asks somebody who is at the terminal. Enter alone means `usual`, and the end of input no.
+    pub fn answer(&mut self, question: &str, usual: bool) -> Result<bool> {
+        write!(self.out, "{question} {} ", if usual { "[Y/n]" } else { "[y/N]" })?;
         self.out.flush()?;
         let mut answer = String::new();
-        io::stdin().read_line(&mut answer)?;
-        Ok(Some(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes")))
+        let has_answered = io::stdin().read_line(&mut answer)? > 0;
+        Ok(match answer.trim().to_lowercase().as_str() {
+            "" => has_answered && usual,
+            word => matches!(word, "y" | "yes"),
+        })
     }
 
     /// The user's theme, as the project in the working folder refines it.

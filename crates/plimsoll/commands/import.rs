@@ -8,8 +8,8 @@ use plimsoll_claude::command::involves_plimsoll;
 use plimsoll_claude::settings::{Scope, Settings};
 use plimsoll_claude::{OtherLine, Project};
 use plimsoll_core::{Readers, UserFile};
-use plimsoll_import::{HEADING, Import, NOT_IMPORTED, Source};
-use plimsoll_theme::{MAX_FILE_BYTES, ThemeSource};
+use plimsoll_import::{HEADING, Import, NOT_IMPORTED, NOTE, Source};
+use plimsoll_theme::{MAX_FILE_BYTES, Theme, ThemeSource};
 
 use super::{Call, current_project};
 use crate::presets;
@@ -55,7 +55,12 @@ impl ImportArgs {
             tell_of(&import, &mut io::stderr())?;
             return Ok(ExitCode::SUCCESS);
         }
-        save_and_show(&source, &import, projects_file.as_deref(), call)?;
+        ensure_fit_for_theme(&import, projects_file.as_deref(), call)?;
+        let path = call.theme_path()?;
+        let kept = save(&path, &import)?;
+        writeln!(call.out, "Imported {source} into {}:\n", path.display())?;
+        show(&import, call)?;
+        tell_of_old_theme(kept, call)?;
         if !settings.text("/statusLine/command").is_some_and(involves_plimsoll) {
             let theme = if call.theme.is_some() { " with the same `--theme`" } else { "" };
             writeln!(call.out, "\nTo make it your status line, run `plimsoll install`{theme}.")?;
@@ -82,8 +87,14 @@ pub(super) fn offer(
     if is_imported || call.theme.is_some() {
         return Ok(None);
     }
-    let source = match source_of(&line, &settings, call, project) {
-        Ok(source) => source,
+    let prepare = || {
+        let source = source_of(&line, &settings, call, project)?;
+        let import = convert(&source, call)?;
+        ensure_fit_for_theme(&import, projects_file(&line).as_deref(), call)?;
+        anyhow::Ok((source, import))
+    };
+    let (source, import) = match prepare() {
+        Ok(prepared) => prepared,
         Err(error) => {
             let cause = Span::text(format!("{error:#}"));
             return Ok(Some(format!(
@@ -92,19 +103,19 @@ pub(super) fn offer(
             )));
         }
     };
-    match call.ask(&format!("Import {source} as the theme?"))? {
-        Some(true) => {
-            save_and_show(
-                &source,
-                &convert(&source, call)?,
-                projects_file(&line).as_deref(),
-                call,
-            )?;
+    if call.can_ask() {
+        writeln!(call.out, "Plimsoll can import {source}. With made-up figures, that gives:\n")?;
+        show(&import, call)?;
+        let kept = if theme.exists() { ", and keep your present one beside it" } else { "" };
+        if call.answer(&format!("\nMake this your theme{kept}?"), true)? {
+            let kept = save(&theme, &import)?;
+            writeln!(call.out, "Imported it into {}.", theme.display())?;
+            tell_of_old_theme(kept, call)?;
             writeln!(call.out)?;
-            Ok(None)
+            return Ok(None);
         }
-        _ => Ok(Some(format!("To keep the look of {source}, run `plimsoll import`."))),
     }
+    Ok(Some(format!("To keep the look of {source}, run `plimsoll import`.")))
 }
 
 fn source_of(
@@ -123,35 +134,34 @@ fn projects_file(line: &OtherLine) -> Option<PathBuf> {
 
 fn convert(source: &Source, call: &Call) -> Result<Import> {
     let import = source.import(&call.app.registry, presets::ALL)?;
-    let theme =
-        call.app.load_theme(ThemeSource::Text("the new theme".into(), import.theme.clone()), None);
-    if let Some(mistake) = theme.diagnostics.first() {
+    if let Some(mistake) = load(&import, call).diagnostics.first() {
         bail!("cannot import {source}: {mistake}");
     }
     Ok(import)
 }
 
-fn save_and_show(
-    source: &Source,
-    import: &Import,
-    projects_file: Option<&Path>,
-    call: &mut Call,
-) -> Result<()> {
-    // In every project, a command such as `./line.sh` would run whatever a clone keeps there.
-    if let Some(file) =
-        projects_file.filter(|_| call.theme.is_none() && !import.commands.is_empty())
-    {
-        bail!(
+/// In every project, a command such as `./line.sh` would run whatever a clone keeps there.
+fn ensure_fit_for_theme(import: &Import, projects_file: Option<&Path>, call: &Call) -> Result<()> {
+    match projects_file.filter(|_| call.theme.is_none() && !import.commands.is_empty()) {
+        Some(file) => bail!(
             "the line in {} runs a command for this project, and your theme is for all: give `import` and `install --local` a file of their own, with `--theme`",
             file.display()
-        );
+        ),
+        None => Ok(()),
     }
-    let path = call.theme_path()?;
-    let kept = save(&path, import)?;
-    writeln!(call.out, "Imported {source} into {}:\n", path.display())?;
-    let theme = call.app.load_theme(ThemeSource::File(path), None);
-    call.show_sample(theme)?;
-    tell_of(import, call.out)?;
+}
+
+/// Draws the sample session in the new theme, and says how that differs from the other line.
+fn show(import: &Import, call: &mut Call) -> Result<()> {
+    call.show_sample(load(import, call))?;
+    tell_of(import, call.out)
+}
+
+fn load(import: &Import, call: &Call) -> Theme {
+    call.app.load_theme(ThemeSource::Text("the new theme".into(), import.theme.clone()), None)
+}
+
+fn tell_of_old_theme(kept: Option<PathBuf>, call: &mut Call) -> Result<()> {
     if let Some(kept) = kept {
         writeln!(call.out, "\nThe theme that was there is now {}.", kept.display())?;
     }
@@ -171,11 +181,14 @@ fn save(path: &Path, import: &Import) -> Result<Option<PathBuf>> {
 }
 
 fn tell_of(import: &Import, out: &mut dyn Write) -> Result<()> {
-    if !import.losses.is_empty() {
+    if !import.losses.is_empty() || !import.notes.is_empty() {
         writeln!(out)?;
     }
     for loss in &import.losses {
         writeln!(out, "{NOT_IMPORTED} {loss}")?;
+    }
+    for note in &import.notes {
+        writeln!(out, "{NOTE} {note}")?;
     }
     if import.needs_plugin {
         writeln!(

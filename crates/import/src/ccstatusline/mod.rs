@@ -2,6 +2,7 @@
 
 mod blocks;
 mod colors;
+mod numbers;
 mod rows;
 mod usage;
 mod widget;
@@ -11,6 +12,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::{Value as Json, json};
 
 use self::colors::Colors;
+use self::numbers::Numbers;
 use self::rows::{Item, Spacing};
 use self::widget::Widget;
 use crate::draft::{Draft, Table};
@@ -39,11 +41,12 @@ pub fn draft(config: &Table) -> Result<Draft> {
     let spacing = Spacing::read(&mut options, has_blocks, &mut draft);
     let drops_separators = version < 2.0 && spacing.has_default_separator();
     let is_minimalist = options.flag("minimalistMode", false);
+    let numbers = Numbers::read(options.table("numberFormat"), &mut draft);
 
     let mut items = Vec::new();
     for row in widgets_of(&mut options)? {
         let kept = row.into_iter().filter(|widget| !drops_separators || widget.kind != "separator");
-        let item = |widget| Item::read(widget, is_minimalist, &mut colors, &mut draft);
+        let item = |widget| Item::read(widget, is_minimalist, &numbers, &mut colors, &mut draft);
         items.push(kept.map(item).collect());
     }
     spacing.arrange(items, &mut draft);

@@ -4,6 +4,7 @@
 use plimsoll_core::Format;
 
 use super::colors::Colors;
+use super::numbers::Numbers;
 use super::widget::Widget;
 use super::widgets;
 use crate::draft::{Draft, Part};
@@ -39,6 +40,7 @@ impl Item {
     pub fn read(
         mut widget: Widget,
         is_minimalist: bool,
+        numbers: &Numbers,
         colors: &mut Colors,
         draft: &mut Draft,
     ) -> Self {
@@ -57,7 +59,9 @@ impl Item {
             "custom-symbol" => (Content::Text(widget.plain_text("customSymbol", draft)), "white"),
             _ => match widgets::counterpart(&mut widget, draft) {
                 Some((part, _)) if part.is_blank() => return missing,
-                Some((part, color)) => (Content::Segment(part), color),
+                Some((part, color)) => {
+                    (Content::Segment(numbers.apply(part, &mut widget, draft)), color)
+                }
                 None => {
                     draft.lose(format!(
                         "the widget `{}`, which Plimsoll has no segment for",

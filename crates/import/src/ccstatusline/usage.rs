@@ -1,7 +1,7 @@
 //! The widgets that can be bars: the context, the usage limits and their timers.
 
 use super::widget::Widget;
-use crate::draft::Part;
+use crate::draft::{Draft, Part};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Display {
@@ -12,12 +12,12 @@ enum Display {
     SliderOnly,
 }
 
-pub fn counterpart(widget: &mut Widget) -> Option<(Part, &'static str)> {
+pub fn counterpart(widget: &mut Widget, draft: &mut Draft) -> Option<(Part, &'static str)> {
     Some(match widget.kind.as_str() {
         "context-bar" => (context_bar(widget), "blue"),
         "context-percentage" => (context_percent(widget, "Ctx"), "blue"),
-        // Its figure is an estimate of the one that the host reports.
         "context-percentage-usable" => {
+            draft.note("the \"usable\" context is now Claude Code's own percentage, no longer the tokens over 80% of the window");
             (context_percent(widget, "Ctx(u)").named("context_usable"), "green")
         }
         "session-usage" => (limit(widget, "five_hour", "Session: "), "brightBlue"),
@@ -67,13 +67,13 @@ impl Display {
     }
 }
 
-/// Its `68k/1M (7%)` would contradict the host's percentage, so the window stands apart.
+/// Unlike the percentage widgets, it goes by the model's window: `68k/1.0M (7%)`.
 fn context_bar(widget: &mut Widget) -> Part {
     let display = match Display::of(widget) {
         Display::Text => Display::Progress(16),
         other => other,
     };
-    let format = display.format("$bar", r"($tokens )\($percent\)( Win: $window)");
+    let format = display.format("$window_bar", r"$tokens/$window \($window_percent\)");
     display.with_bar(Part::new("context", widget.labelled("Context: ", &format)))
 }
 

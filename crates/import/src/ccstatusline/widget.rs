@@ -7,10 +7,16 @@ use crate::draft::Draft;
 use crate::options::Options;
 
 /// Plimsoll hides what has nothing to show, and has one wording for times. Ccstatusline leaves the
-/// rest behind when an item is given a type that has no use for them.
+/// rest behind when an item is given a type that has no use for them, and never reads `barWidth`.
 const HARMLESS_METADATA: &str = "hide hideNoGit hideNoRemote hideZero hideWhenEmpty zeroDisplay \
     compact hours weekday ttlSeconds \
-    display inverse segments abbreviateHome fishStyle windowSeconds mode listLimit absolute hour12";
+    display inverse segments abbreviateHome fishStyle windowSeconds mode listLimit absolute hour12 \
+    barWidth";
+
+/// Only the widgets that have taken these by now draw anything by them. The last two are no fields
+/// of ccstatusline's at all, though people write them.
+const HARMLESS_FIELDS: &str =
+    "customText customSymbol commandPath timeout preserveColors abbreviateHome barWidth";
 
 pub struct Widget {
     pub kind: String,
@@ -61,6 +67,7 @@ impl Widget {
 
     pub fn lose_the_rest(mut self, draft: &mut Draft) {
         HARMLESS_METADATA.split_whitespace().for_each(|key| drop(self.metadata.text(key)));
+        self.fields.ignore(HARMLESS_FIELDS);
         let owner = format!(" of the widget `{}`", self.kind);
         self.fields.lose_the_rest_of(&owner, draft);
         self.metadata.lose_the_rest_of(&owner, draft);

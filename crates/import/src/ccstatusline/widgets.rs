@@ -14,7 +14,7 @@ const MAX_TIMEOUT_MS: f64 = 600_000.0;
 /// The widget, its colour and label, and then the segment's type, name and format.
 #[rustfmt::skip]
 const WITHOUT_OPTIONS: &[[&str; 6]] = &[
-    ["model", "cyan", "Model: ", "model", "model", "$name"],
+    ["model", "cyan", "Model: ", "model", "model", "$bare_name"],
     ["thinking-effort", "magenta", "Thinking: ", "effort", "effort", "$level"],
     ["version", "gray", "v", "version", "version", "$version"],
     ["claude-session-id", "cyan", "Session ID: ", "session", "session_id", "$id"],
@@ -27,7 +27,9 @@ const WITHOUT_OPTIONS: &[[&str; 6]] = &[
     ["tokens-cached", "cyan", "Cached: ", "tokens", "tokens_cached", "$cached"],
     ["tokens-total", "cyan", "Total: ", "tokens", "tokens_total", "$total"],
     ["cache-timer", "brightCyan", "Cache: ", "prompt_cache", "cache_timer", "$expires$rewrite"],
-    ["git-root-dir", "cyan", "", "dir", "project", "$project"],
+    ["git-root-dir", "cyan", "", "branch", "git_root", "$root"],
+    ["git-sha", "gray", "", "commit", "commit", "$hash"],
+    ["free-memory", "cyan", "Mem: ", "ram", "ram", "$used/$total"],
     ["git-changes", "yellow", "", "git_diff", "git_diff", r"\($added,$removed\)"],
     ["git-insertions", "green", "", "git_diff", "insertions", "$added"],
     ["git-deletions", "red", "", "git_diff", "deletions", "$removed"],
@@ -98,18 +100,18 @@ pub fn counterpart(widget: &mut Widget, draft: &mut Draft) -> Option<(Part, &'st
         "output-speed" => (speed(widget, "Out: ", "$speed").named("speed_out"), "cyan"),
         "total-speed" => (speed(widget, "Total: ", "$total_speed").named("speed_total"), "cyan"),
         "cache-hit-rate" => {
-            widget.metadata.ignore("cacheScopeSession");
+            let ratio = if widget.has("cacheScopeSession") { "$ratio" } else { "$last_ratio" };
             (
-                Part::new("prompt_cache", widget.labelled("Cache Hit: ", "$ratio"))
+                Part::new("prompt_cache", widget.labelled("Cache Hit: ", ratio))
                     .named("cache_hits"),
                 "green",
             )
         }
-        "cache-read" => (cache(widget, "Cache Read: ", "cache_read", "cache_read"), "green"),
+        "cache-read" => (cache(widget, "Cache Read: ", "cache_read", "read", draft), "green"),
         "cache-write" => {
-            (cache(widget, "Cache Write: ", "cache_write", "cache_creation"), "yellow")
+            (cache(widget, "Cache Write: ", "cache_write", "written", draft), "yellow")
         }
-        _ => return usage::counterpart(widget),
+        _ => return usage::counterpart(widget, draft),
     })
 }
 
@@ -194,14 +196,22 @@ fn speed(widget: &mut Widget, label: &str, value: &str) -> Part {
     Part::new("tokens", widget.labelled(label, &format!("{value} t/s"))).with("speed_over", over)
 }
 
-/// Of the session, or else of the last response.
-fn cache(widget: &mut Widget, label: &str, value: &'static str, field: &str) -> Part {
-    if widget.has("cacheScopeSession") {
-        return Part::new("tokens", widget.labelled(label, &format!("${value}"))).named(value);
-    }
-    let path = format!("context_window.current_usage.{field}_input_tokens");
-    Part::new("field", widget.labelled(label, "$value"))
-        .named(value)
-        .with("path", path)
-        .with("as", "count")
+/// Of the last response, or else of the session. Each has its own name for the value.
+fn cache(
+    widget: &mut Widget,
+    label: &str,
+    of_session: &'static str,
+    of_turn: &str,
+    draft: &mut Draft,
+) -> Part {
+    let part = if widget.has("cacheScopeSession") {
+        draft.lose(format!("the percentage after the session's tokens in `{}`", widget.kind));
+        Part::new("tokens", widget.labelled(label, &format!("${of_session}")))
+    } else {
+        Part::new(
+            "last_turn",
+            widget.labelled(label, &format!(r"${of_turn} \(${of_turn}_percent\)")),
+        )
+    };
+    part.named(of_session)
 }

@@ -5,19 +5,23 @@ use plimsoll_core::Format;
 use serde_json::{Value as Json, json};
 
 use super::colors::Colors;
+use super::language::Language;
 use crate::draft::{Draft, Part};
 use crate::options::Options;
 
-/// Its figures for these are estimates of what the host reports, or they only word the same facts.
-const HARMLESS: &str = "autocompactBuffer autoCompactWindow promptCacheTtlSeconds effortFormat \
+/// These tune its estimates of what the host reports, or only word the same facts.
+const HARMLESS: &str = "autocompactBuffer promptCacheTtlSeconds effortFormat \
     toolNameMaxLength modelSource showRoutedCost externalUsageFreshnessMs mergeGroups rightAlign \
     hourCycle authUserLength customLinePosition addedDirsLayout";
+
+const ONLY_IN_EXPANDED_LAYOUT: &str = "showMemoryUsage";
 
 pub struct Elements {
     pub display: Options,
     pub is_compact: bool,
     git: Options,
     colors: Colors,
+    language: Language,
     /// `None` for the whole path.
     path_levels: Option<u8>,
 }
@@ -31,16 +35,19 @@ impl Elements {
             git: options.table("gitStatus"),
             is_compact,
             colors,
+            language: Language::read(options),
             path_levels,
         }
     }
 
     /// None if it is switched off, and none for what has no counterpart: its toggle is left over.
     pub fn parts(&mut self, name: &str, draft: &mut Draft) -> Vec<Part> {
+        let language = self.language;
+        let word = |english| language.word(english);
         let (toggle, part) = match name {
-            "model" => return self.model(),
+            "model" => return self.model(draft),
             "project" => return self.project(draft),
-            "context" => return self.context(),
+            "context" => return self.context(draft),
             "usage" => return self.usage(),
             "cost" => return self.cost(),
             "environment" => return self.environment(draft),
@@ -52,20 +59,37 @@ impl Elements {
             "duration" => ("showDuration", label("duration", "⏱️ $wall")),
             "speed" => (
                 "showSpeed",
-                label("tokens", "out: $speed tok/s").named("speed").with("speed_over", "0s"),
+                label("tokens", &format!("{}: $speed tok/s", word("out")))
+                    .named("speed")
+                    .with("speed_over", "0s")
+                    .with("decimals", 1),
             ),
-            "compactions" => ("showCompactions", label("compactions", "Compactions: $count")),
-            "promptCache" => {
-                ("showPromptCache", Part::new("prompt_cache", "[Cache](muted) ⏱ $expires$rewrite"))
-            }
+            "compactions" => (
+                "showCompactions",
+                label("compactions", &format!("{}: $count", word("Compactions"))),
+            ),
+            "promptCache" => (
+                "showPromptCache",
+                Part::new("prompt_cache", format!("[{}](muted) ⏱ $expires$rewrite", word("Cache"))),
+            ),
             "cacheHitRate" => (
                 "showCacheHitRate",
-                Part::new("prompt_cache", "[Cache hit](muted) $ratio").named("cache_hits"),
+                Part::new("prompt_cache", format!("[{}](muted) $ratio", word("Cache hit")))
+                    .named("cache_hits")
+                    .with("decimals", 1),
             ),
             "sessionTokens" => {
-                let word = if self.is_compact { "tok:" } else { "Tokens" };
-                let format = format!(r"{word} $total \(in: $fresh, out: $output, cache: $cached\)");
-                ("showSessionTokens", label("tokens", &format))
+                let title = if self.is_compact { "tok:" } else { word("Tokens") };
+                let [input, output, cache] = ["in", "out", "cache"].map(word);
+                let format = format!(
+                    r"{title} $total \({input}: $fresh, {output}: $output, {cache}: $cached\)"
+                );
+                ("showSessionTokens", label("tokens", &format).with("decimals", 0))
+            }
+            "memory" => {
+                let format =
+                    format!(r"[{}](muted) ($bar )$used / $total \($percent\)", word("Approx RAM"));
+                ("showMemoryUsage", Part::new("ram", format))
             }
             "tools" => {
                 ("showTools", Part::new("tools", "$all").with("top", self.most("toolsMaxVisible")))
@@ -99,10 +123,11 @@ impl Elements {
     }
 
     /// In the compact layout, the context stands with it.
-    fn model(&mut self) -> Vec<Part> {
-        self.display.choice("modelFormat", &["full", "compact", "short"]);
+    fn model(&mut self, draft: &mut Draft) -> Vec<Part> {
+        let is_full = self.display.choice("modelFormat", &["full", "compact", "short"]) == "full";
+        let usual_name = if is_full { "$name" } else { "$bare_name" };
         let own_name = self.display.text("modelOverride").filter(|name| !name.is_empty());
-        let name = own_name.map_or("$name".into(), |name| Format::escape(&name));
+        let name = own_name.map_or(usual_name.into(), |name| Format::escape(&name));
         let model = Part::new("model", format!(r"\[{name}\]")).styled(&self.colors.model);
         let effort = Part::new("effort", "$level").styled(&self.colors.model).joined(" ");
         let (shows_model, shows_effort) =
@@ -113,7 +138,7 @@ impl Elements {
             .collect();
         if self.is_compact {
             parts.extend(
-                self.context()
+                self.context(draft)
                     .into_iter()
                     .map(|part| if shows_model { part.joined(" ") } else { part }),
             );
@@ -164,50 +189,58 @@ impl Elements {
         parts
     }
 
-    fn context(&mut self) -> Vec<Part> {
-        let label = if self.is_compact { "" } else { "[Context](muted) " };
+    fn context(&mut self, draft: &mut Draft) -> Vec<Part> {
+        if self.display.number("autoCompactWindow").is_some() {
+            draft.note("the context is now Claude Code's own percentage, no longer a share of `display.autoCompactWindow`");
+        }
+        let [title, input, cache] = ["Context", "in", "cache"].map(|it| self.language.word(it));
+        let label = if self.is_compact { String::new() } else { format!("[{title}](muted) ") };
         let bar = if self.display.flag("showContextBar", true) { "($bar )" } else { "" };
         let value = match self
             .display
             .choice("contextValue", &["percent", "tokens", "remaining", "both"])
         {
-            // As a fraction, they would contradict the bar.
-            "tokens" => r"$tokens( \(window $window\))",
+            "tokens" => "$tokens/$window",
             "remaining" => "$remaining",
-            "both" => r"$percent( \($tokens\))",
+            "both" => r"$percent( \($tokens/$window\))",
             _ => "$percent",
         };
         let critical_at = self.display.number("contextCriticalThreshold").unwrap_or(85.0);
         let warn_at =
             self.display.number("contextWarningThreshold").unwrap_or(70.0).min(critical_at);
-        let context = Part::new("context", format!("{label}{bar}{value}"));
+        let context = Part::new("context", format!("{label}{bar}{value}"))
+            .with("token_decimals", value.contains("$tokens").then_some(0));
         let mut parts = vec![context.with("warn_at", warn_at).with("critical_at", critical_at)];
         if self.display.flag("showTokenBreakdown", true) {
             let breakdown =
-                self::label("context", r"\(in: $fresh, cache: $cached\)").named("breakdown");
+                self::label("context", &format!(r"\({input}: $fresh, {cache}: $cached\)"))
+                    .named("breakdown")
+                    .with("token_decimals", 0);
             parts.push(breakdown.joined(" ").with("when", from("context_window", critical_at)));
         }
         parts
     }
 
     fn usage(&mut self) -> Vec<Part> {
-        let display = &mut self.display;
+        let (display, language) = (&mut self.display, self.language);
         let is_terse = display.flag("usageCompact", false);
         let has_bar = display.flag("usageBarEnabled", true) && !is_terse;
         let is_on_the_clock = display.choice("timeFormat", &["relative", "absolute"]) == "absolute";
         let resets = match display.flag("showResetLabel", true) && !is_terse {
-            true if is_on_the_clock => "resets ",
-            true if !(self.is_compact && has_bar) => "resets in ",
-            _ => "",
+            true if is_on_the_clock => format!("{} ", language.word("resets")),
+            true if !(self.is_compact && has_bar) => format!("{} ", language.word("resets in")),
+            _ => String::new(),
         };
         let percent = match display.choice("usageValue", &["percent", "remaining"]) {
             "remaining" => "$remaining",
             _ => "$percent",
         };
+        let [usage, weekly] = ["Usage", "Weekly"].map(|it| language.word(it));
+        let with_length = format!("{usage} 5h");
         let labels = match (is_terse, has_bar) {
             (true, _) => ["5h:", "7d:"],
-            (_, true) => ["Usage", "Weekly"],
-            _ => ["Usage 5h", "Weekly"],
+            (_, true) => [usage, weekly],
+            _ => [with_length.as_str(), weekly],
         };
         let has_pace = display.flag("usagePace", false);
         let limit = |window, label, length, least: f64| {
@@ -233,10 +266,11 @@ impl Elements {
     }
 
     fn cost(&mut self) -> Vec<Part> {
+        let [cost, today, week] = ["Cost", "Today", "Week"].map(|it| self.language.word(it));
         let all = [
-            ("showCost", label("cost", "Cost $amount")),
-            ("showDailyCost", label("spend", "Today $today").named("today")),
-            ("showWeeklyCost", label("spend", "Week $week").named("week")),
+            ("showCost", label("cost", &format!("{cost} $amount"))),
+            ("showDailyCost", label("spend", &format!("{today} $today")).named("today")),
+            ("showWeeklyCost", label("spend", &format!("{week} $week")).named("week")),
         ];
         all.into_iter()
             .filter(|(toggle, _)| self.display.flag(toggle, false))
@@ -246,11 +280,22 @@ impl Elements {
 
     fn environment(&mut self, draft: &mut Draft) -> Vec<Part> {
         let mut parts = Vec::new();
+        // A threshold of 1 hides nothing that has a count.
+        let at_least = self.display.number("environmentThreshold").map(|it| it.ceil() as u64);
+        let at_least = at_least.filter(|&count| count > 1);
         if self.display.flag("showConfigCounts", false) {
-            parts.push(label("loaded", "$memory memory"));
-            parts.push(label("loaded", "$servers MCPs").named("mcp_servers"));
-            parts.push(Part::new("loaded", "$failed").named("mcp_failed"));
-            draft.lose("the count of hooks");
+            let count = |format: &str| {
+                label("loaded", format).with("at_least", at_least).with("hooks", at_least.is_some())
+            };
+            parts.extend([
+                count("$memory memory"),
+                count("$servers MCPs").named("mcp_servers"),
+                Part::new("loaded", "$failed").named("mcp_failed"),
+                count(&format!("$hooks {}", self.language.word("hooks")))
+                    .named("hooks")
+                    .with("hooks", true),
+            ]);
+            draft.note("`memory` counts CLAUDE.md files and rules together, MCPs are those connected, and hooks count one by one, not by event");
         }
         if self.display.flag("showOutputStyle", false) && !self.is_compact {
             parts.push(label("output_style", "style: $name"));
@@ -260,7 +305,9 @@ impl Elements {
 
     pub fn lose_the_rest(mut self, draft: &mut Draft) {
         self.display.ignore(HARMLESS);
-        self.display.ignore_defaults(&json!({"environmentThreshold": 0}));
+        if self.is_compact {
+            self.display.ignore(ONLY_IN_EXPANDED_LAYOUT);
+        }
         self.git.ignore_defaults(&json!({"pushWarningThreshold": 0, "pushCriticalThreshold": 0}));
         self.display.lose_the_rest(draft);
         self.git.lose_the_rest(draft);

@@ -2,8 +2,9 @@
 
 mod colors;
 mod elements;
+mod language;
 
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use self::colors::Colors;
 use self::elements::Elements;
@@ -12,7 +13,7 @@ use crate::options::Options;
 
 /// The rows of the expanded layout.
 const ELEMENTS: &str =
-    "project context usage promptCache cacheHitRate environment tools skills agents todos";
+    "project context usage promptCache cacheHitRate memory environment tools skills agents todos";
 /// What its first row has.
 const PROJECT_LINE: &str = "model project sessionName version duration cost speed";
 /// The first row of the compact layout, and the rows under it.
@@ -20,12 +21,14 @@ const COMPACT_LINE: &str = "model project sessionName version environment usage 
     compactions duration promptCache cacheHitRate cost speed";
 const ACTIVITY: [&str; 4] = ["tools", "skills", "agents", "todos"];
 
+const RULE_WIDTH: usize = 40;
+
 pub fn draft(config: &Table) -> Draft {
-    let (mut draft, mut options) = (Draft::default(), Options::new("", config.clone()));
+    let (mut draft, mut options) = (Draft::default(), Options::new("", without_old_layout(config)));
     // Plimsoll finds the width itself, and asks no server for the limits.
     options.ignore("$schema version maxWidth forceMaxWidth usage");
-    options.ignore_defaults(&json!({"language": "en"}));
-    let is_compact = is_compact(&mut options, &mut draft);
+    let has_rule = options.flag("showSeparators", false);
+    let is_compact = options.choice("lineLayout", &["expanded", "compact"]) == "compact";
     let colors = Colors::read(options.table("colors"), &mut draft);
     if is_compact {
         draft.set_layout("separator", " | ");
@@ -43,18 +46,44 @@ pub fn draft(config: &Table) -> Draft {
         let order = order.unwrap_or_else(|| ELEMENTS.split(' ').map(String::from).collect());
         draft.rows = expanded_rows(&order, first_line, &mut elements, &mut draft);
     }
+    if has_rule {
+        add_rule(&mut draft);
+    }
     elements.lose_the_rest(&mut draft);
     options.lose_the_rest(&mut draft);
     draft
 }
 
-fn is_compact(options: &mut Options, draft: &mut Draft) -> bool {
-    // Its first versions had only the compact layout, and another key.
-    let old_layout = options.text("layout").filter(|_| !options.has("lineLayout"));
-    if options.flag("showSeparators", false) || old_layout.as_deref() == Some("separators") {
-        draft.lose("the rule above the rows of activity");
+/// Its first versions had `layout` instead of `lineLayout`, and some tools write an object there.
+fn without_old_layout(config: &Table) -> Table {
+    let mut config = config.clone();
+    match config.shift_remove("layout").filter(|_| !config.contains_key("lineLayout")) {
+        Some(Json::String(name)) => {
+            config.insert("lineLayout".into(), "compact".into());
+            config.insert("showSeparators".into(), (name == "separators").into());
+        }
+        Some(Json::Object(keys)) => config.extend(keys),
+        _ => {}
     }
-    old_layout.is_some() || options.choice("lineLayout", &["expanded", "compact"]) == "compact"
+    config
+}
+
+/// The rule is a second segment of the same type as the first activity, with only dashes for its
+/// format. So it takes a row only while that activity does.
+fn add_rule(draft: &mut Draft) {
+    let activity_in =
+        |row: &Vec<Part>| row.iter().map(|part| part.kind).find(|kind| ACTIVITY.contains(kind));
+    let first =
+        draft.rows.iter().enumerate().find_map(|(index, row)| Some((index, activity_in(row)?)));
+    let Some((index, kind)) = first else { return };
+    if draft.rows[..index].iter().all(Vec::is_empty) {
+        return;
+    }
+    let rule = Part::new(kind, format!("[{}](muted)", "─".repeat(RULE_WIDTH)));
+    draft.rows.insert(index, vec![rule.named("rule").with("priority", 0)]);
+    draft.note(format!(
+        "the rule above the activity is {RULE_WIDTH} cells wide, and shows while `{kind}` does"
+    ));
 }
 
 /// Those that `order` names come first.

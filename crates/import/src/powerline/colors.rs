@@ -46,10 +46,11 @@ impl Colors {
         draft.color_preset = Some(name);
         let mut all_own = options.table("colors");
         let mut own = if name == "custom" { all_own.table(name) } else { Options::default() };
-        all_own.lose_the_rest_of(
-            ", which claude-powerline does not use with this theme either",
-            draft,
-        );
+        for key in all_own.left_over() {
+            draft.note(format!(
+                "`{key}` is left out, since claude-powerline does not use it with this theme either"
+            ));
+        }
 
         let mut styles = Vec::new();
         for (slot, pair) in SLOTS.split_whitespace().zip(pairs.split_whitespace()) {

@@ -31,7 +31,7 @@ pub fn draft(config: &Table) -> Result<Draft> {
     let lines = display.list("lines");
     ensure!(!display.has("lines"), "`display.lines` is not a list");
     if !display.table("segments").names().is_empty() {
-        draft.lose("`display.segments`, which claude-powerline reads only within `display.lines`");
+        draft.note("`display.segments` is left out, since claude-powerline reads segments only within `display.lines`");
     }
     let mut segments = Segments {
         colors,

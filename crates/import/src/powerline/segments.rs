@@ -39,6 +39,15 @@ const BARS: [(&str, &str); 11] = [
     ("squares", "◼◻"),
 ];
 
+/// An option of `git`, the type and name of its segment here, and that segment's format with
+/// symbols and without.
+const GIT_EXTRAS: [(&str, &str, &str, &str, &str); 4] = [
+    ("showTag", "git_tag", "git_tag", "⌂ $name", "T $name"),
+    ("showSha", "commit", "commit", "♯ $hash", "# $hash"),
+    ("showUpstream", "git_upstream", "git_upstream", "→$name", ">>$name"),
+    ("showTimeSinceCommit", "commit", "commit_age", "◷ $age", "@ $age"),
+];
+
 const USUAL_DAILY_BUDGET: f64 = 50.0;
 
 pub struct Segments {
@@ -59,13 +68,13 @@ impl Segments {
         let own = &mut options;
         let mut parts = match name {
             "directory" => vec![directory(own)],
-            "git" => git(&icon, own),
+            "git" => git(&icon, self.is_ascii, own),
             "model" => vec![Part::new("model", format!("{icon}$name"))],
             "session" => self.session(&icon, own, draft),
             "today" => vec![self.today(&icon, own, draft)],
-            "block" => vec![self.block(&icon, own, draft)],
+            "block" => vec![self.block(&icon, own)],
             "weekly" => vec![self.limit("seven_day", &icon, 80.0, own)],
-            "context" => vec![self.context(&icon, own)],
+            "context" => vec![self.context(&icon, own, draft)],
             "metrics" => self.metrics(own, draft),
             "version" => vec![Part::new("version", format!("{icon}v$version"))],
             "sessionId" => {
@@ -117,17 +126,20 @@ impl Segments {
     }
 
     fn session(&mut self, icon: &str, options: &mut Options, draft: &mut Draft) -> Vec<Part> {
-        options.ignore("costSource");
+        if options.choice("costSource", &["official", "calculated"]) == "calculated" {
+            draft.note("the session's cost is now Claude Code's own figure, not one calculated from tokens");
+        }
         let mut budget = self.budgets.table("session");
         budget.ignore("warningThreshold type");
         budget.lose_the_rest(draft);
         let total = if options.flag("showUnits", true) { "$total tokens" } else { "$total" };
         let cost = Part::new("cost", format!("{icon}$amount"));
+        let tokens = |format: String| Part::new("tokens", format).with("decimals", 1);
         match options.choice("type", &["cost", "tokens", "both", "breakdown"]) {
-            "tokens" => vec![Part::new("tokens", format!("{icon}{total}"))],
-            "both" => vec![cost, Part::new("tokens", format!(r"\({total}\)"))],
+            "tokens" => vec![tokens(format!("{icon}{total}"))],
+            "both" => vec![cost, tokens(format!(r"\({total}\)"))],
             "breakdown" => {
-                vec![Part::new("tokens", format!("{icon}$fresh in + $output out + $cached cached"))]
+                vec![tokens(format!("{icon}$fresh in + $output out + $cached cached"))]
             }
             _ => vec![cost],
         }
@@ -135,7 +147,11 @@ impl Segments {
 
     fn today(&mut self, icon: &str, options: &mut Options, draft: &mut Draft) -> Part {
         options.ignore("showUnits");
-        options.choice("type", &["cost"]);
+        if options.choice("type", &["cost", "tokens", "both", "breakdown"]) != "cost" {
+            draft.lose(
+                "the day's tokens in `today.type`, which the ledger lacks: its cost stands there",
+            );
+        }
         let mut budget = self.budgets.table("today");
         budget.ignore_defaults(&json!({"type": "cost", "showValue": true, "showPercentage": true}));
         let amount = budget.number("amount").unwrap_or(USUAL_DAILY_BUDGET);
@@ -147,13 +163,9 @@ impl Segments {
             .with("warn_at", warn_at)
     }
 
-    fn block(&mut self, icon: &str, options: &mut Options, draft: &mut Draft) -> Part {
-        options.ignore_defaults(&json!({"type": "time", "burnType": "none"}));
-        if options.text("type").is_some() | options.text("burnType").is_some() {
-            draft.lose(
-                "the tokens or cost of a five-hour block: the limit's percentage stands there",
-            );
-        }
+    fn block(&mut self, icon: &str, options: &mut Options) -> Part {
+        // Claude-powerline still accepts these, but draws the limit's percentage whatever they say.
+        options.ignore("type burnType");
         let critical_at = self.budgets.table("block").number("warningThreshold").unwrap_or(80.0);
         self.limit("five_hour", icon, critical_at, options)
     }
@@ -172,8 +184,8 @@ impl Segments {
         part.with("warn_at", critical_at.min(50.0)).with("critical_at", critical_at)
     }
 
-    /// Its percentage is an estimate of the one that the host reports.
-    fn context(&self, icon: &str, options: &mut Options) -> Part {
+    fn context(&self, icon: &str, options: &mut Options, draft: &mut Draft) -> Part {
+        draft.note("the context is now Claude Code's own percentage, no longer a share of the window less `autocompactBuffer`");
         options.ignore("autocompactBuffer");
         let bar = self.bar(options);
         let modes = if bar.is_some() { ["used", "remaining"] } else { ["remaining", "used"] };
@@ -224,7 +236,7 @@ fn directory(options: &mut Options) -> Part {
     }
 }
 
-fn git(icon: &str, options: &mut Options) -> Vec<Part> {
+fn git(icon: &str, is_ascii: bool, options: &mut Options) -> Vec<Part> {
     let shows_repo = options.flag("showRepoName", false);
     let before = chosen(
         options,
@@ -233,6 +245,10 @@ fn git(icon: &str, options: &mut Options) -> Vec<Part> {
             ("showOperation", false, r"(\[$operation\] )"),
         ],
     );
+    let branch = Part::new("branch", format!("{}{icon}$name", before.concat()));
+    let mut parts: Vec<_> =
+        shows_repo.then(|| Part::new("repo", "$name")).into_iter().chain([branch]).collect();
+
     let counts = chosen(
         options,
         &[
@@ -241,9 +257,12 @@ fn git(icon: &str, options: &mut Options) -> Vec<Part> {
             ("showStashCount", false, "($stashed )"),
         ],
     );
-    let branch = Part::new("branch", format!("{}{icon}$name", before.concat()));
-    let status = Part::new("git_status", counts.concat() + "$clean$dirty");
-    shows_repo.then(|| Part::new("repo", "$name")).into_iter().chain([branch, status]).collect()
+    for (key, kind, name, unicode, ascii) in GIT_EXTRAS {
+        let format = if is_ascii { ascii } else { unicode };
+        parts.extend(options.flag(key, false).then(|| Part::new(kind, format).named(name)));
+    }
+    parts.push(Part::new("git_status", counts.concat() + "$clean$dirty"));
+    parts
 }
 
 fn env(icon: &str, options: &mut Options) -> Option<Part> {
