@@ -20,6 +20,7 @@ mod install;
 mod lasting;
 mod ledger_history;
 mod looks;
+mod machine;
 mod plugin;
 mod presets;
 mod project_files;
@@ -29,6 +30,7 @@ mod spend;
 mod subagents;
 mod support;
 mod theme;
+mod uninstall;
 mod use_presets;
 mod width_and_color;
 #[cfg(windows)]
