@@ -29,6 +29,7 @@ pub fn run_segments() {
     let names = schema["properties"]["segments"]["properties"].as_object().unwrap().keys();
     let theme = |name: &String| {
         let options = match name.as_str() {
+            "loaded" => "hooks = true",
             "text" => "text = 'hello'",
             "env" => "variable = 'TERM'",
             "field" => "path = 'prompt_cache.misses'",
@@ -78,6 +79,12 @@ pub fn run_commands() {
     };
     let tasks = include_str!("../../tests/payloads/subagent-running.json");
     let remove_crate = || drop(std::fs::remove_dir_all(place.path("project/weather")));
+    let config = include_str!("../../tests/imports/ccstatusline-plain.json");
+    let switching = ScratchHome::new();
+    switching.write("project/ccstatusline.json", config);
+    let theme = switching.path(".config/plimsoll/theme.toml");
+    let remove_theme = || drop(std::fs::remove_file(&theme));
+    let import = subcommand(&switching, "import ccstatusline.json").expect("Imported");
     let cases = [
         place.cat(&place.payload()),
         case("--theme nord", "17%").input(place.payload()),
@@ -96,6 +103,7 @@ pub fn run_commands() {
         after("uninstall", "install", "Installed"),
         after("install", "uninstall", "Removed"),
         after("use dracula", "use nord", "nord"),
+        import.before_each(remove_theme),
     ];
     compare("Each subcommand", cases);
 }

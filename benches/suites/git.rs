@@ -65,6 +65,29 @@ pub fn run_tags() {
     compare("A detached `HEAD`, repeated", [cat].into_iter().chain(cases));
 }
 
+/// The commit's own segments, in a small repository, a large one and one with many tags.
+pub fn run_commit() {
+    for (title, repository, tag) in [
+        ("300 files", Repository::generated(300), "–"),
+        ("100,000 files", Repository::generated(100_000), "–"),
+        ("45,000 tags", Repository::with_tags(45_000), "v44999"),
+    ] {
+        let segments = [("branch", ""), ("commit", "ago"), ("git_upstream", ""), ("git_tag", tag)];
+        let renderers = segments
+            .map(|(name, _)| Renderer::new(&repository, &format!("{PATIENT}rows = ['{name}']")));
+        let cases = || segments.iter().zip(&renderers);
+        let place = &renderers[0].place;
+        let cat = || [place.cat(&place.payload_in(&repository.path))].into_iter();
+        let unchanged =
+            cases().map(|((name, expected), it)| it.case(&format!("`{name}`"), expected));
+        compare(&format!("The commit, {title}, nothing changed"), cat().chain(unchanged));
+        let first = cases().map(|((name, expected), it)| {
+            it.case(&format!("`{name}`"), expected).before_each(|| it.forget())
+        });
+        compare(&format!("The commit, {title}, with no cache"), cat().chain(first));
+    }
+}
+
 fn large(title: &str, repository: &Repository, targets: Targets) {
     let sweep = Renderer::new(repository, &format!("{PATIENT}{SWEPT}"));
     let watcher = Renderer::new(repository, "");
@@ -222,10 +245,13 @@ impl<'a> Renderer<'a> {
     }
 
     fn cold(&self, expected: &str) -> Case<'_> {
-        self.case("first render", expected).before_each(|| {
-            end_workers(&self.place);
-            let _ = fs::remove_dir_all(self.place.path(".cache"));
-        })
+        self.case("first render", expected).before_each(|| self.forget())
+    }
+
+    /// Ends its workers and removes its cache.
+    fn forget(&self) {
+        end_workers(&self.place);
+        let _ = fs::remove_dir_all(self.place.path(".cache"));
     }
 
     /// Of the process that runs in this place's cache, where there is a `/proc`.

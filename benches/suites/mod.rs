@@ -26,6 +26,7 @@ pub const ALL: &[(&str, fn())] = &[
     ("git-100k", git::run_100k),
     ("git-real", git::run_real),
     ("git-tags", git::run_tags),
+    ("git-commit", git::run_commit),
     ("git-huge", git::run_huge),
     ("spend", spend::run),
     ("custom", custom::run),
