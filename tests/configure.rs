@@ -132,7 +132,7 @@ fn a_named_copy_is_made_and_given_its_options() {
 fn a_mistake_shows_as_it_is_typed_and_is_not_kept() {
     let editor = Editor::start(MINE);
     editor
-        .press("End Enter Down Down Down Down Down Enter C-u 300")
+        .press("End Enter Down Down Down Down Down Down Enter C-u 300")
         .sees("a whole number up to 255");
     editor.press("Enter BSpace Enter Up Enter C-u $amuont").sees("did you mean `amount`?");
     editor.press("C-u paid:$amount").previews("paid:$0.43");

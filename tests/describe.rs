@@ -44,6 +44,7 @@ fn segments_shows_values_options_and_an_example() {
       format        ['$name', '$short_name']
       priority      80
       $name         The alias, else the display name; an id in its place shortens to `Opus 4.5`
+      $bare_name    The name without a last remark in brackets, such as `(1M context)`
       $short_name   The alias, else the family: `Opus`
       $id           The model's id
       aliases = {}  Your own names for models, by id or display name: `{ "Opus 5.6" = "Big" }`.
@@ -187,7 +188,7 @@ fn completions_and_the_man_page_know_the_commands() {
 fn segments_alone_is_an_index() {
     let index = Sandbox::new().run(&["segments"]).stdout;
     assert!(index.starts_with("model ") && !index.contains("priority"), "{index}");
-    assert!(index.lines().count() < 50);
+    assert!(index.lines().count() < 60);
 }
 
 #[test]

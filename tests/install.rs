@@ -25,7 +25,12 @@ fn installs_into_an_empty_home_and_twice_is_harmless() {
     let expected = json!({"type": "command", "command": with_slashes(&program), "refreshInterval": REFRESH_SECONDS});
     assert_eq!(entry(&sandbox, SETTINGS), expected);
     assert_snapshot!(run("install"), @"Already installed in ~/.claude/settings.json.");
-    assert_snapshot!(run("uninstall"), @"Removed from ~/.claude/settings.json.");
+    assert_snapshot!(run("uninstall"), @"
+    Removed from ~/.claude/settings.json.
+
+    Left in place:
+      backups of your settings: ~/.local/state/plimsoll/common
+    ");
     assert!(!sandbox.path(SETTINGS).exists());
 }
 

@@ -64,10 +64,19 @@ fn the_copy_is_announced_renewed_and_removed_with_its_last_user() {
     assert!(run(&["install", "--local"]).starts_with("Copied"));
     assert!(fs::read(&copy).unwrap() == fs::read(&program).unwrap());
 
-    assert_snapshot!(run(&["uninstall"]), @"Removed from ~/.claude/settings.json.");
+    assert_snapshot!(run(&["uninstall"]), @"
+    Removed from ~/.claude/settings.json.
+
+    Left in place:
+      backups of your settings: ~/.local/state/plimsoll/common
+      a copy of Plimsoll, which something may still run: ~/.local/share/plimsoll/bin/plimsoll
+    ");
     assert_snapshot!(run(&["uninstall", "--local"]), @"
     Removed from ~/project/.claude/settings.local.json.
     Removed the copy of Plimsoll in ~/.local/share/plimsoll/bin/plimsoll.
+
+    Left in place:
+      backups of your settings: ~/.local/state/plimsoll/common
     ");
     assert!(!sandbox.path(".local/share/plimsoll").exists());
 }

@@ -10,7 +10,7 @@ fn with_segment(name: &str, options: &str) -> Sandbox {
 
 #[test]
 fn the_user_and_the_host_are_the_systems() {
-    let sandbox = with_segment("user", "").env("COMPUTERNAME", "desk").env("USERNAME", "dev");
+    let sandbox = with_segment("user_host", "").env("COMPUTERNAME", "desk").env("USERNAME", "dev");
     let ask = |script| sandbox.sh(script).stdout.trim().to_owned();
     let (user, host) = match cfg!(windows) {
         true => ("dev".into(), "desk".into()),
@@ -65,7 +65,7 @@ fn hooks_are_not_counted_unless_the_option_asks() {
 }
 
 #[test]
-fn a_users_own_segment_may_have_the_name_of_one_of_these() {
-    let sandbox = with_segment("user", "type = 'text', text = 'mine'");
+fn a_users_own_segment_may_have_the_name_of_a_newer_built_in_one() {
+    let sandbox = with_segment("commit", "type = 'text', text = 'mine'");
     assert_eq!(sandbox.render(sandbox.payload()), "mine");
 }

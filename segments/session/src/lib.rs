@@ -23,7 +23,7 @@ mod rate_limits;
 mod reading;
 mod repo;
 mod session;
-mod user;
+mod user_host;
 mod version;
 mod vim;
 mod worktree;
@@ -57,7 +57,7 @@ pub fn register(registry: &mut Registry) {
         .segment::<version::VersionSegment>()
         .segment::<profile::ProfileSegment>()
         .segment::<loaded::LoadedSegment>()
-        .segment::<user::UserSegment>()
+        .segment::<user_host::UserHostSegment>()
         .segment::<ram::RamSegment>()
         .segment::<clock::ClockSegment>();
 }

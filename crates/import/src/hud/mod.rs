@@ -79,10 +79,12 @@ fn add_rule(draft: &mut Draft) {
     if draft.rows[..index].iter().all(Vec::is_empty) {
         return;
     }
-    let rule = Part::new(kind, format!("[{}](muted)", "─".repeat(RULE_WIDTH)));
+    let formats =
+        [RULE_WIDTH, RULE_WIDTH / 2].map(|width| format!("[{}](muted)", "─".repeat(width)));
+    let rule = Part::new(kind, "").with("format", formats.to_vec());
     draft.rows.insert(index, vec![rule.named("rule").with("priority", 0)]);
     draft.note(format!(
-        "the rule above the activity is {RULE_WIDTH} cells wide, and shows while `{kind}` does"
+        "the rule above the activity is at most {RULE_WIDTH} cells wide, and shows while `{kind}` does"
     ));
 }
 

@@ -4,10 +4,10 @@ use crate::platform;
 
 /// Who runs the session, and on which machine.
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
-pub struct UserSegment {}
+pub struct UserHostSegment {}
 
-impl Segment for UserSegment {
-    const NAME: &str = "user";
+impl Segment for UserHostSegment {
+    const NAME: &str = "user_host";
     const PRIORITY: u8 = 35;
     const ICON: &str = "\u{f007}";
     const FORMAT: &[&str] = &["($user[@](muted))$host", "$host"];
