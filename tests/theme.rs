@@ -248,7 +248,7 @@ icon = "k8s"
      26 | rate = 0
         |        ^
 
-    ~/.config/plimsoll/theme.toml:29:8: `equals`, `above` and `below` need a `field` or an `env`
+    ~/.config/plimsoll/theme.toml:29:8: `equals`, `matches`, `above` and `below` need a `field` or an `env`
      29 | when = { equals = 1 }
         |        ^^^^^^^^^^^^^^
 

@@ -6,6 +6,7 @@ mod appearance;
 mod bars;
 mod diagnostic;
 mod edit;
+mod glob;
 mod keys;
 mod layers;
 mod loader;
