@@ -24,6 +24,7 @@ mod plugin;
 mod presets;
 mod project_files;
 mod settings_edits;
+mod show_and_hide;
 mod soak;
 mod spend;
 mod subagents;

@@ -3,7 +3,7 @@
 use insta::assert_snapshot;
 use serde_json::json;
 
-use crate::support::{Run, Sandbox};
+use crate::support::{Run, Sandbox, files_under, in_repository};
 
 const THEME: &str = ".config/plimsoll/theme.toml";
 
@@ -99,9 +99,9 @@ fn it_says_what_overrides_the_choice() {
     let sandbox = Sandbox::new().theme(theme);
     sandbox.write(".config/plimsoll/base.toml", "[palette]\nred = 9\nmine = 3");
     assert_snapshot!(warnings(&sandbox, "one-line nord powerline"), @"
-    But ~/.config/plimsoll/theme.toml overrides `one-line` with its own `rows`. Remove that to see it all.
-    But ~/.config/plimsoll/base.toml overrides `nord` with its own `palette.red`. Remove that to see it all.
-    But ~/.config/plimsoll/theme.toml overrides `powerline` with its own `layout.glyphs`. Remove that to see it all.
+    But ~/.config/plimsoll/theme.toml overrides `one-line` with its own `rows`.
+    But ~/.config/plimsoll/base.toml overrides `nord` with its own `palette.red`. Only an edit of that file removes it.
+    But ~/.config/plimsoll/theme.toml overrides `powerline` with its own `layout.glyphs`.
     ");
     assert_eq!(warnings(&sandbox, "ascii"), "");
     sandbox.write("project/.claude/plimsoll.toml", "extends = 'capsule'");
@@ -228,7 +228,94 @@ fn with_no_name_it_lists_the_presets_and_changes_nothing() {
 #[test]
 fn with_nobody_to_ask_rows_are_replaced_only_on_request() {
     let sandbox = Sandbox::new().theme("rows = ['dir']\n");
-    assert!(run(&sandbox, "two-line").stdout.contains("again with `--replace`"));
-    assert!(run(&sandbox, "two-line --replace").stdout.contains("  rows = ['dir']\n"));
+    assert!(run(&sandbox, "two-line").stdout.contains("run `plimsoll use two-line --replace`"));
+    let before = sandbox.read(THEME);
+    let said = run(&sandbox, "two-line --replace").stdout;
+    let expected = "Removed the theme's own `rows`.\n\
+                    The old file is kept as ~/.config/plimsoll/theme.old.toml.\n";
+    assert!(said.starts_with(expected), "{said}");
     assert_eq!(sandbox.read(THEME).trim(), "extends = [\"two-line\"]");
+    assert_eq!(sandbox.read(".config/plimsoll/theme.old.toml"), before);
+
+    run(&sandbox, "minimal --replace");
+    assert!(!sandbox.path(".config/plimsoll/theme.old-2.toml").exists(), "nothing was lost");
+}
+
+const OWN_LOOK: &str = r##"rows = ['model', 'context', 'motto']
+appearance.dark = 'dracula'
+layout = { separator = ' / ', end_cap = '', bar = 'dots', padding = 1 }
+palette = { red = 9, amber = '#d7af5f' }
+
+[styles]
+warn = 'amber'  # mine
+'context.ok' = 'none'
+block = 'bg:red'
+
+[segments]
+model = { format = '[$name](bold amber) ⚓', style = 'blue' }
+context = { warn_at = 70, join = ':', when = { field = 'cost' } }
+motto = { type = 'text', text = 'ahoy', icon = 'M' }
+"##;
+
+#[test]
+fn each_kind_of_preset_names_the_keys_in_its_own_way() {
+    let named = |preset| {
+        let said = warnings(&Sandbox::new().theme(OWN_LOOK), preset);
+        said.replace("But ~/.config/plimsoll/theme.toml overrides ", "").replace('`', "")
+    };
+    let presets = ["nord", "plain", "capsule", "nerd", "ascii", "minimal"];
+    assert_snapshot!(presets.map(named).join("\n"), @"
+    nord with its own appearance.dark, palette.red, styles.warn, styles.context.ok, styles.block, colours in segments.model.format and segments.model.style.
+    plain with its own layout.separator and segments.context.join.
+    capsule with its own layout.end_cap, styles.block and segments.context.join.
+    nerd with its own segments.motto.icon.
+    ascii with its own layout.separator, segments.model.format and segments.context.join.
+    minimal with its own rows, layout.bar, segments.model.format, segments.context.warn_at, segments.context.join and segments.context.when.
+    ");
+}
+
+#[test]
+fn replacing_the_colours_keeps_the_wording_the_comments_and_the_line_endings() {
+    let sandbox = Sandbox::new().theme(&OWN_LOOK.replace('\n', "\r\n"));
+    let theme = after(&sandbox, "nord --replace");
+    assert_eq!(theme.matches('\n').count(), theme.matches("\r\n").count());
+    assert_snapshot!(theme.replace('\r', ""), @r#"
+    extends = ["nord"]
+    rows = ['model', 'context', 'motto']
+    layout = { separator = ' / ', end_cap = '', bar = 'dots', padding = 1 }
+    palette = { amber = '#d7af5f' }
+
+    # mine
+
+    [segments]
+    model = { format = "[$name](bold) ⚓" }
+    context = { warn_at = 70, join = ':', when = { field = 'cost' } }
+    motto = { type = 'text', text = 'ahoy', icon = 'M' }
+    "#);
+    assert_eq!(warnings(&sandbox, "nord"), "");
+}
+
+#[test]
+fn a_style_in_an_earlier_file_is_named_unless_the_preset_sets_it_too() {
+    let sandbox = Sandbox::new().theme("extends = 'base.toml'");
+    let base = "extends = 'dracula'\nstyles = { muted = 'red', critical = 'none' }";
+    sandbox.write(".config/plimsoll/base.toml", base);
+    assert_snapshot!(warnings(&sandbox, "nord --replace"), @"But ~/.config/plimsoll/base.toml overrides `nord` with its own `styles.critical`. Only an edit of that file removes it.");
+}
+
+#[test]
+fn after_any_import_replace_draws_exactly_what_the_presets_draw() {
+    let preview = |sandbox: Sandbox| {
+        sandbox.without_env("NO_COLOR").env("COLORTERM", "truecolor").run(&["preview"]).stdout
+    };
+    for presets in ["nord plain one-line", "dracula capsule classic", "default"] {
+        let names: Vec<_> = presets.split(' ').collect();
+        let expected = preview(Sandbox::new().theme(&format!("extends = {names:?}")));
+        for config in files_under(&in_repository("tests/imports")) {
+            let sandbox = Sandbox::new();
+            assert_eq!(sandbox.run(&["import", config.to_str().unwrap()]).code, Some(0));
+            after(&sandbox, &format!("{presets} --replace"));
+            assert_eq!(preview(sandbox), expected, "{presets} after {}", config.display());
+        }
+    }
 }

@@ -60,7 +60,7 @@ pub fn run_crowd() {
     compare("Sixteen at once, until the last has ended", cases);
 }
 
-fn subcommand<'a>(place: &ScratchHome, line: &str) -> Case<'a> {
+pub fn subcommand<'a>(place: &ScratchHome, line: &str) -> Case<'a> {
     let mut command = place.command(binary());
     command.args(line.split(' '));
     Case::new(&format!("`{line}`"), command)

@@ -8,6 +8,7 @@ mod home;
 mod line;
 mod measure;
 mod peers;
+mod rows;
 mod spend;
 mod transcript;
 
@@ -21,6 +22,7 @@ pub const ALL: &[(&str, fn())] = &[
     ("segments", breadth::run_segments),
     ("crowd", breadth::run_crowd),
     ("commands", breadth::run_commands),
+    ("rows", rows::run),
     ("git-300", git::run_300),
     ("git-10k", git::run_10k),
     ("git-100k", git::run_100k),

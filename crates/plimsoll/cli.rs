@@ -23,7 +23,7 @@ struct Cli {
 }
 
 const THEME: &str = "theme";
-const COMMANDS_WITH_THEME: [&str; 11] = [
+const COMMANDS_WITH_THEME: [&str; 13] = [
     "preview",
     "install",
     "import",
@@ -32,6 +32,8 @@ const COMMANDS_WITH_THEME: [&str; 11] = [
     "spend",
     "subagents",
     "use",
+    "show",
+    "hide",
     "configure",
     "check",
     "add",
@@ -69,6 +71,8 @@ enum CliCommand {
     Subagents(subagents::SubagentsArgs),
     Themes(themes::ThemesArgs),
     Use(use_presets::UseArgs),
+    Show(show::ShowArgs),
+    Hide(hide::HideArgs),
     Configure(configure::ConfigureArgs),
     Check(check::CheckArgs),
     Segments(segments::SegmentsArgs),
@@ -123,6 +127,8 @@ fn dispatch(call: &mut Call) -> Result<ExitCode> {
         CliCommand::Subagents(args) => args.run(call),
         CliCommand::Themes(args) => args.run(call),
         CliCommand::Use(args) => args.run(call),
+        CliCommand::Show(args) => args.run(call),
+        CliCommand::Hide(args) => args.run(call),
         CliCommand::Configure(args) => args.run(call),
         CliCommand::Check(args) => args.run(call),
         CliCommand::Segments(args) => args.run(call),

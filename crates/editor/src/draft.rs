@@ -3,7 +3,6 @@
 use anyhow::Result;
 use plimsoll_core::{RegistryLookup, SegmentKind, UserFile};
 use plimsoll_theme::{Diagnostic, Layers, Palette, ThemeFile};
-use serde_json::Value as Json;
 
 use crate::Pipeline;
 
@@ -121,7 +120,6 @@ impl<'a> Draft<'a> {
 
     /// The type of the segment that goes by this name.
     pub fn kind(&self, name: &str) -> Option<&'a SegmentKind> {
-        let given = self.layers.get(&["segments", name, "type"]).map(|(item, _)| item);
-        self.pipeline.registry().kind(given.and_then(Json::as_str).unwrap_or(name))
+        self.pipeline.registry().kind(self.layers.type_of(name))
     }
 }

@@ -1,7 +1,7 @@
 //! The page of presets: colours, shape and layout, side by side.
 
 use anyhow::Result;
-use plimsoll_theme::{Palette, Preset, PresetKind, ThemeFile, ThemeSource};
+use plimsoll_theme::{Override, Palette, Preset, PresetKind, ThemeFile, ThemeSource};
 use ratatui::Frame;
 use ratatui::crossterm::event::{KeyCode, KeyEvent};
 use ratatui::layout::{Constraint, Layout, Rect};
@@ -61,12 +61,12 @@ fn is_in_use(preset: &Preset, draft: &Draft) -> bool {
     let first = draft.file.presets.iter().find(|first| first.kind == preset.kind);
     let rival = chosen.into_iter().find(|other| other.is_rival_of(preset));
     rival.or(first).is_some_and(|winner| winner.name == preset.name)
-        && draft.file.own_keys_against(preset).is_empty()
+        && draft.file.decisive_overrides(preset).is_empty()
 }
 
 fn chosen(preset: &Preset, draft: &Draft) -> Result<ThemeFile> {
     draft.with(|file| {
-        file.give_way_to(preset)?;
+        file.clear(&file.decisive_overrides(preset))?;
         file.choose(preset)
     })
 }
@@ -126,14 +126,21 @@ impl Page for LookPage {
     fn help(&self, draft: &Draft) -> String {
         let preset = self.preset();
         let summary = preset.summary();
-        let replaced = draft.file.own_keys_against(preset).join("` and `");
-        let layers = chosen(preset, draft).map(|file| file.layers());
-        let overrides = layers.iter().flat_map(|layers| layers.overrides(preset));
-        let kept: Vec<_> = overrides.flat_map(|(_, keys)| keys).collect();
-        match (replaced.is_empty(), kept.is_empty()) {
-            (false, _) => format!("{summary} Choosing it replaces your own `{replaced}`."),
-            (_, false) => format!("{summary} Your own `{}` still wins.", kept.join("`, `")),
-            _ => summary.to_owned(),
+        let replaced = draft.file.decisive_overrides(preset);
+        if !replaced.is_empty() {
+            let keys = replaced.iter().map(Override::name).collect::<Vec<_>>().join("` and `");
+            return format!("{summary} Choosing it replaces your own `{keys}`.");
+        }
+        let kept = chosen(preset, draft).map(|file| file.layers().overrides(preset));
+        match kept.as_deref().unwrap_or_default() {
+            [] => summary.to_owned(),
+            [only] => format!("{summary} Your own `{}` still wins.", only.name()),
+            [first, others @ ..] => format!(
+                "{summary} Your own `{}` and {} more still win: see `plimsoll use {}`.",
+                first.name(),
+                others.len(),
+                preset.name
+            ),
         }
     }
 

@@ -3,7 +3,6 @@
 use anyhow::{Result, ensure};
 pub use plimsoll_theme::FILL;
 use plimsoll_theme::ThemeFile;
-use toml_edit::Value;
 
 /// No row is empty.
 pub struct Rows {
@@ -83,19 +82,8 @@ impl Rows {
         *self = Self::new(std::mem::take(&mut self.names), cursor);
     }
 
-    /// Writes them as the file's own rows, unless it has them already from what it extends.
     pub fn write(&self, file: &mut ThemeFile) -> Result<()> {
-        if file.layers().rows() == self.names {
-            return Ok(());
-        }
-        let list = |row: &Vec<String>| row.iter().collect::<Value>();
-        let own = file.get(&["rows"]).and_then(|rows| rows.as_array());
-        match self.names.as_slice() {
-            [row] if own.is_some_and(|own| own.iter().all(Value::is_str)) => {
-                file.set(&["rows"], list(row))
-            }
-            rows => file.set(&["rows"], rows.iter().map(list).collect()),
-        }
+        file.set_rows(&self.names)
     }
 
     fn take(&mut self) -> String {

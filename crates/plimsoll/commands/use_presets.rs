@@ -1,9 +1,11 @@
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::{Result, anyhow, bail};
 use plimsoll_api::Span;
-use plimsoll_theme::{Layers, Preset, PresetKind, Problem, ThemeFile, ThemeSource};
+use plimsoll_theme::{Layers, Override, Preset, PresetKind, Problem, ThemeFile, ThemeSource};
 
+use super::wording::{command, key_list};
 use super::{Call, table};
 use crate::presets;
 
@@ -21,7 +23,10 @@ pub struct UseArgs {
     #[arg(long, value_name = "NAME")]
     without: Vec<String>,
 
-    /// Remove the theme's own rows, shape or glyphs where they would undo a preset, without asking
+    /// Remove all of the theme's own that overrides these presets, and keep the old file beside it
+    ///
+    /// For colours that is its palette and styles; for a shape its separators, caps and joins; for
+    /// a layout its rows and bars, and the formats and options of the segments that the layout has.
     #[arg(long, requires = "names")]
     replace: bool,
 }
@@ -44,20 +49,19 @@ impl UseArgs {
         file.keep_presets(|preset| unwanted.iter().all(|other| other.name != preset.name))?;
         let mut removed = Vec::new();
         for preset in &wanted {
-            if self.replace || agrees_to_replace(&file, preset, call)? {
-                removed.extend(file.give_way_to(preset)?);
-            }
+            let overrides = match self.replace {
+                true => file.own_overrides(preset),
+                false => agreed_to_remove(&file, preset, call)?,
+            };
+            file.clear(&overrides)?;
             file.choose(preset)?;
-        }
-        if file.text() != before {
-            file.save(&mut stored)?;
+            removed.extend(overrides);
         }
         if !removed.is_empty() {
-            writeln!(call.out, "Removed from the theme:\n")?;
-            for line in removed.iter().flat_map(|key| key.lines()) {
-                writeln!(call.out, "  {}", Span::text(line).as_str())?;
-            }
-            writeln!(call.out)?;
+            let kept = file.save_keeping_old(&mut stored)?;
+            tell_of_removal(&removed, kept.as_deref(), call)?;
+        } else if file.text() != before {
+            file.save(&mut stored)?;
         }
 
         let names: Vec<_> = file.layers().chosen().iter().map(|preset| preset.name).collect();
@@ -67,22 +71,32 @@ impl UseArgs {
         call.show_sample(theme)?;
 
         let layers = call.app.sources(file.source(), project.as_deref()).layers();
-        for obstacle in wanted.iter().flat_map(|preset| obstacles(&layers, preset)) {
+        for obstacle in wanted.iter().flat_map(|preset| obstacles(&layers, preset, &file)) {
             writeln!(call.out, "\n{}", Span::text(obstacle).as_str())?;
         }
-        if wanted.iter().any(|it| it.kind == PresetKind::Colors)
-            && file.get(&["appearance"]).is_some()
-        {
+        if wanted.iter().any(|preset| !file.own_overrides(preset).is_empty()) {
+            let names: Vec<_> = wanted.iter().map(|preset| preset.name).collect();
+            let command = command(call, &format!("use {} --replace", names.join(" ")));
             writeln!(
                 call.out,
-                "\nBut with the plugin, the theme's `[appearance]` chooses the colours."
+                "\nTo remove the theme's own, run {command}. The old file is kept."
             )?;
-        }
-        if wanted.iter().any(|preset| !file.own_keys_against(preset).is_empty()) {
-            writeln!(call.out, "To have that done, give the command again with `--replace`.")?;
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+fn tell_of_removal(removed: &[Override], kept: Option<&Path>, call: &mut Call) -> Result<()> {
+    // A format that lost its colours to one preset may have gone altogether for the next.
+    let is_gone = |key: &Override| {
+        removed.iter().any(|other| other.keys == key.keys && !other.is_by_colors_alone())
+    };
+    let told = removed.iter().filter(|key| !(key.is_by_colors_alone() && is_gone(key)));
+    writeln!(call.out, "Removed the theme's own {}.", Span::text(key_list(told)).as_str())?;
+    if let Some(kept) = kept {
+        writeln!(call.out, "The old file is kept as {}.", kept.display())?;
+    }
+    Ok(writeln!(call.out)?)
 }
 
 fn list(call: &mut Call) -> Result<ExitCode> {
@@ -101,12 +115,16 @@ fn list(call: &mut Call) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-/// Asks, if the theme has keys against the preset and there is somebody to ask.
-fn agrees_to_replace(file: &ThemeFile, preset: &Preset, call: &mut Call) -> Result<bool> {
-    let keys = file.own_keys_against(preset).join("` and `");
-    let question =
-        format!("The theme has its own `{keys}`. Replace that with `{}`'s?", preset.name);
-    Ok(!keys.is_empty() && call.ask(&question)? == Some(true))
+/// The theme's keys that would undo the preset altogether, if somebody is there to give them up.
+fn agreed_to_remove(file: &ThemeFile, preset: &Preset, call: &mut Call) -> Result<Vec<Override>> {
+    let keys = file.decisive_overrides(preset);
+    let question = format!(
+        "The theme has its own {}. Replace that with `{}`'s?",
+        key_list(&keys),
+        preset.name
+    );
+    let agrees = !keys.is_empty() && call.ask(&question)? == Some(true);
+    Ok(if agrees { keys } else { Vec::new() })
 }
 
 fn find_all(names: &[String]) -> Result<Vec<&'static Preset>> {
@@ -119,13 +137,16 @@ fn find_all(names: &[String]) -> Result<Vec<&'static Preset>> {
 }
 
 /// What keeps a preset that was just chosen from showing as it should.
-fn obstacles(layers: &Layers, preset: &Preset) -> Vec<String> {
+fn obstacles(layers: &Layers, preset: &Preset, edited: &ThemeFile) -> Vec<String> {
     let name = preset.name;
     let rival = layers.chosen().into_iter().find(|p| p.name != name && p.is_rival_of(preset));
     let rival = rival.map(|rival| format!("But this project's theme chooses `{}`.", rival.name));
-    let overrides = layers.overrides(preset).into_iter().map(|(file, keys)| {
-        let keys = keys.join("`, `");
-        format!("But {file} overrides `{name}` with its own `{keys}`. Remove that to see it all.")
-    });
-    rival.into_iter().chain(overrides).collect()
+    let of_file = |keys: &[Override]| {
+        let (file, list) = (&keys[0].file, key_list(keys));
+        let advice =
+            if edited.has(&keys[0]) { "" } else { " Only an edit of that file removes it." };
+        format!("But {file} overrides `{name}` with its own {list}.{advice}")
+    };
+    let overrides = layers.overrides(preset);
+    rival.into_iter().chain(overrides.chunk_by(|a, b| a.file == b.file).map(of_file)).collect()
 }

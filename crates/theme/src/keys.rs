@@ -22,7 +22,9 @@ pub const TOP_LEVEL: &[&str] = &[
     "segments",
 ];
 
+/// The key that lists the segments of the line.
 pub const ROWS: &str = "rows";
+/// The key that lists the segments of a subagent's row.
 pub const SUBAGENT_ROW: &str = "subagent_row";
 
 /// The name in `rows` that pushes the rest to the right.

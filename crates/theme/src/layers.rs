@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json};
 use toml::de::DeTable;
 
 use crate::diagnostic::{Diagnostic, Excerpt};
-use crate::keys::ROWS;
+use crate::keys::{ROWS, SUBAGENT_ROW};
 use crate::mistakes::{KeyPath, Mistakes};
 use crate::{Preset, PresetKind, Problem};
 
@@ -18,7 +18,7 @@ pub struct Layer {
     pub(crate) text: Cow<'static, str>,
     pub(crate) root: Map<String, Json>,
     /// Whether it came with the project, and so may not be the user's own work.
-    pub(crate) is_projects: bool,
+    pub is_projects: bool,
 }
 
 /// The files of a theme, and what was wrong with them as files.
@@ -34,25 +34,28 @@ pub struct Layers {
 pub(crate) type RowNames<'a> = Vec<(KeyPath, &'a str)>;
 
 impl Layer {
-    fn get(&self, keys: &[&str]) -> Option<&Json> {
+    pub(crate) fn get(&self, keys: &[&str]) -> Option<&Json> {
         let (first, rest) = keys.split_first()?;
         rest.iter().try_fold(self.root.get(*first)?, |table, key| table.get(key))
     }
 
-    /// Every value that it sets, by its dotted key.
-    fn settings(&self) -> Vec<(String, &Json)> {
+    /// Every value that it sets, with the keys that lead to it. An option of a segment is one
+    /// value, even if it is a table.
+    pub(crate) fn settings(&self) -> Vec<(Vec<&str>, &Json)> {
         let own = self.root.iter().filter(|(key, _)| *key != "extends" && *key != "version");
-        own.flat_map(|(key, value)| leaves(key.clone(), value)).collect()
+        own.flat_map(|(key, value)| settings_under(vec![key], value)).collect()
     }
 }
 
-fn leaves(key: String, value: &Json) -> Vec<(String, &Json)> {
-    let Json::Object(table) = value else { return vec![(key, value)] };
-    table.iter().flat_map(|(inner, value)| leaves(format!("{key}.{inner}"), value)).collect()
+fn settings_under<'a>(keys: Vec<&'a str>, value: &'a Json) -> Vec<(Vec<&'a str>, &'a Json)> {
+    let is_option = matches!(keys[..], ["segments", _, _]);
+    let Some(table) = value.as_object().filter(|_| !is_option) else { return vec![(keys, value)] };
+    let inner = |(key, value): (&'a String, _)| settings_under([&keys[..], &[key]].concat(), value);
+    table.iter().flat_map(inner).collect()
 }
 
 impl Layers {
-    fn in_order(&self) -> impl DoubleEndedIterator<Item = &Layer> {
+    pub(crate) fn in_order(&self) -> impl DoubleEndedIterator<Item = &Layer> {
         self.order.iter().map(|&index| &self.all[index])
     }
 
@@ -87,37 +90,35 @@ impl Layers {
 
     /// The names in `rows`, those that mean nothing to this binary too.
     pub fn rows(&self) -> Vec<Vec<String>> {
-        let all = self.values(ROWS).map(|(at, value)| rows(&at, value, &mut Mistakes::default()));
-        let last = all.filter(|rows| !rows.is_empty()).last().unwrap_or_default();
-        last.iter().map(|row| row.iter().map(|(_, name)| (*name).to_owned()).collect()).collect()
+        last_rows(self.values(ROWS))
+    }
+
+    /// The rows of the layout preset in use, whether or not a file has others.
+    pub fn presets_rows(&self) -> Vec<Vec<String>> {
+        last_rows(self.values(ROWS).filter(|(at, _)| self.is_presets(at)))
+    }
+
+    /// The names in `subagent_row`. With none, the built-in row applies.
+    pub fn subagent_row(&self) -> Vec<String> {
+        last_rows(self.values(SUBAGENT_ROW)).concat()
+    }
+
+    /// The name of the segment's type: its `type`, or else its own name.
+    pub fn type_of<'a>(&'a self, segment: &'a str) -> &'a str {
+        let given = self.get(&["segments", segment, "type"]);
+        given.and_then(|(name, _)| name.as_str()).unwrap_or(segment)
+    }
+
+    /// The names that have a `[segments.NAME]` table in a file that is not a preset.
+    pub fn defined_in_files(&self) -> impl Iterator<Item = &str> {
+        let in_files = self.values("segments").filter(|(at, _)| !self.is_presets(at));
+        in_files.filter_map(|(_, table)| table.as_object()).flat_map(Map::keys).map(String::as_str)
     }
 
     /// The names that have a `[segments.NAME]` table.
     pub fn defined(&self) -> impl Iterator<Item = &str> {
         let tables = self.values("segments").filter_map(|(_, table)| table.as_object());
         tables.flat_map(Map::keys).map(String::as_str)
-    }
-
-    /// For each file that overrides the preset, its name and the keys by which it does.
-    pub fn overrides(&self, preset: &Preset) -> Vec<(&str, Vec<String>)> {
-        let layers: Vec<_> = self.in_order().collect();
-        let is_it = |layer: &&Layer| layer.preset.is_some_and(|own| own.name == preset.name);
-        let Some(index) = layers.iter().rposition(is_it) else { return Vec::new() };
-        let wanted = layers[index].settings();
-        let has_blocks = layers[index].get(&["layout", "shape"]).is_some_and(|it| it != "plain");
-        let is_override = |(key, value): &(String, &Json)| {
-            // Blocks cannot be drawn in ASCII.
-            (has_blocks && key == "layout.glyphs" && *value == "ascii")
-                || wanted.iter().any(|(own_key, own)| own_key == key && own != value)
-        };
-        let mut found = Vec::new();
-        for file in layers[index..].iter().filter(|layer| layer.preset.is_none()) {
-            let keys: Vec<_> = file.settings().into_iter().filter(is_override).collect();
-            if !keys.is_empty() {
-                found.push((file.name.as_str(), keys.into_iter().map(|(key, _)| key).collect()));
-            }
-        }
-        found
     }
 
     pub(crate) fn count(&self) -> usize {
@@ -177,6 +178,13 @@ impl Layers {
         }
         diagnostics
     }
+}
+
+/// The rows of the last of these values that has any.
+fn last_rows<'a>(values: impl Iterator<Item = (KeyPath, &'a Json)>) -> Vec<Vec<String>> {
+    let all = values.map(|(at, value)| rows(&at, value, &mut Mistakes::default()));
+    let last = all.filter(|rows| !rows.is_empty()).last().unwrap_or_default();
+    last.iter().map(|row| row.iter().map(|(_, name)| (*name).to_owned()).collect()).collect()
 }
 
 /// A key of some file's table, with its value.

@@ -3,31 +3,35 @@
 use anyhow::{Result, ensure};
 use toml_edit::{DocumentMut, Item, Key, Value};
 
-use super::file::{ThemeFile, find};
-use crate::{Layers, Preset, PresetKind};
+use super::file::{ThemeFile, find, toml_value};
+use crate::{Layers, Override, Preset, PresetKind};
 
 const EXTENDS: &[&str] = &["extends"];
 
 impl ThemeFile {
-    /// Its own keys that would undo a shape or layout. Colours of its own are left alone.
-    pub fn own_keys_against(&self, preset: &Preset) -> Vec<String> {
+    /// The keys of this file that would override the preset, once that is chosen.
+    pub fn own_overrides(&self, preset: &Preset) -> Vec<Override> {
         let mut file = self.clone();
-        let layers = file.choose(preset).map(|()| file.layers());
-        let keys = layers.iter().flat_map(|it| it.overrides(preset)).flat_map(|(_, keys)| keys);
-        let is_decisive =
-            |key: &String| matches!(&**key, "rows" | "layout.shape" | "layout.glyphs");
-        keys.filter(is_decisive).filter(|key| file.get(&steps(key)).is_some()).collect()
+        let all = file.choose(preset).map(|()| file.layers().overrides(preset));
+        all.into_iter().flatten().filter(|it| self.has(it)).collect()
     }
 
-    /// Removes those keys, and returns them as they were written.
-    pub fn give_way_to(&mut self, preset: &Preset) -> Result<Vec<String>> {
-        let mut removed = Vec::new();
-        for key in self.own_keys_against(preset) {
-            let value = self.get(&steps(&key)).map(ToString::to_string).unwrap_or_default();
-            self.remove(&steps(&key))?;
-            removed.push(format!("{key} = {}", value.trim()));
-        }
-        Ok(removed)
+    /// Those of them that would undo a shape or a layout altogether.
+    pub fn decisive_overrides(&self, preset: &Preset) -> Vec<Override> {
+        self.own_overrides(preset).into_iter().filter(Override::is_decisive).collect()
+    }
+
+    /// Whether the key is written in this very file.
+    pub fn has(&self, key: &Override) -> bool {
+        key.file == self.path.display().to_string() && self.get(&key.steps()).is_some()
+    }
+
+    /// Removes these keys; of a format whose colours alone are in the way, only those.
+    pub fn clear(&mut self, overrides: &[Override]) -> Result<()> {
+        overrides.iter().try_for_each(|it| match it.without_colors.as_ref().and_then(toml_value) {
+            Some(plain) => self.set(&it.steps(), plain),
+            None => self.remove(&it.steps()),
+        })
     }
 
     /// Puts a preset in place of its rivals. `default` takes the place of them all.
@@ -110,8 +114,4 @@ impl ThemeFile {
         }
         Ok(())
     }
-}
-
-fn steps(dotted: &str) -> Vec<&str> {
-    dotted.split('.').collect()
 }

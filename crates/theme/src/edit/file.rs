@@ -86,8 +86,16 @@ impl ThemeFile {
 
     /// Writes it over what `stored` was read from.
     pub fn save(&self, stored: &mut UserFile) -> Result<()> {
-        let text = if self.has_crlf { self.text().replace('\n', "\r\n") } else { self.text() };
-        stored.write(&text, Readers::Usual)
+        stored.write(&self.text_to_store(), Readers::Usual)
+    }
+
+    /// Writes it, and returns the file beside it in which the old text is kept.
+    pub fn save_keeping_old(&self, stored: &mut UserFile) -> Result<Option<PathBuf>> {
+        stored.write_keeping_old(&self.text_to_store(), Readers::Usual)
+    }
+
+    fn text_to_store(&self) -> String {
+        if self.has_crlf { self.text().replace('\n', "\r\n") } else { self.text() }
     }
 
     /// What this file itself has under these keys.
@@ -139,12 +147,25 @@ impl ThemeFile {
         } else {
             let parent =
                 parents.iter().try_fold(self.body.as_item_mut(), |item, key| item.get_mut(key));
-            if let Some(table) = parent.and_then(Item::as_table_like_mut) {
-                table.remove(key);
+            if let Some(parent) = parent {
+                remove_inline(parent, key);
             }
         }
         let parent = self.get(parents).and_then(Item::as_table_like);
         if parent.is_some_and(TableLike::is_empty) { self.remove(parents) } else { Ok(()) }
+    }
+}
+
+/// The space before an inline table's closing brace belongs to its last value, and must stay.
+fn remove_inline(parent: &mut Item, key: &str) {
+    let Some(table) = parent.as_table_like_mut() else { return };
+    let was_last = table.iter().last().is_some_and(|(last, _)| last == key);
+    let removed = table.remove(key);
+    let space = removed.as_ref().and_then(|item| item.as_value()?.decor().suffix());
+    if let Some(space) = space.filter(|_| was_last)
+        && let Some((_, Item::Value(last))) = table.iter_mut().last()
+    {
+        last.decor_mut().set_suffix(space.clone());
     }
 }
 

@@ -3,5 +3,6 @@
 mod extends;
 mod file;
 mod list;
+mod rows;
 
 pub use file::{ThemeFile, toml_value};
