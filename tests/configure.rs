@@ -167,6 +167,40 @@ fn formats_are_edited_a_line_each_with_their_values_at_hand() {
 }
 
 #[test]
+fn a_list_of_formats_is_cleared_with_one_key() {
+    let editor = Editor::start("rows = ['model']\n");
+    editor.press("Enter Down Enter").sees("Ctrl-X clear all");
+    let saved = editor.press("C-x $id Enter").saved();
+    assert_eq!(saved, "rows = ['model']\n\n[segments.model]\nformat = \"$id\"\n");
+}
+
+#[test]
+fn an_empty_join_is_typed_as_nothing_or_as_two_quotes() {
+    for keys in ["Enter Enter", "Enter \"\" Enter"] {
+        let editor = Editor::start("rows = ['model', 'cost']\n");
+        let screen = editor.press("End Enter").sees("↑↓ choose");
+        let line_of = |key: &str| screen.lines().position(|line| line.contains(key)).unwrap();
+        editor.press(&vec!["Down"; line_of(" join ") - line_of("❯")].join(" "));
+        editor.press(keys).previews("Opus 5.6$0.43");
+        assert!(editor.saved().ends_with("[segments.cost]\njoin = \"\"\n"), "{keys}");
+    }
+}
+
+#[test]
+fn a_question_mark_lists_the_keys_and_the_next_key_only_closes_the_list() {
+    let editor = Editor::start(MINE);
+    let screen = editor.press("?").sees("undo, redo");
+    assert!(screen.contains("Any key closes this"), "{screen}");
+    let screen = editor.press("d").screen_when(|screen| !screen.contains("undo, redo"));
+    assert!(!screen.contains("unsaved"), "{screen}");
+}
+
+#[test]
+fn task_segments_are_not_offered_for_the_line() {
+    Editor::start(MINE).press("a task_").sees("No segment matches.");
+}
+
+#[test]
 fn colours_are_picked_from_the_palette_which_can_be_changed_too() {
     let editor = Editor::start("extends = 'powerline'\nrows = ['model', 'cost']\n");
     editor.press("4 a red Enter").sees("`red` is taken");
@@ -197,7 +231,7 @@ fn use_offers_to_replace_the_themes_own_rows() {
         terminal.tmux(&["new-session", "-d", "-x", "100", "-y", "30", "sh", "-c", script, BINARY]);
         terminal.sees("Replace that with `two-line`'s? [y/N]");
         let screen = terminal.press(answer).sees("ended with 0");
-        assert_eq!(screen.contains("['model', 'dir']"), is_replaced, "{screen}");
+        assert_eq!(screen.contains("theme.old.toml"), is_replaced, "{screen}");
         assert_eq!(terminal.0.read(THEME).contains("rows"), !is_replaced);
     }
 }

@@ -23,6 +23,8 @@ pub struct Editor<'a> {
     pub(crate) pages: [(&'static str, Box<dyn Page>); 4],
     pub(crate) open: usize,
     pub(crate) question: Option<Question>,
+    /// Whether the list of all keys covers the page.
+    pub(crate) shows_keys: bool,
     /// Whether the screen is too small to show what a key would change.
     pub(crate) is_hidden: bool,
 }
@@ -47,6 +49,7 @@ impl<'a> Editor<'a> {
             preview: Preview::new(draft.pipeline, &draft.file),
             open: 0,
             question: None,
+            shows_keys: false,
             is_hidden: false,
             draft,
         })
@@ -90,6 +93,7 @@ impl<'a> Editor<'a> {
 
     fn press(&mut self, key: KeyEvent) -> Option<u8> {
         self.draft.message = None;
+        let showed_keys = std::mem::take(&mut self.shows_keys);
         if key.modifiers == KeyModifiers::CONTROL && key.code == KeyCode::Char('c') {
             if matches!(self.question, Some(Question::SaveFirst)) {
                 return Some(INTERRUPTED);
@@ -101,6 +105,9 @@ impl<'a> Editor<'a> {
         }
         if self.is_hidden {
             return if key.code == KeyCode::Char('q') { self.quit() } else { None };
+        }
+        if showed_keys {
+            return None;
         }
         let is_chord = key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT);
         let is_for_page = self.page().is_typing() || !is_chord;
@@ -114,6 +121,7 @@ impl<'a> Editor<'a> {
             KeyCode::Char(digit @ '1'..='4') => self.open = usize::from(digit as u8 - b'1'),
             KeyCode::Char('-' | '_') => self.preview.narrow(),
             KeyCode::Char('+' | '=') => self.preview.widen(),
+            KeyCode::Char('?') => self.shows_keys = true,
             KeyCode::Char('u') => self.draft.undo(),
             KeyCode::Char('U') => self.draft.redo(),
             KeyCode::Char('s') => return self.save(false),

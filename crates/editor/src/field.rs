@@ -197,7 +197,9 @@ impl OptionField {
 
     /// Sets it to what was typed. A value that it would have anyway is not written.
     pub fn set(&self, file: &mut ThemeFile, typed: &str) -> Result<()> {
-        if typed == self.text.as_deref().unwrap_or_default() {
+        // An empty `join` is not the same as none: it attaches the segment with no space.
+        let unchanged = self.text.as_deref().or((self.info.name != "join").then_some(""));
+        if unchanged == Some(typed) {
             return Ok(());
         }
         let mut without = file.clone();
@@ -220,6 +222,8 @@ impl OptionField {
         let literal = typed.trim().parse::<Value>().ok();
         let word = |word: &str| word.trim().parse().unwrap_or_else(|_| Value::from(word.trim()));
         Some(match (&self.info.takes, literal) {
+            // The list of fields shows empty text this way.
+            (Takes::Text, _) if typed == r#""""# => "".into(),
             (Takes::Text | Takes::Choice(_), _) => typed.into(),
             (Takes::TextOrList, _) if typed.contains(',') => {
                 typed.split(',').map(str::trim).collect()

@@ -49,7 +49,14 @@ impl FormatList {
         if self.is_choosing() {
             return &[("↑↓", "choose"), ("Enter", "insert"), ("Esc", "back")];
         }
-        &[("Tab", "values"), ("Ctrl-N", "new line"), ("Enter", "keep"), ("Esc", "cancel")]
+        &[
+            ("Enter", "keep"),
+            ("Esc", "cancel"),
+            ("Tab", "values"),
+            ("Ctrl-N", "new line"),
+            ("Ctrl-U", "clear line"),
+            ("Ctrl-X", "clear all"),
+        ]
     }
 
     pub fn press(&mut self, key: KeyEvent) {
@@ -69,6 +76,9 @@ impl FormatList {
             (None, KeyCode::Char('n')) if key.modifiers == KeyModifiers::CONTROL => {
                 self.cursor += 1;
                 self.formats.insert(self.cursor, TextBox::new(""));
+            }
+            (None, KeyCode::Char('x')) if key.modifiers == KeyModifiers::CONTROL => {
+                (self.formats, self.cursor) = (vec![TextBox::new("")], 0);
             }
             (None, _) => self.formats[self.cursor].press(key),
         }

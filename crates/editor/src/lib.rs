@@ -7,6 +7,7 @@ mod field;
 mod form;
 mod format_list;
 mod input;
+mod key_list;
 mod look;
 mod page;
 mod picker;

@@ -61,6 +61,7 @@ impl Picker {
         let mut offers: Vec<_> = defined.into_iter().filter_map(own).collect();
         offers.push(Offer { name: FILL.into(), summary: ABOUT_FILL.into(), copies: None });
         offers.extend(draft.pipeline.registry().kinds().iter().map(built_in));
+        offers.retain(|offer| !draft.pipeline.is_for_subagents(draft.layers.type_of(&offer.name)));
         offers.sort_by_key(|offer| offer.name != FILL && is_placed(&offer.name));
         Self { offers, filter: TextBox::new(""), cursor: 0, menu: Menu::default(), name: None }
     }

@@ -9,6 +9,9 @@ pub trait Pipeline {
     /// The segments that a theme can name.
     fn registry(&self) -> &Registry;
 
+    /// Whether segments of this type show only in the row of a subagent.
+    fn is_for_subagents(&self, kind: &str) -> bool;
+
     /// Loads a theme, with no project's on top.
     fn load_theme(&self, source: ThemeSource) -> Theme;
 

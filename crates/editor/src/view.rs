@@ -8,15 +8,22 @@ use ratatui::widgets::{Clear, Padding, Paragraph, Wrap};
 
 use crate::draft::{Draft, StatusMessage};
 use crate::editor::{Editor, Question};
-use crate::page::Keys;
+use crate::key_list;
+use crate::page::{Keys, Page};
 use crate::preview::Preview;
 use crate::widgets::{self, key_hints, text};
 
 const LEAST_COLUMNS: u16 = 60;
 const LEAST_ROWS: u16 = 16;
 
-const COMMON_KEYS: Keys =
-    &[("Tab", "next page"), ("- +", "width"), ("u", "undo"), ("s", "save"), ("q", "quit")];
+const COMMON_KEYS: Keys = &[
+    ("Tab", "next page"),
+    ("- +", "width"),
+    ("u", "undo"),
+    ("s", "save"),
+    ("q", "quit"),
+    ("?", "keys"),
+];
 
 /// Draws the whole screen.
 pub fn draw(frame: &mut Frame, editor: &mut Editor) {
@@ -56,10 +63,11 @@ pub fn draw(frame: &mut Frame, editor: &mut Editor) {
     let about = Line::from(text(editor.page().help(&editor.draft)));
     let lines: Vec<_> = alert.into_iter().chain([about]).collect();
     frame.render_widget(Paragraph::new(lines).wrap(Wrap { trim: true }), help.inner(margin));
-    let common = if editor.page().is_typing() { &[] } else { COMMON_KEYS };
-    let hints = vec![key_hints(editor.page().keys()), key_hints(common)];
-    frame.render_widget(Paragraph::new(hints), keys.inner(margin));
+    frame.render_widget(Paragraph::new(key_rows(editor.page()).to_vec()), keys.inner(margin));
 
+    if editor.shows_keys {
+        key_list::draw(frame, editor.page().keys());
+    }
     if let Some(question) = editor.question {
         let dialog = area.centered(Constraint::Length(54), Constraint::Length(7));
         let block = widgets::frame_of("Plimsoll", true).padding(Padding::uniform(1));
@@ -69,6 +77,17 @@ pub fn draw(frame: &mut Frame, editor: &mut Editor) {
             dialog,
         );
     }
+}
+
+/// While text is typed the common keys do nothing, which leaves their row to the page's own.
+fn key_rows(page: &dyn Page) -> [Line<'static>; 2] {
+    const MOST_WHILE_TYPING: usize = 4;
+    let own = page.keys();
+    let (first, second) = match page.is_typing() {
+        true => own.split_at(own.len().min(MOST_WHILE_TYPING)),
+        false => (own, COMMON_KEYS),
+    };
+    [key_hints(first), key_hints(second)]
 }
 
 fn draw_tabs(frame: &mut Frame, area: Rect, editor: &Editor) {

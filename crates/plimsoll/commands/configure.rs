@@ -9,6 +9,7 @@ use plimsoll_layout::Placement;
 use plimsoll_theme::{Theme, ThemeSource};
 
 use super::Call;
+use super::segment_names::is_for_subagents;
 use crate::App;
 use crate::render::report::Outcome;
 use crate::render::session::Session;
@@ -42,6 +43,10 @@ impl ConfigureArgs {
 impl Pipeline for App {
     fn registry(&self) -> &Registry {
         &self.registry
+    }
+
+    fn is_for_subagents(&self, kind: &str) -> bool {
+        is_for_subagents(kind)
     }
 
     fn load_theme(&self, source: ThemeSource) -> Theme {
@@ -133,7 +138,7 @@ mod tests {
     fn no_keys_at_any_size_crash_it_or_lose_a_comment() {
         let (app, folder) = (App::new(), tempfile::tempdir().unwrap());
         let path = folder.path().join("theme.toml");
-        let mut keys: Vec<_> = "adddmr-+uUjjJK 112344é[\"".chars().map(KeyCode::Char).collect();
+        let mut keys: Vec<_> = "adddmr-+uU?jjJK 112344é[\"".chars().map(KeyCode::Char).collect();
         keys.extend([KeyCode::Enter, KeyCode::Enter, KeyCode::Down, KeyCode::Esc].repeat(3));
         keys.extend([
             KeyCode::Tab,
