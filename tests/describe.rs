@@ -62,7 +62,7 @@ fn explain_gives_each_segments_fate_in_the_last_real_render() {
     let sandbox = Sandbox::new().theme(theme);
     assert_snapshot!(sandbox.run(&["explain"]), @"
     --- stderr
-    error: Claude Code has not run Plimsoll yet: try `plimsoll doctor`, or give --payload
+    error: Claude Code has not run Plimsoll yet: try `plimsoll doctor`, or give --payload FILE
     --- exit 1
     ");
 

@@ -1,6 +1,7 @@
 //! Runs the real executable in a cleared environment.
 
 mod activity;
+mod advice;
 // It drives tmux.
 #[cfg(unix)]
 mod configure;
@@ -31,6 +32,7 @@ mod subagents;
 mod support;
 mod theme;
 mod use_presets;
+mod when;
 mod width_and_color;
 #[cfg(windows)]
 mod windows;

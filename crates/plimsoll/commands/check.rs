@@ -1,17 +1,9 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use plimsoll_layout::{Depth, Painter, contrast};
-use plimsoll_theme::Theme;
+use plimsoll_api::Span;
 
-use super::Call;
-use crate::App;
-use crate::render::Render;
-use crate::render::screen::Screen;
-use crate::render::session::Session;
-
-/// What WCAG asks even of large text.
-const LEAST_CONTRAST: f64 = 3.0;
+use super::{Call, advice, themed_project, when_fields};
 
 /// Report every mistake in the theme, with its place and the likely fix
 #[derive(clap::Args)]
@@ -20,41 +12,30 @@ pub struct CheckArgs {}
 impl CheckArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         let theme = call.load_theme();
-        for diagnostic in &theme.diagnostics {
-            writeln!(call.out, "{diagnostic}\n")?;
+        let fields = when_fields::check(call.app, &theme);
+        let mut mistakes: Vec<_> = theme.diagnostics.iter().map(ToString::to_string).collect();
+        mistakes.extend(fields.mistakes);
+        for mistake in &mistakes {
+            writeln!(call.out, "{mistake}\n")?;
         }
-        match (theme.diagnostics.len(), theme.files.as_slice()) {
+        match (mistakes.len(), theme.files.as_slice()) {
             (0, []) => writeln!(call.out, "No mistakes: there is no theme file, only presets.")?,
             (0, files) => writeln!(call.out, "No mistakes in {}.", files.join(", "))?,
             (1, _) => writeln!(call.out, "1 mistake.")?,
             (count, _) => writeln!(call.out, "{count} mistakes.")?,
         }
-        let code = if theme.diagnostics.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE };
-        for (text, ratio) in faint_texts(call.app, theme) {
-            writeln!(
-                call.out,
-                "Advice: `{text}` may be hard to read; its contrast is {ratio:.1}:1."
-            )?;
-        }
-        Ok(code)
-    }
-}
 
-/// The words of the sample that the user's colours leave faint, one for each pair of colours.
-fn faint_texts(app: &App, mut theme: Theme) -> Vec<(String, f64)> {
-    theme.diagnostics.clear();
-    let painter = Painter { depth: Depth::True, links: false };
-    let screen = Screen { width: None, rows: None, painter };
-    let lines = Render::new(theme, Session::sample(app)).draw(&screen).lines;
-    let mut found: Vec<(String, f64)> = Vec::new();
-    for span in lines.iter().flatten().filter(|it| it.as_str().contains(char::is_alphanumeric)) {
-        let colors = span.style().foreground.zip(span.style().background);
-        if let Some(ratio) = colors.map(|(text, behind)| contrast(text, behind))
-            && ratio < LEAST_CONTRAST
-            && found.iter().all(|(_, other)| *other != ratio)
-        {
-            found.push((span.as_str().trim().to_owned(), ratio));
+        let mut advice = fields.advice;
+        advice.extend(advice::faint_texts(call.app, theme));
+        // A mistake can itself cost a row or a style, and is then the better thing to hear of.
+        if mistakes.is_empty() {
+            let project = themed_project();
+            advice.extend(advice::unplaced_segments(call, project.as_deref()));
+            advice.extend(advice::hidden_levels(call, project.as_deref()));
         }
+        for sentence in advice {
+            writeln!(call.out, "Advice: {}", Span::text(sentence).as_str())?;
+        }
+        Ok(if mistakes.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
-    found
 }

@@ -1,3 +1,4 @@
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -19,9 +20,10 @@ use crate::render::{DrawnPart, Render};
 /// Show each segment's text and time, and why it was hidden, shortened or dropped
 #[derive(clap::Args)]
 pub struct ExplainArgs {
-    /// Explain this saved payload instead of the last one from this folder's sessions
+    /// Explain this saved payload instead of the last one from this folder's sessions. With no
+    /// FILE, print that last one: the JSON that Claude Code sent, whose fields `when` can test
     #[arg(long, value_name = "FILE", value_parser = super::path_argument())]
-    payload: Option<PathBuf>,
+    payload: Option<Option<PathBuf>>,
 
     /// For a terminal this wide, instead of the session's
     #[arg(long, short, value_name = "N", value_parser = clap::value_parser!(u16).range(1..))]
@@ -32,12 +34,13 @@ impl ExplainArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         let app = call.app;
         let (mut terminal, session, source) = match &self.payload {
-            Some(path) => {
+            Some(None) => return print_payload(call),
+            Some(Some(path)) => {
                 (TerminalSize::from_env(), Session::from_file(path)?, call.installed_theme_source())
             }
             None => {
                 let last = last::recall(&app.folders.profile_cache(), &current_project()?.dir)
-                    .context("Claude Code has not run Plimsoll yet: try `plimsoll doctor`, or give --payload")?;
+                    .context("Claude Code has not run Plimsoll yet: try `plimsoll doctor`, or give --payload FILE")?;
                 writeln!(call.out, "{}", Span::text(heading(&last)).as_str())?;
                 let project = last.session.project_dir().map(|dir| Project::at(&dir));
                 (last.terminal, last.session, call.theme_source_in(project.as_ref()))
@@ -75,6 +78,36 @@ impl ExplainArgs {
         write!(call.out, "{}", table([heading].into_iter().chain(rows)))?;
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// Only the JSON goes to standard output, so that it can be saved or piped.
+fn print_payload(call: &mut Call) -> Result<ExitCode> {
+    let last = last::recall(&call.app.folders.profile_cache(), &current_project()?.dir);
+    let (about, session) = match last {
+        Some(last) => (heading(&last), last.session),
+        None => (
+            "Claude Code has not run Plimsoll yet, so this is a made-up sample.".to_owned(),
+            Session::sample(call.app),
+        ),
+    };
+    writeln!(io::stderr(), "{}", Span::text(about).as_str())?;
+    let json = serde_json::to_string_pretty(&session.json)?;
+    writeln!(call.out, "{}", with_controls_escaped(&json))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// JSON must escape the controls of ASCII, but a terminal acts on others too.
+fn with_controls_escaped(json: &str) -> String {
+    let mut escaped = String::new();
+    for character in json.chars() {
+        let text = character.to_string();
+        if character == '\n' || Span::text(&text).as_str() == text {
+            escaped.push(character);
+        } else {
+            escaped.extend(text.encode_utf16().map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    escaped
 }
 
 /// Which session this is, and how old its payload.

@@ -1,6 +1,7 @@
 //! One file for each subcommand.
 
 pub mod add;
+mod advice;
 mod call;
 pub mod check;
 pub mod completions;
@@ -29,6 +30,7 @@ mod table;
 pub mod themes;
 pub mod uninstall;
 pub mod use_presets;
+mod when_fields;
 mod wording;
 
 pub use call::Call;
