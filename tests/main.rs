@@ -24,6 +24,7 @@ mod looks;
 mod plugin;
 mod presets;
 mod project_files;
+mod recipes;
 mod settings_edits;
 mod show_and_hide;
 mod soak;

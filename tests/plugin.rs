@@ -297,15 +297,19 @@ fn every_command_and_the_theme_in_the_skill_work() {
     let skill = fs::read_to_string(in_repository("plugin/skills/statusline/SKILL.md")).unwrap();
     let example = skill.split("```").nth(1).unwrap().strip_prefix("toml").unwrap();
     let sandbox = Sandbox::new().theme(example);
-    sandbox.render(sandbox.payload());
     let commands: Vec<_> =
         skill.split('`').filter_map(|code| code.strip_prefix("plimsoll ")).collect();
-    for wanted in ["segments", "check", "preview"] {
+    for wanted in ["show", "hide", "use", "segments", "check", "preview"] {
         assert!(commands.iter().any(|command| command.starts_with(wanted)), "{wanted}");
     }
+    let rule = |line| str::strip_prefix(line, "  - Bash(plimsoll ")?.strip_suffix(')');
+    let allowed: Vec<_> = skill.lines().filter_map(rule).collect();
+    // No session has been drawn in this home.
     for command in commands {
-        let command = command.replace("segments NAME", "segments cost").replace("NAME", "nord");
-        let run = sandbox.run(&command.split(' ').collect::<Vec<_>>());
+        let arguments: Vec<_> = command.split(' ').collect();
+        let run = sandbox.run(&arguments);
         assert_eq!(run.code, Some(0), "{command}: {run}");
+        let with_any_arguments = format!("{} *", arguments[0]);
+        assert!(allowed.iter().any(|it| *it == command || *it == with_any_arguments), "{command}");
     }
 }
