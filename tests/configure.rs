@@ -38,6 +38,13 @@ impl Editor {
         String::from_utf8(tmux.output().unwrap().stdout).unwrap()
     }
 
+    /// Opens the options of the segment under the cursor, and moves down to this one.
+    fn go_to_option(&self, name: &str) -> &Self {
+        let screen = self.press("Enter").sees("↑↓ choose");
+        let line_of = |text: &str| screen.lines().position(|line| line.contains(text)).unwrap();
+        self.press(&vec!["Down"; line_of(&format!(" {name} ")) - line_of("❯")].join(" "))
+    }
+
     /// Keys by tmux's names for them; any other word is typed.
     fn press(&self, keys: &str) -> &Self {
         self.tmux(&["send-keys", "--"].into_iter().chain(keys.split(' ')).collect::<Vec<_>>());
@@ -132,7 +139,9 @@ fn a_named_copy_is_made_and_given_its_options() {
 fn a_mistake_shows_as_it_is_typed_and_is_not_kept() {
     let editor = Editor::start(MINE);
     editor
-        .press("End Enter Down Down Down Down Down Enter C-u 300")
+        .press("End")
+        .go_to_option("priority")
+        .press("Enter C-u 300")
         .sees("a whole number up to 255");
     editor.press("Enter BSpace Enter Up Enter C-u $amuont").sees("did you mean `amount`?");
     editor.press("C-u paid:$amount").previews("paid:$0.43");
@@ -177,12 +186,9 @@ fn a_list_of_formats_is_cleared_with_one_key() {
 #[test]
 fn an_empty_join_is_typed_as_nothing_or_as_two_quotes() {
     for keys in ["Enter Enter", "Enter \"\" Enter"] {
-        let editor = Editor::start("rows = ['model', 'cost']\n");
-        let screen = editor.press("End Enter").sees("↑↓ choose");
-        let line_of = |key: &str| screen.lines().position(|line| line.contains(key)).unwrap();
-        editor.press(&vec!["Down"; line_of(" join ") - line_of("❯")].join(" "));
-        editor.press(keys).previews("Opus 5.6$0.43");
-        assert!(editor.saved().ends_with("[segments.cost]\njoin = \"\"\n"), "{keys}");
+        let editor = Editor::start("rows = ['model', 'vim']\n");
+        editor.press("End").go_to_option("join").press(keys).previews("Opus 5.6INSERT");
+        assert!(editor.saved().ends_with("[segments.vim]\njoin = \"\"\n"), "{keys}");
     }
 }
 

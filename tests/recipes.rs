@@ -88,7 +88,7 @@ fn the_one_row_recipe_gives_one_row_at_every_width() {
 fn the_hide_or_add_recipe_changes_the_rows() {
     let sandbox = follow(HIDE_OR_ADD);
     let listed = sandbox.run(&["show"]).stdout;
-    assert!(listed.contains(" model session "), "{listed}");
+    assert!(listed.contains(" dir session "), "{listed}");
     assert!(listed.contains(" clock\nRow 2: duration lines\n"), "{listed}");
     let line = line(&sandbox);
     assert!(!line.contains('$') && line.contains("06:41"), "{line}");

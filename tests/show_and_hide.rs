@@ -64,6 +64,14 @@ fn a_place_is_given_by_a_neighbour_or_a_row_and_moves_what_is_there() {
 }
 
 #[test]
+fn a_new_segment_does_not_part_an_attached_one_from_its_neighbour() {
+    let sandbox = Sandbox::new().theme("rows = ['model', 'effort', 'dir', 'git_status']");
+    after(&sandbox, "show clock --after model");
+    after(&sandbox, "show branch --after dir");
+    assert_eq!(rows(&sandbox), "model effort clock dir branch git_status");
+}
+
+#[test]
 fn show_puts_a_hidden_segment_back_where_the_layout_has_it() {
     let sandbox = Sandbox::new().theme("extends = 'two-line'");
     let layout = rows(&sandbox);

@@ -129,7 +129,8 @@ impl<'a> RowEdit<'a> {
         self.file.save(&mut self.stored)
     }
 
-    fn load_theme(&self, project: Option<&Path>) -> Theme {
+    /// The theme as the file now has it, under that project's if one is given.
+    pub fn load_theme(&self, project: Option<&Path>) -> Theme {
         if !self.is_subagent_row {
             return self.app.load_theme(self.file.source(), project);
         }

@@ -20,7 +20,7 @@ pub struct ShowArgs {
     #[arg(value_name = "NAME")]
     names: Vec<String>,
 
-    /// Put them after this segment
+    /// Put them after this segment, and after any that are attached to it
     #[arg(long, value_name = "NAME", group = "place", requires = "names")]
     after: Option<String>,
 
@@ -92,7 +92,10 @@ impl ShowArgs {
             let (row, place) = edit.position(neighbour).with_context(|| {
                 format!("{quoted} is not in {}: `plimsoll show` lists what is", edit.title())
             })?;
-            return Ok((row, place + usize::from(self.after.is_some())));
+            return Ok(match self.names.last().filter(|_| self.after.is_some()) {
+                Some(name) => (row, past_attached(name, (row, place + 1), edit)),
+                None => (row, place),
+            });
         }
         let (number, count) = (self.row.unwrap_or(1), edit.rows.len());
         edit.ensure_one_kind(&self.names)?;
@@ -118,6 +121,17 @@ fn ensure_set_up(name: &str, layers: &Layers, call: &Call) -> Result<()> {
     Ok(())
 }
 
+/// The first place from this one on where the name takes no attached segment from its neighbour,
+/// as it would take `effort` from `model`. What follows the name in the layout may attach to it.
+fn past_attached(name: &str, (row, place): (usize, usize), edit: &RowEdit) -> usize {
+    let (theme, usual) = (edit.load_theme(None), edit.usual_rows().concat());
+    let stays_with_neighbour = |next: &&String| {
+        theme.segments().any(|placed| placed.name == **next && placed.join.is_some())
+            && !usual.windows(2).any(|pair| pair[0] == name && pair[1] == **next)
+    };
+    place + edit.rows[row][place..].iter().take_while(stays_with_neighbour).count()
+}
+
 /// Beside its nearest neighbour in the layout, so that `show` undoes `hide`; else at the end.
 fn usual_place(name: &str, edit: &RowEdit) -> (usize, usize) {
     let beside_neighbour = |usual: &Vec<String>| {
@@ -130,7 +144,8 @@ fn usual_place(name: &str, edit: &RowEdit) -> (usize, usize) {
         };
         let follows_fill = usual[earlier..own].iter().any(|other| other == FILL);
         let fill = edit.rows[row][place..].iter().position(|other| other == FILL);
-        Some((row, place + fill.filter(|_| follows_fill).unwrap_or(0) + 1))
+        let place = place + fill.filter(|_| follows_fill).unwrap_or(0) + 1;
+        Some((row, past_attached(name, (row, place), edit)))
     };
     let last = edit.rows.len() - 1;
     edit.usual_rows().iter().find_map(beside_neighbour).unwrap_or((last, edit.rows[last].len()))
