@@ -1,6 +1,7 @@
 //! Runs the real executable in a cleared environment.
 
 mod activity;
+mod advice;
 // It drives tmux.
 #[cfg(unix)]
 mod configure;
@@ -24,7 +25,9 @@ mod machine;
 mod plugin;
 mod presets;
 mod project_files;
+mod recipes;
 mod settings_edits;
+mod show_and_hide;
 mod soak;
 mod spend;
 mod subagents;
@@ -32,6 +35,7 @@ mod support;
 mod theme;
 mod uninstall;
 mod use_presets;
+mod when;
 mod width_and_color;
 #[cfg(windows)]
 mod windows;
