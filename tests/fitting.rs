@@ -93,57 +93,106 @@ fn a_wider_terminal_never_says_less_in_any_layout() {
 }
 
 #[test]
-fn from_70_columns_the_default_loses_nothing() {
-    let session = Session::new("");
-    let widest = session.draw(999, ORDINARY_HEIGHT);
-    for columns in (70..=220).step_by(5) {
-        assert_eq!(words(&session.draw(columns, ORDINARY_HEIGHT)), words(&widest), "{columns}");
+fn the_default_takes_a_row_only_for_essentials() {
+    let mut session = Session::new("");
+    session.payload["pr"] = json!({"number": 42, "review_state": "approved"});
+    let lines = [60, 80, 100, 120, 140, 160, 240].map(|it| session.draw(it, ORDINARY_HEIGHT));
+    assert_snapshot!(lines.join("\n"), @"");
+    for columns in (80..=240).step_by(7) {
+        let line = session.draw(columns, ORDINARY_HEIGHT);
+        assert!(line.lines().count() == 1 && line.contains("PAY-1234"), "{line}");
+        assert!(columns < 140 || (line.contains("━━━━──────") && line.contains("cache")), "{line}");
     }
-    assert_snapshot!([70, 100, 206].map(|it| session.draw(it, ORDINARY_HEIGHT)).join("\n"), @"
-    Opus 5.6 medium effort │ payments-api
-    feature/PAY-1234-retry-webhooks +1 !1 ?1 │ ctx ━━━━────── 38% 68k
-    5h 24% used, resets in 2h30m │ 7d 57% used, limit full in 2d15h
-    $0.03 │ cache 99% hits, expires in 4m
-
-    Opus 5.6 medium effort │ payments-api │ feature/PAY-1234-retry-webhooks +1 !1 ?1
-    ctx ━━━━────── 38% 68k │ 5h 24% used, resets in 2h30m │ 7d 57% used, limit full in 2d15h
-    $0.03 │ cache 99% hits, expires in 4m
-
-    Opus 5.6 medium effort │ payments-api │ feature/PAY-1234-retry-webhooks +1 !1 ?1 │ ctx ━━━━────── 38% 68k │ 5h 24% used, resets in 2h30m │ 7d 57% used, limit full in 2d15h │ $0.03
-    cache 99% hits, expires in 4m
-    ");
 }
 
 #[test]
-fn shrink_shortens_before_it_wraps() {
+fn wrap_gives_every_word_its_room() {
+    let session = Session::new("layout.overflow = 'wrap'");
+    assert_eq!(words(&session.draw(100, ORDINARY_HEIGHT)), words(&session.draw(999, ONE_ROW)));
+}
+
+#[test]
+fn shrink_uses_the_room_of_a_row_that_wraps() {
     let session = Session::new("layout.overflow = 'shrink'");
-    assert_snapshot!(session.draw(104, ORDINARY_HEIGHT), @"
-    Opus 5.6 medium │ payments-api │ feature/PAY-1234-retry-webhooks +1 !1 ?1 │ ctx ━━━━────── 38% 68k
-    5h 24% used, resets in 2h30m │ 7d 57% used, limit full in 2d15h │ $0.03 │ cache 99%, expires in 4m
-    ");
+    assert_snapshot!(session.draw(64, ORDINARY_HEIGHT), @"");
 }
 
 #[test]
-fn a_limit_that_is_running_out_keeps_its_time_on_one_short_row() {
-    for theme in ["", "layout.overflow = 'shrink'", "extends = 'two-line'"] {
-        let mut session = Session::new(theme);
-        for (used, outlook) in [(93, "full in 11m"), (100, "resets in 2h30m")] {
-            session.limit("five_hour", used, 150 * 60);
-            for columns in (44..=160).step_by(29) {
-                let line = session.draw(columns, ONE_ROW);
-                assert!(line.contains(outlook) && line.lines().count() == 1, "{theme}: {line}");
-            }
-            assert!(session.draw(44, ONE_ROW).contains(&format!("5h {used}%")));
+fn compact_is_one_row_at_every_width() {
+    let mut session = Session::new("extends = 'compact'");
+    session.limit("five_hour", 93, 150 * 60);
+    for columns in (10..130).step_by(7) {
+        assert_eq!(session.draw(columns, ORDINARY_HEIGHT).lines().count(), 1, "{columns}");
+    }
+}
+
+#[test]
+fn the_limits_stay_on_one_row() {
+    for theme in ["", "extends = 'classic'", "extends = 'two-line'"] {
+        let session = Session::new(theme);
+        for line in (30..90).step_by(4).map(|columns| session.draw(columns, ORDINARY_HEIGHT)) {
+            assert!(line.lines().all(|row| row.contains("5h") == row.contains("7d")), "{line}");
         }
     }
 }
 
 #[test]
-fn any_segment_rises_with_its_level_and_keeps_its_words() {
-    let draw = |warn_at: u8, format: &str| {
+fn a_mild_warning_neither_displaces_an_essential_nor_changes_the_height() {
+    let (calm, mut warned) = (Session::new(""), Session::new(""));
+    warned.limit("seven_day", 69, 84 * 3600);
+    warned.payload["prompt_cache"]["warm"] = false.into();
+    for columns in (40..=160).step_by(5) {
+        for height in [ONE_ROW, ORDINARY_HEIGHT] {
+            let [calm, warned] = [&calm, &warned].map(|it| it.draw(columns, height));
+            assert_eq!(calm.lines().count(), warned.lines().count(), "{calm}{warned}");
+            for essential in ["Opus", "payments-api", "PAY-1234", "38%", "↻2h30m", "7d", "$0.03"]
+            {
+                let has = |line: &str| line.contains(essential);
+                assert_eq!(has(&calm), has(&warned), "{calm}{warned}");
+            }
+        }
+    }
+    assert_snapshot!(warned.draw(110, ORDINARY_HEIGHT), @"");
+}
+
+#[test]
+fn a_segment_that_users_list_wraps_unless_they_call_it_a_detail() {
+    let rows = "rows = ['model', 'context', 'prompt_cache']";
+    assert_eq!(Session::new(rows).draw(24, ORDINARY_HEIGHT), "Opus │ ctx 38%\ncache 99%\n");
+    let as_detail = Session::new(&format!("{rows}\nlayout.details = ['prompt_cache']"));
+    assert_eq!(as_detail.draw(24, ORDINARY_HEIGHT), "Opus 5.6 │ ctx 38%\n");
+    let misspelt = Sandbox::new().theme("layout.details = ['cots']").run(&["check"]).stdout;
+    assert!(misspelt.contains("did you mean `cost`?"), "{misspelt}");
+}
+
+#[test]
+fn adding_a_segment_leaves_the_layouts_details_what_they_were() {
+    let session = Session::new("");
+    let before = session.draw(80, ORDINARY_HEIGHT);
+    session.sandbox.run(&["show", "vim"]);
+    assert_eq!(session.draw(80, ORDINARY_HEIGHT), before);
+}
+
+#[test]
+fn a_limit_that_is_running_out_keeps_both_times_on_one_short_row() {
+    for theme in ["", "layout.overflow = 'shrink'", "extends = 'two-line'"] {
+        let mut session = Session::new(theme);
+        for (used, outlook) in [(93, "5h 93% full in ~11m, ↻2h30m"), (100, "5h 100% ↻2h30m")] {
+            session.limit("five_hour", used, 150 * 60);
+            for columns in (44..=160).step_by(29) {
+                let line = session.draw(columns, ONE_ROW);
+                assert!(line.contains(outlook) && line.lines().count() == 1, "{theme}: {line}");
+            }
+        }
+    }
+}
+
+#[test]
+fn any_segment_that_is_critical_comes_first_and_keeps_its_words() {
+    let draw = |critical_at: u8, format: &str| {
         let theme = format!(
             "rows = ['model', 'dir', 'branch', 'misses', 'context']\n[segments.misses]\ntype = 'field'
-             path = 'context_window.used_percentage'\npriority = 1\nwarn_at = {warn_at}
+             path = 'context_window.used_percentage'\npriority = 1\ncritical_at = {critical_at}
              format = ['{format} cache misses', '$value']"
         );
         Session::new(&theme).draw(40, ONE_ROW)
@@ -159,10 +208,7 @@ fn dir_keeps_the_projects_name_and_counts_outlast_a_long_branch() {
     let mut session = Session::new("rows = ['dir', 'branch', 'git_status']");
     session.payload["workspace"]["current_dir"] = json!(session.sandbox.path("payments-api/src"));
     assert_eq!(session.draw(18, ONE_ROW), "payments-api\n");
-    assert_eq!(
-        session.draw(34, ORDINARY_HEIGHT),
-        "payments-api/src\nfeature/PA…y-webhooks +1 !1 ?1\n"
-    );
+    assert_eq!(session.draw(40, ORDINARY_HEIGHT), "payments-api │ PAY-1234-re… +1 !1 ?1\n");
 }
 
 #[test]
@@ -202,4 +248,27 @@ fn the_default_shows_an_unusual_profile_and_an_open_pull_request() {
     session.payload["pr"] = json!({"number": 42, "review_state": "approved"});
     let line = session.draw(999, ONE_ROW);
     assert!(line.starts_with("profile: work │ ") && line.contains("│ PR #42 approved │"), "{line}");
+}
+
+#[test]
+fn a_worktree_is_named_once_and_its_repository_too() {
+    let mut session = Session::new("rows = ['dir', 'branch']");
+    session.sandbox.sh(
+        "cd ../payments-api; git worktree add -qb worktree-fix-login .claude/worktrees/fix-login
+         git worktree add -qb hotfix ../urgent
+         mkdir .claude/worktrees/fix-login/src ../urgent/src",
+    );
+    let made = "payments-api/.claude/worktrees/fix-login";
+    for (project, worktree, line) in [
+        (made, made, "payments-api/src │ worktree-fix-login\n"),
+        ("payments-api", made, "payments-api/src │ worktree-fix-login\n"),
+        ("urgent", "urgent", "payments-api/src │ hotfix in urgent\n"),
+    ] {
+        session.payload["workspace"] = json!({
+            "project_dir": session.sandbox.path(project),
+            "current_dir": session.sandbox.path(&format!("{worktree}/src")),
+            "git_worktree": worktree.rsplit('/').next(),
+        });
+        assert_eq!(session.draw(100, ONE_ROW), line);
+    }
 }

@@ -29,6 +29,8 @@ pub enum Weight {
     #[default]
     Usual,
     Minor,
+    /// What a long name has beyond the part that it is known by.
+    WholeName,
     Explaining,
 }
 

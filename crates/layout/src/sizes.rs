@@ -69,7 +69,7 @@ impl Sizing<'_> {
         is_narrowest: bool,
     ) -> impl Iterator<Item = (usize, Size)> {
         let readable = width_with_names(form, READABLE_NAME, self.ellipsis);
-        let of_long_names = if readable < whole.width { Weight::Minor } else { Weight::Usual };
+        let of_long_names = if readable < whole.width { Weight::WholeName } else { Weight::Usual };
         let all = [
             (usize::MAX, Size { weight: whole.weight.max(of_long_names), ..whole }),
             (READABLE_NAME, Size { width: readable, ..whole }),

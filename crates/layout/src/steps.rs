@@ -20,7 +20,7 @@ pub struct Steps {
     pub admitting: Vec<Step>,
     /// The rest of what is worth another line.
     pub essential: Vec<Step>,
-    /// For the room that is left: warnings, what is usual, and what is minor.
+    /// For the room that is left: warnings, and then the rest by its weight.
     pub details: Vec<Step>,
     /// For the room that is left after that.
     pub explaining: Vec<Step>,
@@ -39,12 +39,12 @@ pub fn steps(slots: &[Slot]) -> Steps {
     steps.admitting.extend(urgent(Urgency::Critical).flat_map(Ranked::steps_to_urgent_words));
     steps.admitting.extend(essential().flat_map(|it| it.steps_to(0)));
     steps.essential.extend(essential().flat_map(|it| it.steps_to(it.essential_size())));
-    steps.details.extend(urgent(Urgency::Warn).flat_map(|it| it.steps_to(0)));
     steps.details.extend(urgent(Urgency::Warn).flat_map(Ranked::steps_to_urgent_words));
 
-    // What is attached to an item is read as a part of it, and grows with it.
-    ranked.sort_by_key(|it| Reverse(it.priority_in_group));
-    for weight in [Weight::Usual, Weight::Minor] {
+    // What is attached to an item is read as a part of it, and grows with it. What is bound to
+    // it goes first, or a long branch would leave no room for its counts.
+    ranked.sort_by_key(|it| Reverse((it.priority_in_group, it.slot.item.is_bound)));
+    for weight in [Weight::Usual, Weight::Minor, Weight::WholeName] {
         steps.details.extend(ranked.iter().flat_map(|it| it.steps_of(weight)));
     }
     steps.explaining.extend(ranked.iter().flat_map(|it| it.steps_of(Weight::Explaining)));

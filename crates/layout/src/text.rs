@@ -8,8 +8,8 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 /// A name is not shortened below this while anything else can give way.
 pub(crate) const SHORTEST_NAME: usize = 12;
 
-/// What a name has beyond this is minor.
-pub(crate) const READABLE_NAME: usize = 20;
+/// A name grows beyond this only once all else on its row has its room.
+pub(crate) const READABLE_NAME: usize = 16;
 
 /// How many cells the host gives to this text.
 pub fn width(text: &str) -> usize {

@@ -1,6 +1,6 @@
 //! The layout's promises, by example and as seeded properties.
 
-use plimsoll_api::{Color, Cut, Span, Style};
+use plimsoll_api::{Color, Cut, Role, Span, Style};
 use plimsoll_core::{Form, plain_text};
 use plimsoll_layout::*;
 use proptest::prelude::*;
@@ -114,8 +114,19 @@ const GRAPHEMES: &[&str] =
 fn any_span() -> impl Strategy<Value = Span> {
     let text = prop::collection::vec(prop::sample::select(GRAPHEMES), 1..14);
     let cut = prop::sample::select(&[None, None, Some(Cut::Middle), Some(Cut::End)][..]);
-    (text, cut, any::<bool>()).prop_map(|(text, cut, is_link)| {
+    let weights: [fn(Span) -> Span; 8] = [
+        |span| span,
+        |span| span,
+        |span| span,
+        Span::essential,
+        Span::minor,
+        Span::explaining,
+        |span| span.with_role(Role::Warn),
+        |span| span.with_role(Role::Critical),
+    ];
+    (text, cut, any::<bool>(), 0..weights.len()).prop_map(move |(text, cut, is_link, weight)| {
         let span = Span::text(text.concat()).with_link(if is_link { LINK } else { "" });
+        let span = weights[weight](span);
         cut.into_iter().fold(span, Span::with_cut)
     })
 }
@@ -202,7 +213,16 @@ proptest! {
     }
 
     #[test]
-    fn keeping_facts_no_item_is_narrower_on_a_wider_line(rows in any_rows(), lines in 1..5_usize, shape in any_shape()) {
+    fn keeping_essentials_no_item_is_narrower_on_a_wider_line(
+        mut rows in any_rows(),
+        lines in 1..5_usize,
+        shape in any_shape(),
+        [details, families] in any::<[u32; 2]>(),
+    ) {
+        for (index, item) in rows.iter_mut().flat_map(|row| &mut row.items).enumerate() {
+            item.is_detail = details >> index & 1 == 1;
+            item.wraps_with_previous = families >> index & 1 == 1;
+        }
         let says = |placement: &Placement| match *placement {
             Placement::Absent => None,
             Placement::Shown { form, cut } => Some((std::cmp::Reverse(form), !cut)),

@@ -11,7 +11,7 @@ use plimsoll_core::{Readers, UserFile};
 use plimsoll_import::{HEADING, Import, NOT_IMPORTED, NOTE, Source};
 use plimsoll_theme::{MAX_FILE_BYTES, Theme, ThemeSource};
 
-use super::{Call, current_project};
+use super::{Call, advice, current_project};
 use crate::presets;
 
 /// Make a theme of the status line that you have
@@ -61,6 +61,7 @@ impl ImportArgs {
         writeln!(call.out, "Imported {source} into {}:\n", path.display())?;
         show(&import, call)?;
         tell_of_old_theme(kept, call)?;
+        advise_on_levels(call)?;
         if !settings.text("/statusLine/command").is_some_and(involves_plimsoll) {
             let theme = if call.theme.is_some() { " with the same `--theme`" } else { "" };
             writeln!(call.out, "\nTo make it your status line, run `plimsoll install`{theme}.")?;
@@ -111,6 +112,7 @@ pub(super) fn offer(
             let kept = save(&theme, &import)?;
             writeln!(call.out, "Imported it into {}.", theme.display())?;
             tell_of_old_theme(kept, call)?;
+            advise_on_levels(call)?;
             writeln!(call.out)?;
             return Ok(None);
         }
@@ -164,6 +166,14 @@ fn load(import: &Import, call: &Call) -> Theme {
 fn tell_of_old_theme(kept: Option<PathBuf>, call: &mut Call) -> Result<()> {
     if let Some(kept) = kept {
         writeln!(call.out, "\nThe theme that was there is now {}.", kept.display())?;
+    }
+    Ok(())
+}
+
+/// Most other lines give a figure one colour, however high it is.
+fn advise_on_levels(call: &mut Call) -> Result<()> {
+    if let Some(advice) = advice::hidden_levels(call, None) {
+        writeln!(call.out, "\nAdvice: {}", Span::text(advice).as_str())?;
     }
     Ok(())
 }

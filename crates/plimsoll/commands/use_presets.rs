@@ -70,6 +70,13 @@ impl UseArgs {
         let theme = call.app.load_theme(ThemeSource::File(file.path.clone()), project.as_deref());
         call.show_sample(theme)?;
 
+        if wanted.iter().any(|preset| preset.name == "one-line") {
+            let command = command(call, "use compact");
+            writeln!(
+                call.out,
+                "\nIt wraps in a narrow terminal. For one row always, run {command}."
+            )?;
+        }
         let layers = call.app.sources(file.source(), project.as_deref()).layers();
         for obstacle in wanted.iter().flat_map(|preset| obstacles(&layers, preset, &file)) {
             writeln!(call.out, "\n{}", Span::text(obstacle).as_str())?;

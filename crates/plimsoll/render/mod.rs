@@ -63,10 +63,13 @@ impl Render {
         let segments = self.theme.segments().zip(&self.reports);
         let parts = segments
             .flat_map(|(placed, report)| report.parts.iter().map(move |it| (placed, report, it)));
-        parts.zip(&drawing.placements).map(|((placed, report, part), &placement)| DrawnPart {
+        // A row leaves out a part that would only repeat its neighbour's mark.
+        let items = rows(&self.theme, &self.reports).into_iter().flat_map(|row| row.items);
+        let fates = items.map(|item| item.forms.is_empty()).zip(&drawing.placements);
+        parts.zip(fates).map(|((placed, report, part), (is_hidden, &placement))| DrawnPart {
             placed,
             report,
-            forms: &part.forms,
+            forms: if is_hidden { &[] } else { &part.forms },
             placement,
         })
     }

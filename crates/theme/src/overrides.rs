@@ -4,7 +4,7 @@ use plimsoll_api::Role;
 use serde_json::Value as Json;
 
 use crate::appearance::APPEARANCE;
-use crate::keys::ROWS;
+use crate::keys::{DETAILS, ROWS};
 use crate::layers::{self, Layer, Layers};
 use crate::mistakes::{KeyPath, Mistakes};
 use crate::project::USERS_LAYOUT_KEYS;
@@ -37,7 +37,7 @@ impl Override {
 
     /// Whether it undoes a shape or a layout altogether, and not only a detail of it.
     pub fn is_decisive(&self) -> bool {
-        matches!(self.steps()[..], [ROWS] | ["layout", "shape" | "glyphs"])
+        matches!(self.steps()[..], [ROWS] | ["layout", "shape" | "glyphs" | DETAILS])
     }
 
     pub(crate) fn steps(&self) -> Vec<&str> {
@@ -96,8 +96,9 @@ impl PresetScope<'_> {
     }
 
     /// A style never agrees: a file's `accent` overrules a preset's `model.accent` too.
+    /// Nor do details, which belong with the rows that they were copied for.
     fn agrees_with(&self, keys: &[&str], value: &Json) -> bool {
-        keys[0] != "styles" && self.get(keys) == Some(value)
+        !matches!(keys, ["styles", ..] | ["layout", DETAILS]) && self.get(keys) == Some(value)
     }
 
     fn covers(&self, keys: &[&str], value: &Json) -> bool {

@@ -75,8 +75,9 @@ impl Segment for ContextPartsSegment {
             .iter()
             .filter(|part| part.tokens >= LEAST_IN_LEGEND)
             .map(|part| [part.cells(1), Span::muted(format!(" {} ", part.name)), part.count()]);
-        let output =
-            Output::new().set("bar", self.bar(&parts)).set("legend", Value::join_with(keys, &Span::muted(", ")));
+        let output = Output::new()
+            .set("bar", self.bar(&parts))
+            .set("legend", Value::join_with(keys, &Span::muted(", ")));
         Ok(Some(
             used.iter()
                 .chain([free])

@@ -41,12 +41,9 @@ impl Default for SpendSegment {
     }
 }
 
-/// Each period with its value's name and its label.
-const PERIODS: [(Period, &str, &str); 3] = [
-    (Period::Today, "today", "today"),
-    (Period::Week, "week", "7d"),
-    (Period::Month, "month", "month"),
-];
+/// Each period with the name of its value, which is its label too.
+const PERIODS: [(Period, &str); 3] =
+    [(Period::Today, "today"), (Period::Week, "week"), (Period::Month, "month")];
 
 impl Segment for SpendSegment {
     const NAME: &str = "spend";
@@ -55,7 +52,7 @@ impl Segment for SpendSegment {
     const STAND_IN: Option<&str> = Some("spend");
     const ICON: &str = "\u{f0584}";
     const FORMAT: &[&str] = &[
-        "today $today( $burn)( 7d $week)( month $month)",
+        "today $today( $burn)( week $week)( month $month)",
         "$label $amount( $burn)",
         "$label $amount",
     ];
@@ -68,7 +65,7 @@ impl Segment for SpendSegment {
         ("month", "Spent since the first of the month"),
         ("burn", "Spent in the last sixty minutes, if anything was: `$2.10/h`"),
         ("amount", "The amount for `budget_period`"),
-        ("label", "That period's name: `today`, `7d` or `month`"),
+        ("label", "That period's name: `today`, `week` or `month`"),
         ("percent", "How much of the budget is spent"),
         ("bar", "The same as a bar"),
     ];
@@ -126,7 +123,7 @@ impl SpendSegment {
         if let Some(meaning) = PERIODS.iter().map(|it| spent(it.0)).sum::<Spent>().doubts() {
             output = output.with_note(meaning);
         }
-        for (period, name, label) in PERIODS {
+        for (period, name) in PERIODS {
             let (spent, amount) = (spent(period), convert(spent(period)));
             let mut value = marked(spent, currency.value_with(self.decimals, amount, Role::Text));
             if period == self.budget_period {
@@ -146,7 +143,7 @@ impl SpendSegment {
                         )
                         .set("bar", units::bar(percent, 10, role, cx.glyphs()));
                 }
-                output = output.set("label", label).set("amount", value.clone());
+                output = output.set("label", name).set("amount", value.clone());
             }
             output = output.set(name, value);
         }
@@ -185,8 +182,8 @@ mod tests {
         assert_eq!(
             at(&history(), NOW, 72.5).forms(&SpendSegment::default()),
             [
-                "today $4.50 $1.50/h 7d $12.50 month $32.50",
-                "today $4.50 $1.50/h 7d $13 month $33",
+                "today $4.50 $1.50/h week $12.50 month $32.50",
+                "today $4.50 $1.50/h week $13 month $33",
                 "today $4.50 $1.50/h",
                 "today $4.50"
             ]

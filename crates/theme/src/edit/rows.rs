@@ -3,14 +3,24 @@
 use anyhow::{Result, ensure};
 use toml_edit::Value;
 
-use super::file::ThemeFile;
-use crate::keys::{ROWS, SUBAGENT_ROW};
+use super::file::{ThemeFile, toml_value};
+use crate::keys::{DETAILS, ROWS, SUBAGENT_ROW};
 
 impl ThemeFile {
     /// Writes these as the file's own rows, unless it has them already from what it extends.
     pub fn set_rows(&mut self, rows: &[Vec<String>]) -> Result<()> {
-        if self.layers().rows() == rows {
+        let layers = self.layers();
+        if layers.rows() == rows {
             return Ok(());
+        }
+        // A preset's details hold only for its own rows, so they are copied with them.
+        let [rows_from, details] = [&[ROWS][..], &["layout", DETAILS]].map(|keys| layers.get(keys));
+        if let Some(((_, rows_layer), (details, layer))) = rows_from.zip(details)
+            && layer.preset.is_some()
+            && layer.name == rows_layer.name
+            && let Some(details) = toml_value(details)
+        {
+            self.set(&["layout", DETAILS], details)?;
         }
         let list = |row: &Vec<String>| row.iter().collect::<Value>();
         let own = self.get(&[ROWS]).and_then(|rows| rows.as_array());
