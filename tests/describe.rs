@@ -82,15 +82,15 @@ fn explain_gives_each_segments_fate_in_the_last_real_render() {
     Session 00000000 in ~/project, last drawn 0s ago.
     In 32 of 36 columns:
 
-    ctx 17% │ 7d 57% full in 2d15h
+    Opus │ ctx 17% │ 5h 24% │ 7d 57%
 
     segment; time; at its widest; on the line
-    model; Opus 5.6; dropped: no room at priority 80
+    model; Opus 5.6; shortened to `Opus`: no room at priority 80
     effort; hidden: its `when` does not hold
     pr; hidden: nothing to show
     context; ctx ━━──────── 17% 68k; shortened to `ctx 17%`: no room at priority 90
-    rate_limits; 5h 24% used, resets in 2h29m; dropped: no room at priority 60
-    rate_limits; 7d 57% used, limit full in 2d15h; shortened to `7d 57% full in 2d15h`: no room at priority 60
+    rate_limits; 5h 24% used, resets in 2h29m; shortened to `5h 24%`: no room at priority 60
+    rate_limits; 7d 57% used, resets in 3d11h; shortened to `7d 57%`: no room at priority 60
     cost; $0.03; dropped: no room at priority 50
     ");
 }
@@ -141,24 +141,17 @@ fn preview_needs_nothing_else_and_takes_a_payload() {
     let sandbox = Sandbox::new();
     assert_snapshot!(crate::support::visible(&sandbox.run(&["preview"]).stdout), @"
     140 columns
-    Opus 5.6 high effort │ harbour/src │ main +2 !3 ?1 ↑2 │ PR #42 approved │ ctx ━━━━━━──── 62% 124k │ 5h 24% used, resets in 2h30m
-    7d 41% used, resets in 3d11h │ $0.43 │ cache 96% hits, expires in 4m
+    Opus 5.6 high │ harbour/src │ main +2 !3 ?1 ↑2 │ PR #42 │ ctx ━━━━━━──── 62% 124k │ 5h 24% ↻2h30m │ 7d 41% ↻3d11h │ $0.43 │ cache 96%
 
     100 columns
-    Opus 5.6 high effort │ harbour/src │ main +2 !3 ?1 ↑2 │ PR #42 approved
-    ctx ━━━━━━──── 62% 124k │ 5h 24% used, resets in 2h30m │ 7d 41% used, resets in 3d11h │ $0.43
-    cache 96% hits, expires in 4m
+    Opus 5.6 high │ harbour │ main +2 !3 ?1 ↑2 │ ctx 62% │ 5h 24% ↻2h30m │ 7d 41% │ $0.43
 
     80 columns
-    Opus 5.6 high effort │ harbour/src │ main +2 !3 ?1 ↑2 │ PR #42 approved
-    ctx ━━━━━━──── 62% 124k │ 5h 24% used, resets in 2h30m
-    7d 41% used, resets in 3d11h │ $0.43 │ cache 96% hits, expires in 4m
+    Opus 5.6 high │ harbour │ main * │ ctx 62% │ 5h 24% ↻2h30m │ 7d 41% │ $0.43
 
     40 columns
-    Opus 5.6 high │ harbour/src
-    main +2 !3 ?1 ↑2 │ #42
-    ctx 62% 124k │ 5h 24% │ 7d 41%
-    $0.43 │ cache 96%
+    Opus │ harbour │ main * │ ctx 62%
+    5h 24% ↻2h30m │ 7d 41% │ $0.43
     ");
     let recording = in_repository("tests/payloads/resumed.json");
     let run =

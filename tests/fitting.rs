@@ -97,7 +97,22 @@ fn the_default_takes_a_row_only_for_essentials() {
     let mut session = Session::new("");
     session.payload["pr"] = json!({"number": 42, "review_state": "approved"});
     let lines = [60, 80, 100, 120, 140, 160, 240].map(|it| session.draw(it, ORDINARY_HEIGHT));
-    assert_snapshot!(lines.join("\n"), @"");
+    assert_snapshot!(lines.join("\n"), @"
+    Opus │ payments-api │ PAY-1234… * │ ctx 38%
+    5h 24% ↻2h30m │ 7d 57% │ $0.03
+
+    Opus │ payments-api │ PAY-1234… * │ ctx 38% │ 5h 24% ↻2h30m │ 7d 57% │ $0.03
+
+    Opus 5.6 medium │ payments-api │ PAY-1234-r… +1 !1 ?1 │ ctx 38% │ 5h 24% ↻2h30m │ 7d 57% │ $0.03
+
+    Opus 5.6 medium │ payments-api │ PAY-1234-retry-… +1 !1 ?1 │ ctx 38% │ 5h 24% ↻2h30m │ 7d 57% │ $0.03 │ cache 99%
+
+    Opus 5.6 medium │ payments-api │ PAY-1234-retry-… +1 !1 ?1 │ ctx ━━━━────── 38% 68k │ 5h 24% ↻2h30m │ 7d 57% │ $0.03 │ cache 99%
+
+    Opus 5.6 medium │ payments-api │ PAY-1234-retry-web… +1 !1 ?1 │ PR #42 ✓ │ ctx ━━━━────── 38% 68k │ 5h 24% ↻2h30m │ 7d 57% ↻3d12h │ $0.03 │ cache 99% 4m
+
+    Opus 5.6 medium effort │ payments-api │ feature/PAY-1234-retry-webhooks +1 !1 ?1 │ PR #42 approved │ ctx ━━━━────── 38% 68k │ 5h 24% used, resets in 2h30m │ 7d 57% used, resets in 3d12h │ $0.03 │ cache 99% hits, expires in 4m
+    ");
     for columns in (80..=240).step_by(7) {
         let line = session.draw(columns, ORDINARY_HEIGHT);
         assert!(line.lines().count() == 1 && line.contains("PAY-1234"), "{line}");
@@ -114,7 +129,10 @@ fn wrap_gives_every_word_its_room() {
 #[test]
 fn shrink_uses_the_room_of_a_row_that_wraps() {
     let session = Session::new("layout.overflow = 'shrink'");
-    assert_snapshot!(session.draw(64, ORDINARY_HEIGHT), @"");
+    assert_snapshot!(session.draw(64, ORDINARY_HEIGHT), @"
+    Opus 5.6 medium │ payments-api │ PAY-1234-retry-we… +1 !1 ?1
+    ctx 38% 68k │ 5h 24% ↻2h30m │ 7d 57% │ $0.03 │ cache 99% 4m
+    ");
 }
 
 #[test]
@@ -152,7 +170,7 @@ fn a_mild_warning_neither_displaces_an_essential_nor_changes_the_height() {
             }
         }
     }
-    assert_snapshot!(warned.draw(110, ORDINARY_HEIGHT), @"");
+    assert_snapshot!(warned.draw(110, ORDINARY_HEIGHT), @"Opus │ payments-api │ PAY-1234… * │ ctx 38% │ 5h 24% ↻2h30m │ 7d 69% full ~37h ↻3d │ $0.03 │ cache cold");
 }
 
 #[test]

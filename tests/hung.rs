@@ -37,7 +37,7 @@ fn the_line_comes_while_the_settings_the_cache_and_the_state_hang() {
 
     let payload = sandbox.payload();
     let line = sandbox.deadline(2000).render(payload);
-    assert_eq!(line, "Opus │ ~5h 24% │ ~7d 57% full in 2d15h │ $0.03 │ spend …");
+    assert_eq!(line, "Opus 5.6 │ ~5h 24% ↻2h29m │ ~7d 57% ↻3d11h │ $0.03 │ spend …");
     assert!(hung.iter().all(is_still_hung));
 }
 

@@ -17,39 +17,39 @@ fn every_recording_draws_the_hosts_own_values() {
         .collect();
     names.sort();
     let lines = names.iter().map(|name| format!("{name}\n  {}\n", sandbox.render(recording(name))));
-    assert_snapshot!(lines.collect::<String>(), @"
+    assert_snapshot!(lines.collect::<String>(), @r"
     after-clear
       Opus 5.6 medium effort │ project │ ctx – │ $0.00
     after-compact
-      Opus 5.6 medium effort │ project/src │ ctx – │ $1.00 │ cache 81% hits, expires in 4m, last miss: likely server
+      Opus 5.6 medium effort │ project/src │ ctx – │ $1.00 │ cache 81% hits
     cache-expired
       Opus 5.6 medium effort │ project │ ctx ━━━━━━──── 63% 250k │ $0.23 │ cache cold, next turn resends 250k
     cache-miss
-      Opus 5.6 medium effort │ project/src │ ctx ━━──────── 15% 60k │ $0.94 │ cache 81% hits, expires in 4m, last miss: likely server
+      Opus 5.6 medium effort │ project/src │ ctx ━━──────── 15% 60k │ $0.94 │ cache 81% hits, expires in 4m
     first-reply
-      Opus 5.6 medium effort │ project │ ctx ━───────── 5% 18k │ $0.10 │ cache 0% hits, expires in 3m
+      Opus 5.6 medium effort │ project │ ctx ━───────── 5% 18k │ $0.10 │ cache warm, expires in 3m
     handmade-pr-spend-fast
-      Opus 5.6 medium effort, fast │ project │ PR \u{1b}]8;;https://github.com/acme/project/pull/42\u{1b}\\#42\u{1b}]8;;\u{1b}\\ approved │ ctx ━━──────── 17% 68k │ 5h 24% used, resets in 2h29m │ 7d 57% used, limit full in 2d15h │ spend 105% $209/$200, resets in 29d17h │ $0.03 │ cache 96% hits, expires in 5m
+      Opus 5.6 medium effort, fast │ project │ PR ]8;;https://github.com/acme/project/pull/42\#42]8;;\ approved │ ctx ━━──────── 17% 68k │ 5h 24% used, resets in 2h29m │ 7d 57% used, resets in 3d11h │ spend 105% $209/$200, resets in 29d17h │ $0.03 │ cache 96% hits, expires in 5m
     linked-worktree-vim-effort
-      Sonnet 5.6 max effort │ project-feature │ ctx ━───────── 13% 50k │ $0.01 │ cache 100% hits, expires in 1m
+      Sonnet 5.6 max effort │ project │ ctx ━───────── 13% 50k │ $0.01 │ cache 100% hits, expires in 1m
     no-git-200k-model
       Haiku 4.5 │ notes │ ctx ━━━━━━━━── 75% 150k │ $0.04 │ cache 100% hits, expires in 6s
     over-200k
       Opus 5.6 medium effort │ project │ ctx ━━━━━━──── 63% 250k │ $0.23 │ cache 97% hits, expires in 9s
     rate-limits
-      Opus 5.6 medium effort │ project │ ctx ━━──────── 17% 68k │ 5h 24% used, resets in 2h29m │ 7d 57% used, limit full in 2d15h │ $0.03 │ cache 96% hits, expires in 5m
+      Opus 5.6 medium effort │ project │ ctx ━━──────── 17% 68k │ 5h 24% used, resets in 2h29m │ 7d 57% used, resets in 3d11h │ $0.03 │ cache 96% hits, expires in 5m
     rate-limits-after-reset
-      Opus 5.6 medium effort │ project │ ctx ━━──────── 18% 70k │ 7d 57% used, limit full in 2d15h │ $0.07 │ cache 96% hits, expires in 5m
+      Opus 5.6 medium effort │ project │ ctx ━━──────── 18% 70k │ 7d 57% used, resets in 3d11h │ $0.07 │ cache 96% hits, expires in 5m
     reply-after-compact
-      Opus 5.6 medium effort │ project/src │ ctx ━───────── 5% 18k │ $1.10 │ cache 79% hits, expires in 4m, last miss: likely server
+      Opus 5.6 medium effort │ project/src │ ctx ━───────── 5% 18k │ $1.10 │ cache 79% hits, expires in 4m
     resumed
-      Opus 5.6 medium effort │ project │ ctx ━───────── 2% 18k │ $1.10
+      Opus 5.6 medium effort │ project │ ctx ━───────── 2% 18k │ ~7d 57% used, resets in 3d11h │ $1.10
     several-replies
       Opus 5.6 medium effort │ project/src │ ctx ━───────── 11% 43k │ $0.35 │ cache 87% hits, expires in 3m
     startup
-      Opus 5.6 medium effort │ project │ ctx – │ $0.00
+      Opus 5.6 medium effort │ project │ ctx – │ ~7d 57% used, resets in 3d11h │ $0.00
     worktree-session-agent
-      Opus 5.6 medium effort │ wt1 │ ctx ━───────── 5% 18k │ $0.10 │ cache 0% hits, expires in 5m
+      Opus 5.6 medium effort │ project │ ctx ━───────── 5% 18k │ $0.10 │ cache warm, expires in 5m
     ");
 }
 

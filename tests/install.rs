@@ -178,7 +178,7 @@ fn subagent_rows_are_installed_on_request_follow_the_theme_and_are_undone() {
     let command = rows_after(&["install", "--theme", "ascii"]);
     let tasks = r#"{"tasks": [{"id": "a", "status": "failed"}]}"#;
     let run = sandbox.feed(&mut sandbox.shell(&command), tasks);
-    assert_eq!(run.stdout, "{\"id\":\"a\",\"content\":\"x | -\"}\n");
+    assert_eq!(run.stdout, "{\"id\":\"a\",\"content\":\"x\"}\n");
     sandbox.run(&["uninstall"]);
     assert_eq!(settings(), serde_json::from_str::<Json>(theirs).unwrap());
 }

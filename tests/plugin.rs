@@ -51,7 +51,7 @@ const ALL_FACTS: &str = "rows = [['mode', 'loaded', 'context', 'own'], ['context
 fn the_facts_show_with_the_payloads_fresher_count() {
     assert_snapshot!(line(ALL_FACTS, |_, _| {}), @"
     mode plan │ 1 memory file, 14 skills, 1 MCP server, MCP jira failed │ 299k │ 367000
-    ▓██···············░░ ▓ system 25k ▞ skills 2.2k █ messages 40k
+    ▓██···············░░ (▓ system 25k, ▞ skills 2.2k, █ messages 40k)
     ");
 }
 
@@ -133,8 +133,8 @@ fn its_agents_are_drawn_in_the_lines_theme_with_their_cost() {
         rows.lines().map(content).collect::<Vec<_>>()
     };
     assert_snapshot!(draw(&agents).join("\n"), @"
-    > Explore  | Survey                - | $0.13 | 42s
-    o teammate | Survey                - |     - |   -
+    Explore  | Survey                    $0.13 | 42s >
+    teammate | Survey                          |   - o
     ");
     agents[1]["parentId"] = "a".into();
     assert_eq!(draw(&agents)[1].len(), 48, "a nested row's connector takes two columns");

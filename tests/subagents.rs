@@ -37,8 +37,8 @@ fn recorded_tasks_line_up_and_give_way_together() {
     let ids: Vec<_> = draw(&sandbox, at_width(94)).into_iter().map(|(id, _)| id).collect();
     assert_eq!(ids, ["a0000000000000019", "a0000000000000020"]);
     assert_snapshot!(text(&sandbox, recording("subagent-running")), @"
-    ▸ Explore         │ Survey the code                                   Opus 5.6 │ 18k/1M ▁ │ 1m|
-    ▸ general-purpose │ Review the tests                            Sonnet 5.6 low │      – ▁ │ 1m|
+    Explore         │ Survey the code                                   Opus 5.6 │ 18k/1M ▁ │ 1m ▸|
+    general-purpose │ Review the tests                            Sonnet 5.6 low │          │ 1m ▸|
     ");
     assert_snapshot!([94, 70, 50, 30].map(|columns| text(&sandbox, at_width(columns))).join("\n"), @"
     ▸ Explore         │ Survey the code                                 Opus 5.6 │ 18k/1M ▁▁▁ │ 1m|

@@ -89,7 +89,7 @@ fn the_default_needs_no_particular_background_or_font() {
         styles.flat_map(|style| style.split(';')).all(|code| adaptive.contains(&code)),
         "{line:?}"
     );
-    assert!(visible(&line).chars().all(|c| c.is_ascii() || "│━─↑↓".contains(c)), "{line}");
+    assert!(visible(&line).chars().all(|c| c.is_ascii() || "│━─↑↓↻✓".contains(c)), "{line}");
 }
 
 #[test]

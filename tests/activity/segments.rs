@@ -69,8 +69,8 @@ fn tools_run_until_their_result_and_so_does_a_foreground_subagent() {
 fn the_older_todo_list_and_plan_mode_are_followed() {
     assert_snapshot!(replay("todo-write", &["todos", "mode"], ""), @"
     –
-    mode default
-    todo 1/2 Writing tests │ mode default
+    mode manual
+    todo 1/2 Writing tests │ mode manual
     todo 1/2 Writing tests │ mode plan
     ");
 }
@@ -418,14 +418,12 @@ fn every_segment_has_a_sample() {
     tokens 1.4M in 38k out │ compacted ×1 25m ago │ mode accept edits
 
     80 columns
-    ▸ Edit parser.rs · Read ×24 Edit ×9 Bash ×7 │ Explore Find callers 42s
-    todo 2/5 Writing tests
+    ▸ Edit · Read ×24 │ Explore Find callers 42s │ todo 2/5 Writing tests
     tokens 1.4M in 38k out │ compacted ×1 25m ago │ mode accept edits
 
     40 columns
-    ▸ Edit │ Explore Find callers 42s
-    todo 2/5 Writing tests
-    tokens 1.4M in 38k out
-    compacted ×1 │ mode accept edits
+    ▸ Edit │ 1 agent │ todo 2/5
+    tokens 1.4M │ compacted ×1
+    accept edits
     ");
 }

@@ -24,10 +24,17 @@ pub fn fit(rows: &[Row], room: Room, joins: &Joins) -> Fitted {
         let mut rows: Vec<_> = slots.chunk_by_mut(|a, b| a.row == b.row).map(fitter).collect();
         let steps: Vec<_> = rows.iter().map(|row| steps(row.slots)).collect();
         let wanted: Vec<_> =
-            rows.iter_mut().zip(&steps).map(|(row, steps)| row.lines_wanted(steps)).collect();
-        for ((row, steps), lines) in rows.iter_mut().zip(&steps).zip(dealt(room.lines, &wanted)) {
-            row.max_lines = lines;
-            row.keep_essentials(steps);
+            rows.iter_mut().zip(&steps).map(|(row, steps)| row.take_essentials(steps)).collect();
+        let dealt = dealt(room.lines, &wanted);
+        for (index, (row, steps)) in rows.iter_mut().zip(&steps).enumerate() {
+            row.max_lines = dealt[index];
+            if dealt[index] < wanted[index] {
+                row.slots.iter_mut().for_each(|slot| (slot.size, slot.claims_line) = (None, false));
+                row.take_essentials(steps);
+            } else if wanted[index] == 1 && !row.slots.iter().any(|slot| slot.claims_line) {
+                row.take_details(steps);
+            }
+            row.slots.iter_mut().for_each(|slot| slot.claims_line = false);
         }
     } else {
         Fitter { slots: &mut slots, ruler, max_lines: room.lines, overflow, ellipsis }
@@ -63,27 +70,22 @@ enum Attempt {
 }
 
 impl Fitter<'_, '_> {
-    /// To lose no essential. A row of nothing but details wants one.
-    fn lines_wanted(&mut self, steps: &Steps) -> usize {
-        for step in steps.admitting.iter().chain(&steps.essential) {
-            let slot = &mut self.slots[step.slot];
-            let sizes = slot.size.into_iter().chain([slot.sizes[step.size]]);
-            slot.size = sizes.max_by_key(|size| size.width);
+    /// Returns the lines that they take. A row of nothing but details counts as one.
+    fn take_essentials(&mut self, steps: &Steps) -> usize {
+        for &step in steps.admitting.iter().chain(&steps.essential) {
+            if !self.take_in_order(step) {
+                break;
+            }
         }
-        let lines = self.ruler.line_count(self.slots);
-        self.slots.iter_mut().for_each(|slot| slot.size = None);
-        lines.max(usize::from(self.slots.iter().any(|slot| !slot.sizes.is_empty())))
+        self.lines_of(self.slots)
     }
 
-    fn keep_essentials(&mut self, steps: &Steps) {
-        let mut essential = steps.admitting.iter().chain(&steps.essential);
-        let is_whole = essential.all(|&step| self.take_in_order(step))
-            && !self.slots.iter().any(|slot| slot.claims_line);
-        self.slots.iter_mut().for_each(|slot| slot.claims_line = false);
-        if !is_whole || self.ruler.line_count(self.slots) > 1 {
-            return;
-        }
-        self.max_lines = self.max_lines.min(1);
+    fn lines_of(&self, row: &[Slot]) -> usize {
+        let has_forms = row.iter().any(|slot| !slot.sizes.is_empty());
+        self.ruler.line_count(row).max(usize::from(has_forms))
+    }
+
+    fn take_details(&mut self, steps: &Steps) {
         if steps.details.iter().all(|&step| self.take(step) == Attempt::Fits) {
             // All at once: words that explain one figure and not the next would look like a fact.
             let size = |step: &Step| (step.slot, self.slots[step.slot].sizes[step.size]);
@@ -114,10 +116,8 @@ impl Fitter<'_, '_> {
         let Steps { admitting, essential, details, explaining } = steps(self.slots);
         admitting.into_iter().for_each(|step| _ = self.take(step));
         if self.overflow == Overflow::Shrink {
-            let is_shown = |row: &&[Slot]| row.iter().any(|slot| !slot.sizes.is_empty());
-            let rows = self.slots.chunk_by(|a, b| a.row == b.row).filter(is_shown);
-            let lines = rows.map(|row| self.ruler.line_count(row).max(1)).sum();
-            self.max_lines = self.max_lines.min(lines);
+            let rows = self.slots.chunk_by(|a, b| a.row == b.row);
+            self.max_lines = self.max_lines.min(rows.map(|row| self.lines_of(row)).sum());
         }
         [essential, details, explaining].into_iter().flatten().for_each(|step| _ = self.take(step));
     }

@@ -31,10 +31,16 @@ impl Sizing<'_> {
         let mut longest_name = usize::MAX;
         for (index, form) in forms.iter().enumerate() {
             let whole = self.whole(index, form);
-            let is_narrowest = index + 1 == forms.len();
-            for (name_room, size) in self.with_names_cut(whole, form, is_narrowest) {
+            // No name is cut for the sake of text that weighs less than what it loses.
+            let shortest_name = match whole.weight {
+                _ if index + 1 == forms.len() => SHORTEST_NAME,
+                Weight::Explaining => longest_name,
+                Weight::Minor => longest_name.min(READABLE_NAME),
+                _ => SHORTEST_NAME,
+            };
+            for (name_room, size) in self.with_names_cut(whole, form) {
                 let is_narrower = sizes.last().is_none_or(|wider| size.width < wider.width);
-                if name_room <= longest_name && is_narrower {
+                if is_narrower && (shortest_name..=longest_name).contains(&name_room) {
                     longest_name = if size.width < whole.width { name_room } else { usize::MAX };
                     sizes.push(size);
                 }
@@ -60,25 +66,14 @@ impl Sizing<'_> {
         }
     }
 
-    /// The form's sizes, widest first, each with the room that it gives a name. No name is cut
-    /// for the sake of text that weighs less than what it loses.
-    fn with_names_cut(
-        self,
-        whole: Size,
-        form: &[Span],
-        is_narrowest: bool,
-    ) -> impl Iterator<Item = (usize, Size)> {
+    /// The form's sizes, widest first, each with the room that it gives a name.
+    fn with_names_cut(self, whole: Size, form: &[Span]) -> [(usize, Size); 3] {
         let readable = width_with_names(form, READABLE_NAME, self.ellipsis);
         let of_long_names = if readable < whole.width { Weight::WholeName } else { Weight::Usual };
-        let all = [
+        [
             (usize::MAX, Size { weight: whole.weight.max(of_long_names), ..whole }),
             (READABLE_NAME, Size { width: readable, ..whole }),
             (SHORTEST_NAME, Size { width: least_width(form, self.ellipsis), ..whole }),
-        ];
-        all.into_iter().take(match whole.weight {
-            Weight::Explaining if !is_narrowest => 1,
-            Weight::Minor if !is_narrowest => 2,
-            _ => 3,
-        })
+        ]
     }
 }

@@ -196,7 +196,7 @@ mod tests {
 
     #[test]
     fn the_hosts_percentage_is_the_authority() {
-        let expected = ["ctx ━━━━━━──── 63% 250k", "ctx ━━━━━━──── 63%", "ctx 63% 250k", "ctx 63%"];
+        let expected = ["ctx ━━━━━━──── 63% 250k", "ctx 63% 250k", "ctx 63%"];
         assert_eq!(forms(json!(63), 250_000), expected);
         let rest = harness(json!(63), 250_000)
             .format(&ContextBarSegment::default(), &["$remaining $over_200k"]);
@@ -246,7 +246,7 @@ mod tests {
 
     #[test]
     fn an_old_client_is_measured_by_its_last_response() {
-        assert_eq!(forms(json!(null), 41_000)[3], "ctx 21%");
+        assert_eq!(forms(json!(null), 41_000)[2], "ctx 21%");
     }
 
     #[test]

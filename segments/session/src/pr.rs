@@ -102,10 +102,10 @@ mod tests {
             Harness::new().payload(json!({"pr": pr}))
         };
         let pr = &PullRequestSegment {};
-        assert_eq!(harness(None, "approved").forms(pr), ["PR #42 approved", "PR #42 ✓", "#42"]);
+        assert_eq!(harness(None, "approved").forms(pr), ["PR #42 approved", "PR #42 ✓", "PR #42"]);
         assert_eq!(
             harness(Some("mr"), "changes_requested").forms(pr),
-            ["MR !42 changes requested", "MR !42 ✗", "!42"]
+            ["MR !42 changes requested", "MR !42 ✗", "MR !42"]
         );
         assert_eq!(harness(None, "queued").forms(pr), ["PR #42 queued", "#42"]);
         assert_eq!(harness(None, "draft").link(pr, "number").unwrap(), url);

@@ -163,20 +163,35 @@ mod tests {
             forms(NOW),
             [
                 "cache 96% hits, expires in 4m, last miss: tools changed",
-                "cache 96% hits, expires in 4m, just missed",
-                "cache 96%, expires in 4m",
+                "cache 96% 4m, last miss: tools changed",
+                "cache 96% 4m",
                 "cache 96%"
             ]
         );
         assert_eq!(
             forms(NOW + 260),
-            ["cache 96% hits, expires in 39s", "cache 96%, expires in 39s", "cache 96%"]
+            ["cache 96% hits, expires in 39s", "cache 96% 39s", "cache 96%"]
         );
         assert_eq!(at(NOW + 260).role(&PromptCacheSegment::default(), "expires"), Some(Role::Warn));
         assert_eq!(
             forms(NOW + 299),
             ["cache cold, next turn resends 68k", "cache cold, resends 68k", "cache cold"]
         );
+    }
+
+    #[test]
+    fn says_nothing_that_the_user_can_do_nothing_about() {
+        let segment = PromptCacheSegment::default();
+        let with = |ratio: f64, requests: u64, misses: u64| {
+            Harness::new().payload(json!({"prompt_cache": {
+                "hit_ratio": ratio, "requests": requests, "misses": misses,
+                "last_miss_at": NOW, "last_miss_cause": {"causes": ["likely_server_side"]},
+            }}))
+        };
+        assert_eq!(with(0.0, 1, 0).forms(&segment), ["cache warm"]);
+        assert_eq!(with(0.45, 2, 0).role(&segment, "state"), Some(Role::Text));
+        assert_eq!(with(0.45, 9, 4).role(&segment, "state"), Some(Role::Warn));
+        assert_eq!(with(0.9, 9, 1).forms(&segment), ["cache 90% hits", "cache 90%"]);
     }
 
     #[test]

@@ -282,7 +282,8 @@ mod tests {
         });
         insta::assert_snapshot!(forms(limits).join("\n"), @"
         5h 24% used, resets in 2h30m · 7d 41% used, resets in 3d11h · spend 105% $209/$200, resets in 1d · lunar 1% used
-        5h 24% resets in 2h30m · 7d 41% resets in 3d11h · spend 105% resets in 1d · lunar 1%
+        5h 24% ↻2h30m · 7d 41% ↻3d11h · spend 105% $209/$200 ↻1d · lunar 1%
+        5h 24% · 7d 41% · spend 105% ↻1d · lunar 1%
         5h 24% · 7d 41% · spend 105% · lunar 1%
         7d 41% · spend 105%
         ");
@@ -305,14 +306,44 @@ mod tests {
                 json!({"five_hour": {"used_percentage": used, "resets_at": NOW + (300 - minutes) * 60}}),
             )
         };
-        assert_eq!(
-            after(94, 71.0),
-            ["5h 71% used, limit full in 38m", "5h 71% full in 38m", "5h 71%"]
-        );
-        assert_eq!(after(150, 50.0)[1], "5h 50% resets in 2h30m", "it lasts exactly");
-        assert_eq!(after(59, 40.0)[1], "5h 40% resets in 4h1m", "it is too early to tell");
-        assert_eq!(after(150, 100.0)[1], "5h 100% resets in 2h30m", "it is full already");
-        assert_eq!(after(150, 0.0)[1], "5h 0% resets in 2h30m");
+        insta::assert_snapshot!(after(94, 71.0).join("\n"), @"
+        5h 71% used, limit full in ~38m, resets in 3h26m
+        5h 71% full in ~38m, ↻3h26m
+        5h 71% full ~38m ↻3h26m
+        5h 71% ↻3h26m
+        5h 71%
+        ");
+        assert_eq!(after(150, 65.0)[1], "5h 65% full in ~1h20m, ↻2h30m");
+        assert_eq!(after(150, 64.0)[1], "5h 64% ↻2h30m", "it is only 14 points ahead");
+        assert_eq!(after(59, 40.0)[1], "5h 40% ↻4h1m", "it is too early to tell");
+        assert_eq!(after(150, 100.0)[1], "5h 100% ↻2h30m", "it is full already");
+        assert_eq!(after(150, 0.0)[1], "5h 0% ↻2h30m");
+    }
+
+    #[test]
+    fn a_new_session_shows_the_last_heard_limits_of_a_single_account_until_its_first_reply() {
+        let world = Harness::new();
+        let shown = |payload: Json| {
+            let forms = world.clone().payload(payload).forms(&RateLimitsSegment::default());
+            forms.get(1).cloned()
+        };
+        let heard = |session: &str, seconds_left: u64| {
+            let window = json!({"used_percentage": 93, "resets_at": NOW + seconds_left});
+            shown(json!({"session_id": session, "rate_limits": {"five_hour": window}}))
+        };
+        let new = || json!({"session_id": "new", "cost": {"total_api_duration_ms": 0}});
+        assert_eq!(shown(new()), None);
+        heard("first", 9000);
+        assert_eq!(shown(new()).unwrap(), "~5h 93% ↻2h30m");
+        let resumed = json!({"session_id": "first", "cost": {"total_api_duration_ms": 70}});
+        for _ in 0..2 {
+            assert_eq!(shown(resumed.clone()).unwrap(), "~5h 93% ↻2h30m");
+        }
+        let by_api_key =
+            json!({"session_id": "key", "prompt_id": "p", "cost": {"total_api_duration_ms": 70}});
+        assert_eq!(shown(by_api_key), None);
+        heard("of another account", 4000);
+        assert_eq!(shown(new()), None);
     }
 
     #[test]
@@ -320,14 +351,14 @@ mod tests {
         let end_of_january = 1_801_440_000;
         let harness = |period: Option<&str>| {
             let window =
-                json!({"used_percentage": 50, "resets_at": end_of_january, "period": period});
+                json!({"used_percentage": 70, "resets_at": end_of_january, "period": period});
             Harness::new().payload(json!({"rate_limits": {"spend_limit": window}}))
         };
         let pace = |period, pace| {
             harness(period)
                 .format(&RateLimitsSegment { pace, ..RateLimitsSegment::default() }, &["$pace"])
         };
-        assert_eq!(pace(Some("monthly"), true), ["full in 14d12h"]);
+        assert_eq!(pace(Some("monthly"), true), ["full in ~6d"]);
         assert!(pace(Some("monthly"), false).is_empty());
         assert!(pace(Some("weekly"), true).is_empty());
         assert!(pace(None, true).is_empty());

@@ -65,7 +65,7 @@ mod tests {
         assert_eq!(harness(170_000, Some(200_000)).role(segment, "tokens"), Some(Role::Critical));
         assert_eq!(harness(170_000, None).forms(segment), ["170k"]);
         for unknown in [0, -5, 1_798_871_996_571] {
-            assert_eq!(harness(unknown, Some(200_000)).forms(segment), ["–"]);
+            assert!(harness(unknown, Some(200_000)).forms(segment).is_empty());
         }
     }
 }
