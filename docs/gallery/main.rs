@@ -13,7 +13,7 @@ use std::{env, fs};
 use anyhow::{Result, ensure};
 use picture::Terminal;
 
-const COLUMNS: usize = 128;
+const COLUMNS: usize = 144;
 
 const LOOKS: [&str; 2] = [
     r#"extends = "nord"
@@ -54,6 +54,7 @@ fn main() -> Result<ExitCode> {
     }
 
     save("widths", Terminal::DARK, &[COLUMNS, 100, 80, 40].map(|width| (&["default"][..], width)))?;
+    save("line", Terminal::DARK, &[(&["default"], 120)])?;
     save("light", Terminal::LIGHT, &[(&["default"], COLUMNS)])?;
     let combined: [(&[&str], _); 2] = [
         (&["catppuccin-mocha", "powerline", "two-line"], COLUMNS),
@@ -66,7 +67,7 @@ fn main() -> Result<ExitCode> {
         &LOOKS.map(|theme| (theme.to_owned(), COLUMNS)),
     )?;
     page += "\n## Bars, joins and blocks\n\nFrom [the theme's own keys](themes.md#bars-joins-and-blocks).\n\n![looks](gallery/looks.png)\n";
-    page += "\n## The default, at 128, 100, 80 and 40 columns\n\n![widths](gallery/widths.png)\n\
+    page += "\n## The default, at 144, 100, 80 and 40 columns\n\n![widths](gallery/widths.png)\n\
              \n## The default, on a light background\n\n![light](gallery/light.png)\n\
              \n## Combined\n\n`catppuccin-mocha powerline two-line`, and \
              `tokyo-night capsule nerd dashboard`.\n\n![combined](gallery/combined.png)\n";
@@ -110,8 +111,9 @@ fn save_themes(name: &str, terminal: Terminal, previews: &[(String, usize)]) -> 
         ensure!(output.status.success(), "the preview of {name} failed");
         outputs.push(String::from_utf8(output.stdout)?);
     }
+    let widest = previews.iter().map(|(_, columns)| *columns).max().unwrap_or(COLUMNS);
     let svg = scratch.path().join("picture.svg");
-    fs::write(&svg, terminal.draw(&outputs, COLUMNS)?)?;
+    fs::write(&svg, terminal.draw(&outputs, widest)?)?;
     let png = in_repository(&format!("docs/gallery/{name}.png"));
     let converted = Command::new("rsvg-convert").arg(svg).arg("--output").arg(png).status()?;
     ensure!(converted.success(), "rsvg-convert failed on {name}");

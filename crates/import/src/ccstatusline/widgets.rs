@@ -100,7 +100,11 @@ pub fn counterpart(widget: &mut Widget, draft: &mut Draft) -> Option<(Part, &'st
         "output-speed" => (speed(widget, "Out: ", "$speed").named("speed_out"), "cyan"),
         "total-speed" => (speed(widget, "Total: ", "$total_speed").named("speed_total"), "cyan"),
         "cache-hit-rate" => {
-            let ratio = if widget.has("cacheScopeSession") { "$ratio" } else { "$last_ratio" };
+            let is_of_session = widget.has("cacheScopeSession");
+            if is_of_session {
+                draft.note("the session's cache hit rate is now Claude Code's own, which counts uncached input too");
+            }
+            let ratio = if is_of_session { "$ratio" } else { "$last_ratio" };
             (
                 Part::new("prompt_cache", widget.labelled("Cache Hit: ", ratio))
                     .named("cache_hits"),
