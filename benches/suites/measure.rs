@@ -138,7 +138,9 @@ impl<'a> Case<'a> {
     fn sample(&mut self) -> Sample {
         let (sample, printed) = self.run();
         // A mistake in the theme is named by its place.
-        let is_right = printed.contains(&self.expected) && !printed.contains(".toml:");
+        let mut after_files = printed.split(".toml:").skip(1);
+        let has_mistake = after_files.any(|rest| rest.starts_with(char::is_numeric));
+        let is_right = printed.contains(&self.expected) && !has_mistake;
         assert!(is_right && !printed.is_empty(), "{} printed {printed:?}", self.name);
         sample
     }

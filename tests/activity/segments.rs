@@ -120,8 +120,13 @@ fn a_workflows_subagents_show_from_their_first_line_until_their_result_or_its_en
             session.subagent("workflows/wf_1/journal", format!("{line}\n"));
         };
         let begin = |id: &str| {
-            let line = entry(json!({"type": "user", "isSidechain": true, "agentId": id}));
-            session.subagent(&format!("workflows/wf_1/agent-{id}"), line);
+            let users_prompt = json!({
+                "type": "user", "isSidechain": true, "agentId": id,
+                "parentUuid": null, "timestamp": "2020-01-01T00:00:00.000Z",
+            });
+            let task = entry(json!({"type": "user", "isSidechain": true, "agentId": id}));
+            session
+                .subagent(&format!("workflows/wf_1/agent-{id}"), format!("{users_prompt}\n{task}"));
         };
         ["first", "second", "queued"].into_iter().for_each(|id| journal("started", id));
         ["first", "second"].into_iter().for_each(begin);

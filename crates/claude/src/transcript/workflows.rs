@@ -1,7 +1,7 @@
 //! The subagents of the workflows that the main conversation has running.
 //!
 //! A workflow's journal lists a subagent when it is queued, and again with its result. Between
-//! the two, it is at work from the first line of its own transcript.
+//! the two, it is at work from when its own transcript begins.
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -86,6 +86,10 @@ impl Workflows {
 
     /// Takes an entry of a subagent's transcript, which may be a member's.
     pub fn note_own_entry(&mut self, entry: &TranscriptEntry) {
+        // The first is a copy of the user's prompt, and has that prompt's time.
+        if entry.parent_uuid.as_ref().is_some_and(|parent| parent.is_empty()) {
+            return;
+        }
         let id = IdHash::of(&entry.agent_id);
         if let Some(member) = self.members.iter_mut().find(|member| member.id == id) {
             member.started.get_or_insert_with(|| entry.time());
