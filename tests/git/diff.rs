@@ -194,3 +194,34 @@ fn one_edit_costs_one_files_diff() {
     let diffs: Vec<_> = asked.lines().filter(|line| line.contains("--numstat")).collect();
     assert!(matches!(diffs[..], [only] if only.ends_with(" -- top")), "{asked}");
 }
+
+#[test]
+fn in_a_fork_the_base_is_the_nearer_of_the_two_remotes() {
+    let repo = with_row("'git_diff'", "segments.git_diff.against = 'base'");
+    repo.sh("git update-ref refs/remotes/origin/main HEAD; seq 500 >>top; git commit -qam theirs
+         git update-ref refs/remotes/upstream/main HEAD
+         git checkout -qb topic; seq 3 >>top; git commit -qam mine");
+    assert_eq!(repo.line(), "+3 -0");
+    repo.sh("git update-ref refs/remotes/origin/main main; git update-ref refs/remotes/upstream/main main~");
+    assert_eq!(repo.line(), "+3 -0");
+}
+
+#[test]
+fn changes_outside_a_sparse_indexs_cone_count() {
+    let steps = [
+        "git checkout -qb topic; seq 1000 1099 >src/deep/new; git rm -q docs/d; git add .
+         git commit -qm topic; git checkout -q main; git sparse-checkout set --sparse-index docs",
+        "git merge -q --squash topic >/dev/null",
+    ];
+    assert_eq!(last_diff(&steps), "diff 2 +100 -1");
+}
+
+#[test]
+fn a_repository_in_a_tracked_files_place_is_a_line_from_its_first_commit_on() {
+    let steps = [
+        "rm docs/d; mkdir docs/d",
+        "git init -q docs/d",
+        "git -C docs/d commit -qm a --allow-empty",
+    ];
+    assert_eq!(last_diff(&steps), "diff 1 +1 -1");
+}

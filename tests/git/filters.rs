@@ -67,6 +67,14 @@ fn a_filter_of_the_users_cannot_write_in_the_repository() {
     }
 }
 
+#[test]
+#[cfg(target_os = "linux")]
+fn a_refused_write_marks_the_counts_in_any_locale() {
+    let clean =
+        r#"[ "${LC_ALL:-$LC_MESSAGES}" = C ] || exec 2>/dev/null; cat >copy; cat copy; true"#;
+    assert_eq!(filtered(clean).env("LC_ALL", "de_DE.UTF-8").lines(), ["~!1"; 2]);
+}
+
 #[cfg(target_os = "linux")]
 mod confined {
     use std::io::Write;

@@ -119,3 +119,12 @@ fn an_old_git_runs_no_filter_of_the_repositorys_and_still_counts() {
         assert!(!pair.repo.sandbox.path("sprung").exists());
     }
 }
+
+#[test]
+fn no_tree_of_a_sparse_index_is_stored() {
+    let pair = with_trap();
+    pair.repo.sh("git sparse-checkout set --sparse-index docs; echo x >docs/d; git add docs");
+    assert_harmless(&pair, "+1");
+    pair.repo.sh("mkdir src; echo x >src/a");
+    assert_harmless(&pair, "+1 !1");
+}

@@ -114,3 +114,32 @@ fn a_worktree_session_shows_its_worktree_wherever_the_payload_says_it_is() {
         repo.sandbox.path("project/.claude/worktrees/fix").to_str().into();
     assert_eq!(repo.sandbox.render(payload), "worktree-fix !1");
 }
+
+#[test]
+fn a_git_folder_that_lacks_a_part_is_no_repository() {
+    let mut pair = Pair::with_base();
+    pair.repo.sh("mkdir -p a/.git; cp .git/HEAD a/.git; echo x >docs/d");
+    pair.dir = "project/a";
+    assert_eq!(pair.lines(), ["!1"; 2]);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_conditional_include_holds_for_a_repository_that_was_entered_through_a_link() {
+    let pair = Pair::with_base();
+    pair.repo.sh("touch u; ln -s . ~/work; git config -f ~/quiet status.showUntrackedFiles no
+                  git config --global 'includeIf.gitdir:~/work/.path' '~/quiet'");
+    assert_eq!(pair.repo.sh("cd ~/work/project; git status --porcelain"), "");
+    assert_eq!(pair.repo.line_in("work/project"), "main");
+    assert_eq!(pair.repo.line(), "main ?1");
+}
+
+#[test]
+fn where_names_are_precomposed_an_ignored_one_with_accents_needs_no_git() {
+    let pair = Pair::with_base();
+    pair.repo.sh(
+        "git config core.precomposeUnicode true; echo '*.png' >.git/info/exclude; echo x >docs/d",
+    );
+    pair.repo.sandbox.write("project/e\u{301}cran.png", "");
+    assert_eq!(pair.env("PATH", "/nowhere").lines(), ["!1"; 2]);
+}

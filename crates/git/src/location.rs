@@ -20,6 +20,10 @@ pub struct Location {
     pub root: PathBuf,
     #[serde(with = "any_path")]
     pub git_dir: PathBuf,
+    /// The same, by way of any link through which the session entered the top folder. Git's
+    /// conditional includes go by both spellings.
+    #[serde(with = "any_path")]
+    pub git_dir_as_spelled: PathBuf,
     #[serde(with = "any_path")]
     pub index: PathBuf,
     /// Whether `GIT_WORK_TREE` gave the root, which overrules the configuration.
@@ -59,8 +63,14 @@ impl Location {
     }
 
     fn new(root: &Path, git_dir: PathBuf) -> Self {
-        let index = git_dir.join("index");
-        Self { root: root.to_owned(), index, git_dir, is_root_named: false, is_named: false }
+        Self {
+            root: root.to_owned(),
+            index: git_dir.join("index"),
+            git_dir_as_spelled: git_dir.clone(),
+            git_dir,
+            is_root_named: false,
+            is_named: false,
+        }
     }
 
     fn search(cx: &Context, dir: &Path) -> Option<Self> {
@@ -70,7 +80,12 @@ impl Location {
             .filter_map(|ceiling| dunce::canonicalize(&ceiling).ok())
             .collect();
         let is_allowed = |folder: &&Path| *folder == dir || !ceilings.iter().any(|c| c == folder);
-        let found = dir.ancestors().take_while(is_allowed).find_map(Self::at)?;
+        let mut found = dir.ancestors().take_while(is_allowed).find_map(Self::at)?;
+        if let Some(spelled) = cx.dir().filter(|it| *it != dir && found.git_dir == dir.join(".git"))
+            && dunce::canonicalize(spelled).is_ok_and(|real| real == dir)
+        {
+            found.git_dir_as_spelled = spelled.join(".git");
+        }
 
         let may_cross = cx.env("GIT_DISCOVERY_ACROSS_FILESYSTEM");
         let may_cross = may_cross.is_some_and(|word| git2::Config::parse_bool(word) == Ok(true));
@@ -82,7 +97,8 @@ impl Location {
     pub fn at(root: &Path) -> Option<Self> {
         let dot_git = root.join(".git");
         let git_dir = if dot_git.metadata().ok()?.is_dir() {
-            Some(dot_git).filter(|git_dir| git_dir.join("HEAD").symlink_metadata().is_ok())?
+            // Git passes over a folder that lacks a part, and looks further up.
+            Some(dot_git).filter(|git_dir| has_all_parts(git_dir))?
         } else {
             let link = read_text(&dot_git, MAX_NOTE_BYTES).ok()?;
             let named = root.join(link.strip_prefix("gitdir: ")?.trim_end_matches(['\r', '\n']));
@@ -94,8 +110,7 @@ impl Location {
 
     /// Whether the git folder has all the parts by which git knows one.
     pub fn is_whole(&self) -> bool {
-        let has = |name| self.git_dir.join(name).exists();
-        has("HEAD") && (has("commondir") || (has("objects") && has("refs")))
+        has_all_parts(&self.git_dir)
     }
 
     /// The submodule that is checked out in this folder.
@@ -115,6 +130,13 @@ impl Location {
         let named = self.git_dir.join(link.trim_end_matches(['\r', '\n']));
         dunce::canonicalize(&named).unwrap_or(named)
     }
+}
+
+fn has_all_parts(git_dir: &Path) -> bool {
+    let has = |name| git_dir.join(name).exists();
+    // `HEAD` may be a link to a branch that has no commit yet.
+    git_dir.join("HEAD").symlink_metadata().is_ok()
+        && ((has("objects") && has("refs")) || has("commondir"))
 }
 
 /// The session's folder. In a worktree that Claude Code made, the payload can still name the

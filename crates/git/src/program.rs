@@ -20,6 +20,8 @@ pub struct Git<'a> {
     location: &'a Location,
     root: &'a Path,
     deadline: Instant,
+    /// A folder for any object that git writes, which names the repository's as its alternate.
+    pub new_objects: Option<&'a Path>,
 }
 
 /// Where Apple's developer tools may be, in the order in which macOS looks.
@@ -51,7 +53,7 @@ impl<'a> Git<'a> {
     /// Git makes no check of the repository's owner here: see [`Location::open`].
     pub fn new(location: &'a Location, root: &'a Path, deadline: Instant) -> Result<Self> {
         let program = find_git().context("this repository needs git, which is not installed")?;
-        Ok(Self { program, location, root, deadline })
+        Ok(Self { program, location, root, deadline, new_objects: None })
     }
 
     /// Git, with no subcommand yet.
@@ -61,18 +63,19 @@ impl<'a> Git<'a> {
             // Before 2.35, `false` would name a monitor to run.
             .args(["--no-optional-locks", "-c", "core.fsmonitor=", "-c"])
             .arg(format!("core.hooksPath={NULL_DEVICE}"))
-            .current_dir(self.root)
-            .env("GIT_DIR", &self.location.git_dir)
-            .env("GIT_WORK_TREE", self.root)
-            .env("GIT_INDEX_FILE", &self.location.index)
+            .current_dir(as_git_takes(self.root))
+            .env("GIT_DIR", as_git_takes(&self.location.git_dir_as_spelled))
+            .env("GIT_WORK_TREE", as_git_takes(self.root))
+            .env("GIT_INDEX_FILE", as_git_takes(&self.location.index))
             .env("PATH", absolute_entries(env::var_os("PATH")))
-            .env("LC_MESSAGES", "C")
             // A partial clone would otherwise fetch, by the remote's own `uploadpack`.
             .envs([("GIT_NO_LAZY_FETCH", "1"), ("GIT_ALLOW_PROTOCOL", "")])
             // This would hide the repository's filters from `git config`, and from no one else.
             .env_remove("GIT_CONFIG");
         // Git refuses these beside `--literal-pathspecs`.
         command.env_remove("GIT_GLOB_PATHSPECS").env_remove("GIT_ICASE_PATHSPECS");
+        command.envs(self.new_objects.map(|folder| ("GIT_OBJECT_DIRECTORY", as_git_takes(folder))));
+        with_english_messages(&mut command);
         command
     }
 
@@ -108,6 +111,24 @@ impl<'a> Git<'a> {
     }
 }
 
+/// Some messages are read, a filter's among them. All else of the locale stays, as a filter's output
+/// may depend on it.
+fn with_english_messages(command: &mut Command) {
+    if let Some(all) = env::var_os("LC_ALL").filter(|all| !all.is_empty()) {
+        let others = ["LC_COLLATE", "LC_CTYPE", "LC_MONETARY", "LC_NUMERIC", "LC_TIME"];
+        command.env_remove("LC_ALL").envs(others.map(|category| (category, &all)));
+    }
+    command.env("LC_MESSAGES", "C").env_remove("LANGUAGE");
+}
+
+/// Windows spells the real path of a share `\\?\UNC\server\share`, which git refuses.
+fn as_git_takes(path: &Path) -> PathBuf {
+    match path.to_str().and_then(|text| text.strip_prefix(r"\\?\UNC\")) {
+        Some(on_share) => format!(r"\\{on_share}").into(),
+        None => path.to_owned(),
+    }
+}
+
 /// What git printed, or else its own word on what went wrong.
 pub fn output(finished: Finished) -> Result<Vec<u8>> {
     if finished.succeeded() {
@@ -121,6 +142,13 @@ pub fn output(finished: Finished) -> Result<Vec<u8>> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_path_on_a_share_is_given_to_git_in_its_ordinary_form() {
+        let given = |path| as_git_takes(Path::new(path)).into_os_string();
+        assert_eq!(given(r"\\?\UNC\wsl.localhost\Debian\app"), r"\\wsl.localhost\Debian\app");
+        assert_eq!(given(r"C:\app"), r"C:\app");
+    }
 
     #[test]
     fn apples_git_is_in_the_first_folder_of_tools_that_has_one() {

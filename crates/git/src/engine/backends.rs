@@ -1,9 +1,12 @@
 //! Libgit2 and git, each called on only when one refresh first needs it.
 
 use std::cell::{Cell, OnceCell};
+use std::path::Path;
+use std::{env, fs};
 
 use git2::Repository;
 use plimsoll_api::Result;
+use tempfile::TempDir;
 
 use super::porcelain::Porcelain;
 use super::refresh::RefreshPass;
@@ -19,6 +22,7 @@ pub struct Backends<'a> {
     pub refresh: &'a RefreshPass<'a>,
     repository: OnceCell<Repository>,
     report: OnceCell<Porcelain>,
+    new_objects: OnceCell<TempDir>,
     pub has_asked_for_diff: Cell<bool>,
 }
 
@@ -28,8 +32,8 @@ impl<'a> Backends<'a> {
         settings: &'a GitSettings,
         refresh: &'a RefreshPass<'a>,
     ) -> Self {
-        let (repository, report, has_asked_for_diff) = Default::default();
-        Self { location, settings, refresh, repository, report, has_asked_for_diff }
+        let (repository, report, new_objects, has_asked_for_diff) = Default::default();
+        Self { location, settings, refresh, repository, report, new_objects, has_asked_for_diff }
     }
 
     /// It is an error unless libgit2 is known to see the repository as git does.
@@ -49,9 +53,26 @@ impl<'a> Backends<'a> {
         Ok(repository)
     }
 
-    pub fn git(&self) -> Result<Git<'a>> {
+    pub fn git(&self) -> Result<Git<'_>> {
         self.refresh.check_is_full()?;
-        Git::new(self.location, self.settings.root(), self.refresh.deadline)
+        let mut git = Git::new(self.location, self.settings.root(), self.refresh.deadline)?;
+        // Whenever git expands a sparse index, even to read it, it stores the index's trees.
+        if self.settings.is_sparse {
+            git.new_objects = Some(once(&self.new_objects, || self.folder_for_objects())?.path());
+        }
+        Ok(git)
+    }
+
+    fn folder_for_objects(&self) -> Result<TempDir> {
+        let cache = self.refresh.scratch.as_deref().and_then(Path::parent);
+        let folder = cache.and_then(|it| TempDir::new_in(it).ok()).map_or_else(TempDir::new, Ok)?;
+        let objects = match env::var_os("GIT_OBJECT_DIRECTORY") {
+            Some(named) => self.settings.root().join(named),
+            None => self.location.common_dir().join("objects"),
+        };
+        fs::create_dir(folder.path().join("info"))?;
+        fs::write(folder.path().join("info/alternates"), objects.as_os_str().as_encoded_bytes())?;
+        Ok(folder)
     }
 
     /// Has libgit2 answer a question about the references, or git where that cannot.

@@ -4,6 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::ignore::Rules;
 use super::record::{PathState, SUBMODULE_MODE};
 use super::settings::{GitSettings, Untracked};
@@ -63,8 +65,13 @@ pub fn relist(
     // Git takes the rules of a skipped ignore file from the index.
     let ignore_file = files.get(&b".gitignore"[..]).filter(|_| !folder.ignore_file.is_present);
     is_unusual |= ignore_file.is_some_and(|record| record.state == PathState::Skipped);
-    // Two spellings may be one name.
-    is_unusual |= settings.precomposes_unicode && names.iter().any(|(name, _)| !name.is_ascii());
+    // Two spellings may be one name, which matters unless both are ignored.
+    let needs_git = |(name, kind): &(Vec<u8>, Kind)| {
+        let ignores = |name: &[u8]| rules.ignores(name, *kind == Kind::Folder);
+        let composed = || String::from_utf8_lossy(name).nfc().collect::<String>();
+        !name.is_ascii() && !(ignores(name) && ignores(composed().as_bytes()))
+    };
+    is_unusual |= settings.precomposes_unicode && names.iter().any(needs_git);
     if settings.ignores_case {
         let tracked = files.keys().chain(&folders).copied();
         let mut seen = HashSet::from([b".git".to_vec()]);

@@ -96,6 +96,13 @@ fn ignore_setting<'a>(
     all.filter(|(other, _)| *other == name).last().map(|(_, level)| level)
 }
 
+/// The commit that a repository within has checked out.
+pub fn head(location: &Location, refresh: &RefreshPass) -> Result<Option<Vec<u8>>> {
+    refresh.check_is_full()?;
+    let head = |references: References| Ok(resolve(references, "HEAD", |_| ())?.1);
+    Ok(location.read_references(refresh.deadline, head)?.map(|it| it.as_bytes().into()))
+}
+
 impl Submodule {
     /// Whether it is missing, or at another commit.
     pub fn has_moved(&self) -> bool {
@@ -127,11 +134,7 @@ impl Submodule {
         let head = match Location::of_submodule(&root) {
             None => None,
             Some(location) if self.looks_inside => refresh_inside(&location)?,
-            Some(location) => {
-                refresh.check_is_full()?;
-                let head = |references: References| Ok(resolve(references, "HEAD", |_| ())?.1);
-                location.read_references(refresh.deadline, head)?.map(|it| it.as_bytes().into())
-            }
+            Some(location) => head(&location, refresh)?,
         };
         self.checked_out = Some(head.map_or(self.commit, |head| ObjectId::from_bytes(&head)));
         Ok(())

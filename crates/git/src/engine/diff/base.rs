@@ -11,16 +11,14 @@ use crate::engine::{DirtyFlag, Inputs};
 use crate::references::References;
 use crate::{Against, NoStatus};
 
-/// The first that exists is the default branch.
-const DEFAULT_BRANCHES: &[&str] = &[
-    "refs/remotes/origin/HEAD",
-    "refs/remotes/origin/main",
-    "refs/remotes/origin/master",
-    "refs/remotes/upstream/HEAD",
-    "refs/heads/main",
-    "refs/heads/master",
-    "refs/heads/trunk",
-];
+/// Of each list, the first that exists is a remote's default branch. A fork has both remotes, and
+/// either may lag behind the other.
+const ORIGINS: &[&str] =
+    &["refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master"];
+const UPSTREAMS: &[&str] =
+    &["refs/remotes/upstream/HEAD", "refs/remotes/upstream/main", "refs/remotes/upstream/master"];
+/// For a repository with neither.
+const LOCAL: &[&str] = &["refs/heads/main", "refs/heads/master", "refs/heads/trunk"];
 
 #[derive(Default, BorshSerialize, BorshDeserialize)]
 pub struct Base {
@@ -58,18 +56,33 @@ impl Base {
         let inputs = History::common_inputs(backends.location);
         let mut base = Self { inputs, head: history.head.clone(), ..Self::default() };
         let Some(head) = &history.head else { return Ok(base) };
-        for name in DEFAULT_BRANCHES {
-            let (name, tip) =
-                resolve_noting(references, name, backends.location, &mut base.inputs)?;
-            if let Some(tip) = tip {
-                history.check_parents_are_known(references, backends.location)?;
-                let commit = references.merge_base(Oid::from_bytes(head)?, tip)?;
-                (base.default_branch, base.commit) =
-                    (Some(name), commit.map(|it| it.as_bytes().into()));
-                break;
+        let mut first_of = |names: &[&str]| -> Result<Option<(String, Oid)>> {
+            for name in names {
+                let (name, tip) =
+                    resolve_noting(references, name, backends.location, &mut base.inputs)?;
+                if let Some(tip) = tip {
+                    return Ok(Some((name, tip)));
+                }
             }
+            Ok(None)
+        };
+        let mut branches = Vec::from_iter(first_of(ORIGINS)?);
+        branches.extend(first_of(UPSTREAMS)?);
+        if branches.is_empty() {
+            branches.extend(first_of(LOCAL)?);
         }
-        Ok(base)
+        let mut nearest: Option<Oid> = None;
+        for (name, tip) in branches {
+            history.check_parents_are_known(references, backends.location)?;
+            base.default_branch.get_or_insert(name);
+            let Some(found) = references.merge_base(Oid::from_bytes(head)?, tip)? else { continue };
+            let is_nearer = match nearest {
+                Some(other) => references.count_only_in(other, found)? == 0,
+                None => true,
+            };
+            nearest = if is_nearer { Some(found) } else { nearest };
+        }
+        Ok(Self { commit: nearest.map(|it| it.as_bytes().into()), ..base })
     }
 
     pub fn commit(&self) -> Result<&[u8]> {

@@ -29,7 +29,7 @@ pub fn count(
     if changes.is_empty() {
         return Ok(Vec::new());
     }
-    let arguments = arguments(commit, changes, pairs)?;
+    let arguments = arguments(commit, changes, pairs, backends.settings.is_sparse)?;
     backends.has_asked_for_diff.set(true);
     let run = FilteredRun::of(&backends.git()?, &arguments, backends.refresh.scratch.as_deref())?;
     let rows = parse(&run.printed).context("git's diff cannot be read")?;
@@ -57,7 +57,12 @@ pub fn count(
     Ok(counts)
 }
 
-fn arguments(commit: &[u8], changes: &[Change], pairs: bool) -> Result<Vec<OsString>> {
+fn arguments(
+    commit: &[u8],
+    changes: &[Change],
+    pairs: bool,
+    is_sparse: bool,
+) -> Result<Vec<OsString>> {
     // Refreshing the index would write it, whatever `--no-optional-locks` says.
     let mut words = vec!["-c", "diff.autoRefreshIndex=false", "--literal-pathspecs", "diff"];
     words.extend([
@@ -72,7 +77,9 @@ fn arguments(commit: &[u8], changes: &[Change], pairs: bool) -> Result<Vec<OsStr
     let commit = Oid::from_bytes(commit)?.to_string();
     let mut arguments: Vec<OsString> =
         words.into_iter().chain([&commit, "--"]).map(Into::into).collect();
-    if changes.iter().map(|change| change.path.len() + 3).sum::<usize>() <= MAX_PATH_BYTES {
+    let path_bytes: usize = changes.iter().map(|change| change.path.len() + 3).sum();
+    // Git drops a path that lies in a folder which a sparse index leaves out.
+    if path_bytes <= MAX_PATH_BYTES && !is_sparse {
         arguments.extend(changes.iter().map(|change| path_of(&change.path).into()));
     }
     Ok(arguments)

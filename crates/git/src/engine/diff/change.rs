@@ -12,9 +12,10 @@ use crate::engine::backends::Backends;
 use crate::engine::history::History;
 use crate::engine::index_file::parse_blob;
 use crate::engine::record::{Blob, IndexRecord, ObjectId, PathState, SUBMODULE_MODE};
-use crate::engine::staged;
 use crate::engine::stamp::StatDigest;
 use crate::engine::tree::{File, Folder, Verdict};
+use crate::engine::{staged, submodule};
+use crate::location::Location;
 use crate::platform::{Found, path_of};
 
 /// A path at which the index is not as the commit.
@@ -51,6 +52,10 @@ pub enum NewSide {
     Unindexed,
     /// It is in the index, and gone from the working tree.
     Absent,
+    /// The same, with a folder in its place, which may become a repository unnoticed.
+    Folder,
+    /// The same, with a repository at this commit in its place.
+    Repository(ObjectId),
     Indexed {
         blob: Blob,
         file_size: u32,
@@ -68,7 +73,7 @@ pub enum NewSide {
 
 impl Change {
     pub fn is_deletion(&self) -> bool {
-        matches!(self.new, NewSide::Unindexed | NewSide::Absent)
+        matches!(self.new, NewSide::Unindexed | NewSide::Absent | NewSide::Folder)
     }
 
     pub fn is_submodule(&self) -> bool {
@@ -128,6 +133,19 @@ fn differences_by_git(commit: &[u8], backends: &Backends) -> Result<Vec<Differen
     fields.as_chunks().0.iter().map(|it| parse(it).context("git's diff cannot be read")).collect()
 }
 
+/// Git takes a repository that has a commit for a submodule, and any other folder for nothing.
+fn in_place_of_file(path: &[u8], backends: &Backends) -> Result<NewSide> {
+    let folder = backends.settings.root().join(path_of(path));
+    if !folder.is_dir() {
+        return Ok(NewSide::Absent);
+    }
+    let head = Location::of_submodule(&folder).map(|it| submodule::head(&it, backends.refresh));
+    Ok(match head.transpose()?.flatten() {
+        Some(commit) => NewSide::Repository(ObjectId::from_bytes(&commit)),
+        None => NewSide::Folder,
+    })
+}
+
 /// In the order of their paths. The two sides of some may yet turn out to be the same.
 pub fn changes(
     differences: &[Difference],
@@ -163,11 +181,11 @@ pub fn changes(
             || (verdict != Verdict::Deleted
                 && stamp != StatDigest::of(&Found::Absent)
                 && is_file(&name));
-        set(
-            name,
-            record.blob(),
-            if is_there { NewSide::Working { record, stamp } } else { NewSide::Absent },
-        );
+        let new = match is_there {
+            true => NewSide::Working { record, stamp },
+            false => in_place_of_file(&name, backends)?,
+        };
+        set(name, record.blob(), new);
     }
     for &SubmoduleState { ref path, indexed, commit, is_dirty } in submodules {
         let indexed = Blob { id: indexed, mode: SUBMODULE_MODE };
@@ -185,14 +203,14 @@ pub fn changes(
 
     let ignores_submodules = backends.settings.submodules_ignore.as_deref() == Some(b"all");
     let is_counted = |change: &Change| match (change.old, &change.new) {
-        (None, NewSide::Unindexed | NewSide::Absent) => false,
+        (None, NewSide::Unindexed | NewSide::Absent | NewSide::Folder) => false,
         (Some(old), NewSide::Unindexed) => old.mode != SUBMODULE_MODE || !ignores_submodules,
         // It would have been replaced above, were it not ignored.
         (_, NewSide::Indexed { blob, .. }) => blob.mode != SUBMODULE_MODE,
         (old, &NewSide::Submodule { commit: id, is_dirty }) => {
             is_dirty || old != Some(Blob { id, mode: SUBMODULE_MODE })
         }
-        (_, NewSide::Absent | NewSide::Working { .. }) => true,
+        _ => true,
     };
     Ok(sides
         .into_iter()

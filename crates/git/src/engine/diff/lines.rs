@@ -60,10 +60,12 @@ impl FileDiff<'_> {
     fn count(&self) -> Result<DiffCounts> {
         let (settings, driver) = (&self.backends.settings.diff, &self.attributes[0]);
         let new = match self.change.new {
-            NewSide::Unindexed | NewSide::Absent => Content::default(),
+            NewSide::Unindexed | NewSide::Absent | NewSide::Folder => Content::default(),
             NewSide::Indexed { blob, file_size } => self.staged(blob, file_size)?,
             NewSide::Working { record, .. } => self.working(&record)?,
-            NewSide::Submodule { commit, .. } => of_submodule(commit)?,
+            NewSide::Submodule { commit, .. } | NewSide::Repository(commit) => {
+                of_submodule(commit)?
+            }
         };
         let old = self.change.old.map_or(Ok(Content::default()), |blob| self.stored(blob))?;
         if old == new {

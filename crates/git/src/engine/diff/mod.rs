@@ -34,6 +34,8 @@ pub struct Diff {
     submodules: Vec<SubmoduleState>,
     /// By the key of a change, or of all those that git may pair.
     counted: BTreeMap<u64, DiffCounts>,
+    /// Whether it depends on the inside of a folder in a tracked file's place, which no walk enters.
+    may_change_unnoticed: bool,
     /// `None` once anything has changed.
     pub status: Option<Status<DiffCounts>>,
 }
@@ -60,7 +62,8 @@ impl Diff {
         let refresh = backends.refresh;
         let has_base_moved =
             against == Against::Base && !self.base.is_current(sides.history, &refresh.dirty);
-        if self.status.is_some() && !has_base_moved && self.submodules == sides.submodules {
+        let is_current = self.status.is_some() && !self.may_change_unnoticed;
+        if is_current && !has_base_moved && self.submodules == sides.submodules {
             return Ok(());
         }
         refresh.check_is_full()?;
@@ -85,6 +88,8 @@ impl Diff {
             unknown => unknown.insert(change::differences(commit, tree, history, backends)?),
         };
         let changes = change::changes(differences, tree, &self.submodules, backends)?;
+        self.may_change_unnoticed =
+            changes.iter().any(|it| matches!(it.new, NewSide::Folder | NewSide::Repository(_)));
         let (paired, single) = by_pairing(changes, backends.settings.diff.renames);
 
         let known = mem::take(&mut self.counted);
