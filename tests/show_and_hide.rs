@@ -196,3 +196,17 @@ fn a_projects_rows_are_named_and_never_copied_into_the_users_theme() {
     assert!(run(&sandbox, "hide motto").stderr.contains("a segment of this project's theme"));
     assert_eq!(sandbox.read(THEME), "rows = ['model', \"cost\"]\n");
 }
+
+#[test]
+fn an_attached_segment_is_added_beside_its_neighbour_and_moves_with_it() {
+    let sandbox = Sandbox::new().theme("extends = 'minimal'");
+    for (command, expected) in [
+        ("show git_status effort", "model effort dir branch git_status context"),
+        ("show clock --before git_status", "model effort dir clock branch git_status context"),
+        ("show model --after context", "dir clock branch git_status context model effort"),
+        ("show branch --row 2", "dir clock context model effort / branch git_status"),
+    ] {
+        after(&sandbox, command);
+        assert_eq!(rows(&sandbox), expected, "{command}");
+    }
+}

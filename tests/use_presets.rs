@@ -319,3 +319,11 @@ fn after_any_import_replace_draws_exactly_what_the_presets_draw() {
         }
     }
 }
+
+#[test]
+fn replacing_for_a_layout_keeps_the_currency() {
+    let sandbox =
+        Sandbox::new().theme("[segments.cost]\nsymbol = '€'\nrate = 2\nformat = 'x $amount'");
+    let run = sandbox.run(&["use", "one-line", "--replace"]);
+    assert!(run.stdout.contains("│ €0.86 │"), "{run}");
+}

@@ -118,3 +118,14 @@ fn explain_prints_the_sessions_payload_as_json_that_it_can_read_back() {
     sandbox.write("project/saved.json", printed.stdout);
     assert!(sandbox.run(&["explain", "--payload", "saved.json"]).stdout.contains("Opus"));
 }
+
+#[test]
+fn a_word_that_the_field_never_has_is_a_mistake() {
+    assert_snapshot!(check("field = 'vim.mode', equals = 'insert'").stdout, @"
+    No value passes the `when` of `cost`: `vim.mode` is `NORMAL`, `INSERT`, `VISUAL` or `VISUAL LINE`.
+
+    1 mistake.
+    ");
+    assert_eq!(check("field = 'cost.total_cost_usd', matches = 'abc'").code, Some(1));
+    assert_eq!(check("field = 'vim.mode', matches = 'VISUAL*'").code, Some(0));
+}

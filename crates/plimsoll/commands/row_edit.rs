@@ -8,7 +8,9 @@ use plimsoll_core::UserFile;
 use plimsoll_editor::terminal_columns;
 use plimsoll_layout::Placement;
 use plimsoll_segments_subagents::DEFAULT_ROW;
-use plimsoll_theme::{FILL, Layers, PROJECT_THEME, ROWS, SUBAGENT_ROW, Theme, ThemeFile};
+use plimsoll_theme::{
+    FILL, Layers, PROJECT_THEME, ROWS, SUBAGENT_ROW, Theme, ThemeFile, ThemeSource,
+};
 
 use super::segment_names::{self, is_for_subagents, subagent_row};
 use super::wording::name_list;
@@ -55,11 +57,15 @@ impl<'a> RowEdit<'a> {
         if self.is_subagent_row { "the subagent row" } else { "the line" }
     }
 
-    /// The rows as they are in a theme that has none of its own.
+    /// The rows as they are in a theme that has none of its own, and then the default's, for the
+    /// segments that a short layout lacks.
     pub fn usual_rows(&self) -> Vec<Vec<String>> {
         match self.is_subagent_row {
             true => vec![subagent_row(&Layers::default())],
-            false => self.layers.presets_rows(),
+            false => {
+                let default = self.app.sources(ThemeSource::Default, None).layers();
+                [self.layers.presets_rows(), default.rows()].concat()
+            }
         }
     }
 

@@ -3,7 +3,7 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, bail, ensure};
 use plimsoll_api::Span;
 use plimsoll_core::RegistryLookup;
-use plimsoll_theme::{FILL, Layers};
+use plimsoll_theme::{FILL, Layers, Theme};
 
 use super::row_edit::RowEdit;
 use super::segment_names::{self, is_for_subagents, subagent_row};
@@ -13,7 +13,7 @@ use super::{Call, themed_project};
 /// Add segments to the line, or move them
 ///
 /// With no place given, a segment goes where the layout has it, or else at the end. One that is
-/// there already moves to the place given. The `task_*` segments go in the row of a subagent.
+/// there already moves to the place given, with any that are attached to it. The `task_*` segments go in the row of a subagent.
 #[derive(clap::Args)]
 pub struct ShowArgs {
     /// Segments, as `plimsoll segments` lists them, or `fill`. With none, the rows are listed
@@ -24,7 +24,7 @@ pub struct ShowArgs {
     #[arg(long, value_name = "NAME", group = "place", requires = "names")]
     after: Option<String>,
 
-    /// Put them before this segment
+    /// Put them before this segment, and before the one that it is attached to
     #[arg(long, value_name = "NAME", group = "place", requires = "names")]
     before: Option<String>,
 
@@ -53,9 +53,10 @@ impl ShowArgs {
 
         let has_place = neighbour.is_some() || self.row.is_some();
         if has_place {
-            present.iter().for_each(|name| edit.take(name));
+            let moved = with_attached(&names, neighbour, &edit);
+            moved.iter().filter(|name| *name != FILL).for_each(|name| edit.take(name));
             let (row, place) = self.given_place(&mut edit)?;
-            edit.rows[row].splice(place..place, names.iter().cloned());
+            edit.rows[row].splice(place..place, moved);
             ensure!(edit.rows[row].iter().any(|it| it != FILL), "a row needs more than a `{FILL}`");
         } else {
             edit.ensure_one_kind(&names)?;
@@ -94,7 +95,7 @@ impl ShowArgs {
             })?;
             return Ok(match self.names.last().filter(|_| self.after.is_some()) {
                 Some(name) => (row, past_attached(name, (row, place + 1), edit)),
-                None => (row, place),
+                None => (row, before_attached((row, place), &self.names, edit)),
             });
         }
         let (number, count) = (self.row.unwrap_or(1), edit.rows.len());
@@ -121,15 +122,45 @@ fn ensure_set_up(name: &str, layers: &Layers, call: &Call) -> Result<()> {
     Ok(())
 }
 
-/// The first place from this one on where the name takes no attached segment from its neighbour,
-/// as it would take `effort` from `model`. What follows the name in the layout may attach to it.
-fn past_attached(name: &str, (row, place): (usize, usize), edit: &RowEdit) -> usize {
-    let (theme, usual) = (edit.load_theme(None), edit.usual_rows().concat());
-    let stays_with_neighbour = |next: &&String| {
-        theme.segments().any(|placed| placed.name == **next && placed.join.is_some())
-            && !usual.windows(2).any(|pair| pair[0] == name && pair[1] == **next)
+fn is_attached(name: &str, theme: &Theme) -> bool {
+    theme.segments().any(|placed| placed.name == name && placed.join.is_some())
+}
+
+/// The names, each followed by the segments that are attached to it now and not named themselves.
+fn with_attached(names: &[String], neighbour: Option<&String>, edit: &RowEdit) -> Vec<String> {
+    let theme = edit.load_theme(None);
+    let follows = |next: &&String| {
+        is_attached(next, &theme) && !names.contains(next) && Some(*next) != neighbour
     };
-    place + edit.rows[row][place..].iter().take_while(stays_with_neighbour).count()
+    let mut all = Vec::new();
+    for name in names {
+        all.push(name.clone());
+        let leads = name != FILL && !is_attached(name, &theme);
+        if let Some((row, place)) = edit.position(name).filter(|_| leads) {
+            all.extend(edit.rows[row][place + 1..].iter().take_while(follows).cloned());
+        }
+    }
+    all
+}
+
+/// Whether, put before `next`, the name would take that attached segment from its neighbour, as it
+/// would take `effort` from `model`. What follows the name in the layout may attach to it.
+fn would_part(name: &str, next: &str, theme: &Theme, edit: &RowEdit) -> bool {
+    let usual = edit.usual_rows().concat();
+    is_attached(next, theme) && !usual.windows(2).any(|pair| pair == [name, next])
+}
+
+/// The first place from this one on where the name parts no segments.
+fn past_attached(name: &str, (row, place): (usize, usize), edit: &RowEdit) -> usize {
+    let theme = edit.load_theme(None);
+    let following = edit.rows[row][place..].iter();
+    place + following.take_while(|next| would_part(name, next, &theme, edit)).count()
+}
+
+/// The last place up to this one where the names part no segments.
+fn before_attached((row, place): (usize, usize), names: &[String], edit: &RowEdit) -> usize {
+    let (theme, name) = (edit.load_theme(None), names.last().map_or("", String::as_str));
+    edit.rows[row][..=place].iter().rposition(|it| !would_part(name, it, &theme, edit)).unwrap_or(0)
 }
 
 /// Beside its nearest neighbour in the layout, so that `show` undoes `hide`; else at the end.

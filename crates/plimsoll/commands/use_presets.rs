@@ -81,6 +81,9 @@ impl UseArgs {
         for obstacle in wanted.iter().flat_map(|preset| obstacles(&layers, preset, &file)) {
             writeln!(call.out, "\n{}", Span::text(obstacle).as_str())?;
         }
+        if wanted.iter().any(|it| it.name == "compact" && !file.decisive_overrides(it).is_empty()) {
+            writeln!(call.out, "\nThe limit of one row holds all the same.")?;
+        }
         if wanted.iter().any(|preset| !file.own_overrides(preset).is_empty()) {
             let names: Vec<_> = wanted.iter().map(|preset| preset.name).collect();
             let command = command(call, &format!("use {} --replace", names.join(" ")));

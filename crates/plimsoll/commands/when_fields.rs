@@ -10,6 +10,13 @@ use crate::App;
 use crate::render::last;
 use crate::render::session::Session;
 
+/// The fields that hold one of a few words.
+const CHOICES: [(&str, &[&str]); 3] = [
+    ("effort.level", &["low", "medium", "high", "xhigh", "max"]),
+    ("pr.review_state", &["approved", "pending", "changes_requested", "draft"]),
+    ("vim.mode", &["NORMAL", "INSERT", "VISUAL", "VISUAL LINE"]),
+];
+
 /// What is wrong with the fields that the theme's conditions test.
 #[derive(Default)]
 pub struct FieldFindings {
@@ -37,6 +44,17 @@ pub fn check(app: &App, theme: &Theme) -> FieldFindings {
         let Some(path) = &when.field else { continue };
         let subject = format!("the `when` of {}", name_list([segment]));
         let in_sessions = seen.iter().find(|(other, _)| other == path).map(|(_, it)| it.clone());
+        if let Some((_, words)) = CHOICES.iter().find(|(field, _)| field == path) {
+            // A later Claude Code may send another word, which its sessions then show.
+            let mut possible =
+                words.iter().copied().chain(in_sessions.iter().flat_map(Json::as_str));
+            if !possible.any(|word| when.accepts_text(word)) {
+                let (field, words) =
+                    (name_list([path]), name_list(*words).replace(" and ", " or "));
+                findings.mistakes.push(format!("No value passes {subject}: {field} is {words}."));
+            }
+            continue;
+        }
         match in_sessions.or_else(|| example_by_type(path)) {
             Some(_) if is_out_of_range(when, path) => findings.mistakes.push(format!(
                 "No value passes {subject}: {} never gets that high or low.",

@@ -13,6 +13,10 @@ use crate::{Palette, Preset, PresetKind};
 /// The keys of `[layout]` that only the shapes with blocks read.
 const BLOCK_KEYS: [&str; 4] = ["block_separator", "start_cap", "end_cap", "continue_blocks"];
 
+/// The options that say how a figure is worked out or what a thing is called, in any layout.
+const LASTING_OPTIONS: [&str; 6] =
+    ["rate", "symbol", "aliases", "budget", "budget_period", "watch"];
+
 /// A key that overrides a preset.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Override {
@@ -146,7 +150,9 @@ impl PresetScope<'_> {
             [ROWS] => true,
             ["layout", "colors" | "shape" | "glyphs" | "separator"] => false,
             ["layout", key] => !BLOCK_KEYS.contains(key) && !USERS_LAYOUT_KEYS.contains(key),
-            ["segments", name, key] => *key != "style" && self.places(name),
+            ["segments", name, key] => {
+                *key != "style" && !LASTING_OPTIONS.contains(key) && self.places(name)
+            }
             _ => false,
         }
     }

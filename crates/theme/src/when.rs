@@ -63,13 +63,23 @@ impl When {
             Json::Bool(_) => {
                 !self.has_limits() && may_equal(|it| matches!(&*json_text(it), "true" | "false"))
             }
-            Json::Number(_) => may_equal(|it| number(it).is_some()),
+            Json::Number(_) => {
+                let is_for_digits = |it: &Json| !json_text(it).contains(char::is_alphabetic);
+                let patterns = one_or_many(&self.matches);
+                may_equal(|it| number(it).is_some())
+                    && (patterns.is_empty() || patterns.iter().any(is_for_digits))
+            }
             Json::String(_) | Json::Array(_) => {
                 (!self.has_limits() || number(example).is_some())
                     && may_equal(|it| !it.is_boolean())
             }
             Json::Null => true,
         }
+    }
+
+    /// Whether its comparisons hold for a field that has this text.
+    pub fn accepts_text(&self, text: &str) -> bool {
+        self.accepts(&text.into(), None)
     }
 
     /// Why it could never hold, or never fail, whatever the session.

@@ -1,5 +1,6 @@
 //! Which part of a branch's name tells it from the others.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use plimsoll_api::Cut;
@@ -28,32 +29,41 @@ pub fn cut(name: &str) -> Cut {
     }
 }
 
-/// The first such as `PAY-7`, or else the first number of several digits, with the word that a
-/// hyphen joins to it: `eng-123`, `4711`.
+/// A number, with the word that leads to it: `PAY-7`, `PAY1234`, `eng-123`, `4711`.
+struct Candidate {
+    range: Range<usize>,
+    has_key: bool,
+    is_in_capitals: bool,
+    digits: usize,
+}
+
+/// The likeliest, since a name may also have `UTF-16` or a year in it.
 fn ticket(name: &str) -> Option<Range<usize>> {
-    let mut start = 0;
-    let words = name.split(['/', '-', '_', '#']).map(|word| {
-        let range = start..start + word.len();
-        start = range.end + 1;
-        range
-    });
-    let words: Vec<_> = words.collect();
-    let consists_of = |word: &Range<usize>, is_wanted: fn(&u8) -> bool| {
-        !word.is_empty() && name.as_bytes()[word.clone()].iter().all(is_wanted)
+    let is_digit = |c: char| c.is_ascii_digit();
+    let starts = name.match_indices(is_digit).map(|(start, _)| start);
+    let candidates = starts
+        .filter(|&start| !name[..start].ends_with(is_digit))
+        .filter_map(|start| candidate(name, start));
+    let likeliest = candidates.min_by_key(|it| Reverse((it.is_in_capitals, it.has_key, it.digits)));
+    likeliest.map(|it| it.range)
+}
+
+fn candidate(name: &str, start: usize) -> Option<Candidate> {
+    let (before, rest) = name.split_at(start);
+    let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+    let before_hyphen = before.strip_suffix('-');
+    let lead = before_hyphen.unwrap_or(before);
+    let word = &lead[lead.trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len()..];
+    let has_key = word.len() > 1 && word.starts_with(char::is_alphabetic);
+    let is_in_capitals = has_key && !word.contains(char::is_lowercase);
+    let is_ticket = match before_hyphen {
+        // A part of a version or of a longer word is none.
+        _ if before.ends_with('.') || rest[digits..].starts_with(char::is_alphabetic) => false,
+        None if !word.is_empty() => has_key && digits > 2,
+        _ => is_in_capitals || digits > 1,
     };
-    let is_key = |word: &Range<usize>| {
-        consists_of(word, u8::is_ascii_alphanumeric)
-            && name[word.clone()].starts_with(char::is_alphabetic)
-            && name[word.end..].starts_with('-')
-    };
-    let numbers = (0..words.len()).filter(|&index| consists_of(&words[index], u8::is_ascii_digit));
-    let with_keys = numbers.map(|index| (words[..index].last().filter(|it| is_key(it)), index));
-    let has_capitals = |(key, _): &(Option<&Range<usize>>, usize)| {
-        key.is_some_and(|key| !name[key.clone()].contains(char::is_lowercase))
-    };
-    let is_long = |&(_, number): &(_, usize)| words[number].len() > 1;
-    let (key, number) = with_keys.clone().find(has_capitals).or(with_keys.clone().find(is_long))?;
-    Some(key.unwrap_or(&words[number]).start..words[number].end)
+    let first = if has_key { lead.len() - word.len() } else { start };
+    is_ticket.then_some(Candidate { range: first..start + digits, has_key, is_in_capitals, digits })
 }
 
 #[cfg(test)]
@@ -66,6 +76,12 @@ mod tests {
             ("feature/PAY-1234-retry-webhooks", "PAY-1234"),
             ("feature/retry-webhooks-PAY-1234", "PAY-1234"),
             ("fix/utf-16-names_PLATFORM-7", "PLATFORM-7"),
+            ("feature/retry-webhooks-PAY1234", "PAY1234"),
+            ("feat(PAY-1234)/retry-webhooks", "PAY-1234"),
+            ("worktree-feat+PAY-1234-retry", "PAY-1234"),
+            ("fix/SHA-256-hashing-PAY-1234", "PAY-1234"),
+            ("release/2027-q1-eng-4521-retry", "eng-4521"),
+            ("dependabot/cargo/serde-1.0.200", "serde-1.0.2"),
             ("dev/eng-123-retry-webhooks", "eng-123-"),
             ("4711-retry-webhooks", "4711-ret"),
             ("bugfix/#4711-日本語のログイン", "4711-日本語"),

@@ -48,6 +48,8 @@ struct SessionState {
     key: String,
     api_ms: u64,
     reading: Option<Reading>,
+    /// Whether it has had a reply with no limits, as with an API key.
+    is_without_limits: bool,
     has_guessed_price: bool,
     cache_expires: Option<u64>,
     cache_model: Option<String>,
@@ -105,13 +107,13 @@ impl Stored {
         let shared = || self.readings().filter(|_| today >= self.one_account_from);
         let newer =
             shared().filter(|other| session.reading.is_some_and(|own| other.supersedes(&own)));
+        let may_have_none = self.sessions.iter().any(|session| session.is_without_limits);
+        let heard = shared().filter(|_| awaits_first_reply(payload) && !may_have_none);
         let memory = Memory {
             has_guessed_price: session.has_guessed_price,
             has_switched_model: session.cache_model != payload.model.id,
             newer_reading: newer.max_by_key(Reading::replied_at),
-            last_heard: shared()
-                .filter(|_| awaits_first_reply(payload))
-                .max_by_key(Reading::heard_at),
+            last_heard: heard.max_by_key(Reading::heard_at),
         };
         if has_changed {
             self.sessions.retain(|other| other.key != session.key);
@@ -152,6 +154,8 @@ impl SessionState {
             key,
             api_ms,
             reading: Reading::of(payload, now).map(first_seen).or(kept),
+            is_without_limits: payload.prompt_cache.requests.is_some()
+                && payload.rate_limits.iter().next().is_none(),
             has_guessed_price: is_guessed || was_guessed,
             cache_expires,
             cache_model: match same_cache {

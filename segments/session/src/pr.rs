@@ -107,7 +107,7 @@ mod tests {
             harness(Some("mr"), "changes_requested").forms(pr),
             ["MR !42 changes requested", "MR !42 ✗", "MR !42"]
         );
-        assert_eq!(harness(None, "queued").forms(pr), ["PR #42 queued", "#42"]);
+        assert_eq!(harness(None, "queued").forms(pr), ["PR #42 queued", "PR #42"]);
         assert_eq!(harness(None, "draft").link(pr, "number").unwrap(), url);
         assert!(Harness::new().forms(pr).is_empty());
     }

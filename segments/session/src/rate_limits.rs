@@ -107,6 +107,9 @@ impl RateLimitsSegment {
     /// Claude Code knows no limits until the first reply.
     fn last_heard(&self, cx: &Context) -> Option<Output> {
         let reading = Memory::of(cx).last_heard?;
+        if OTHER_PROVIDERS.iter().any(|name| cx.env(name).is_some()) {
+            return None;
+        }
         let windows = reading.windows().map(|(name, heard)| {
             let mut window = LimitWindow::default();
             (window.used_percentage, window.resets_at) = (Some(heard.used), Some(heard.resets_at));
@@ -259,6 +262,15 @@ fn time_to_full(used: f64, length: Duration, left: Duration) -> Option<Duration>
     Duration::try_from_secs_f64(seconds).ok().filter(|time| !time.is_zero() && *time < left)
 }
 
+/// With one of these set, a session may not be on the profile's subscription.
+const OTHER_PROVIDERS: [&str; 5] = [
+    "ANTHROPIC_API_KEY",
+    "ANTHROPIC_AUTH_TOKEN",
+    "CLAUDE_CODE_USE_BEDROCK",
+    "CLAUDE_CODE_USE_FOUNDRY",
+    "CLAUDE_CODE_USE_VERTEX",
+];
+
 const LONGEST_WINDOW: Duration = Duration::from_secs(400 * 86_400);
 
 #[cfg(test)]
@@ -344,6 +356,24 @@ mod tests {
         assert_eq!(shown(by_api_key), None);
         heard("of another account", 4000);
         assert_eq!(shown(new()), None);
+    }
+
+    #[test]
+    fn a_new_session_shows_no_limits_if_it_may_be_on_another_provider() {
+        let world = Harness::new();
+        let shows = |world: Harness, payload: Json| {
+            !world.payload(payload).forms(&RateLimitsSegment::default()).is_empty()
+        };
+        let limits = json!({"five_hour": {"used_percentage": 93, "resets_at": NOW + 9000}});
+        let new = || json!({"session_id": "new"});
+        assert!(shows(world.clone(), json!({"session_id": "first", "rate_limits": limits})));
+        assert!(shows(world.clone(), new()));
+        assert!(!shows(world.clone().env("CLAUDE_CODE_USE_BEDROCK", "1"), new()));
+        assert!(!shows(
+            world.clone(),
+            json!({"session_id": "key", "prompt_cache": {"requests": 1}})
+        ));
+        assert!(!shows(world, new()));
     }
 
     #[test]
