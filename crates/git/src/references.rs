@@ -60,34 +60,6 @@ impl References<'_> {
         })
     }
 
-    /// The reference that a branch's configuration makes its upstream. Both names are in full.
-    pub fn upstream(self, branch: &str) -> Result<Option<String>> {
-        let Some(short) = branch.strip_prefix("refs/heads/") else { return Ok(None) };
-        match self {
-            Self::Libgit2(repository) => {
-                let mut are_full = Vec::new();
-                let config = repository.config()?;
-                config.multivar(&format!("branch.{short}.merge"), None)?.for_each(|merged| {
-                    are_full.push(merged.has_value() && merged.value_bytes().starts_with(b"refs/"));
-                })?;
-                match are_full[..] {
-                    [] => Ok(None),
-                    [true] => {
-                        Ok(Some(str::from_utf8(&repository.branch_upstream_name(branch)?)?.into()))
-                    }
-                    _ => anyhow::bail!("of several names, or a short one, libgit2 makes another"),
-                }
-            }
-            Self::Git(git) => {
-                let format = "--format=%(refname) %(upstream)";
-                let printed = git.ask(&["for-each-ref", format, branch])?.unwrap_or_default();
-                let mut named = printed.lines().filter_map(|line| line.strip_prefix(branch));
-                let upstream = named.find_map(|rest| rest.strip_prefix(' '));
-                Ok(upstream.filter(|name| !name.is_empty()).map(str::to_owned))
-            }
-        }
-    }
-
     /// How many commits `tip` has that `other` lacks.
     pub fn count_only_in(self, tip: Oid, other: Oid) -> Result<usize> {
         match self {

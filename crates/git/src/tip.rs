@@ -5,7 +5,7 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::{Context, Result};
 
 use crate::engine::{
-    DirtyFlag, History, Inputs, SystemFolders, config_files, has_redirecting_variables,
+    DirtyFlag, History, Inputs, NotedConfig, Upstreams, has_redirecting_variables, resolve_first,
     resolve_noting,
 };
 use crate::location::Location;
@@ -39,11 +39,12 @@ impl Tip {
         let (dirty, cache) = (DirtyFlag::default(), cx.common_cache());
         let mut saved: SavedTip = key.load(&cache, SAVED);
         if !saved.inputs.are_current(&dirty) {
-            // The settings are noted before the repository is opened, which reads them.
-            let settings = settings_inputs(location);
+            let noted = NotedConfig::read(location, cx.deadline())?;
+            let upstreams = Upstreams::read(&noted.config);
             saved = location.read_references(cx.deadline(), |references| {
-                let mut inputs = settings.clone();
-                let tip = Self::from_references(references, location, &mut inputs)?;
+                let mut inputs = noted.inputs.clone();
+                History::note_common_inputs(location, &mut inputs);
+                let tip = Self::from_references(references, &upstreams, location, &mut inputs)?;
                 Ok(SavedTip { inputs, tip })
             })?;
         }
@@ -55,34 +56,21 @@ impl Tip {
 
     fn from_references(
         references: References,
+        upstreams: &Upstreams,
         location: &Location,
         inputs: &mut Inputs,
     ) -> Result<Option<Self>> {
         let (branch, Some(commit)) = resolve_noting(references, "HEAD", location, inputs)? else {
             return Ok(None);
         };
-        let mut upstream = references.upstream(&branch)?;
-        if let Some(name) = &upstream
-            && resolve_noting(references, name, location, inputs)?.1.is_none()
-        {
-            upstream = None;
-        }
+        let upstream = resolve_first(references, &upstreams.of(&branch), location, inputs)?;
         Ok(Some(Self {
             id: commit.to_string(),
             short_id: references.short_id(commit)?,
             committed_at: references.committed_at(commit)?,
-            upstream: upstream.map(|name| without_namespace(&name).to_owned()),
+            upstream: upstream.map(|(name, _)| without_namespace(&name).to_owned()),
         }))
     }
-}
-
-fn settings_inputs(location: &Location) -> Inputs {
-    let mut inputs = History::common_inputs(location);
-    let own = [location.common_dir().join("config"), location.git_dir.join("config.worktree")];
-    for file in own.into_iter().chain(config_files(&SystemFolders::find())) {
-        inputs.add(file);
-    }
-    inputs
 }
 
 fn without_namespace(name: &str) -> &str {

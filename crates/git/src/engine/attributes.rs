@@ -1,143 +1,167 @@
-//! Reading attributes: by libgit2 where that is sure to agree with git, and otherwise by git.
+//! What attributes and settings make git do to a file before it compares or stores it.
 
-use anyhow::{Context as _, ensure};
-use git2::{AttrCheckFlags, AttrValue, IndexEntry, IndexTime, Oid, Repository};
-use memchr::memmem;
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use anyhow::ensure;
+use gix_attributes::glob::pattern::Case;
+use gix_attributes::search::{MetadataCollection, Outcome};
+use gix_attributes::{Search, StateRef};
 use plimsoll_api::Result;
+use plimsoll_core::read_bytes;
 
 use super::backends::Backends;
-use super::index::Index;
-use super::plain_attributes::rules_for;
-use super::record::{Blob, FILE_MODE};
+use super::record::ObjectId;
+use super::settings::GitSettings;
 use crate::platform::path_of;
 use crate::program::output;
 
-#[derive(Clone, Default, PartialEq, Eq)]
+const FILE: &str = ".gitattributes";
+/// Git's own limit.
+const MAX_FILE_BYTES: u64 = 100 << 20;
+const NAMES: [&str; 7] =
+    ["diff", "filter", "ident", "working-tree-encoding", "text", "crlf", "eol"];
+
+/// The attributes files in the index, which git reads where the working tree lacks them.
+pub type IndexedFiles = Vec<(Vec<u8>, ObjectId)>;
+
+#[derive(Clone, PartialEq, Eq)]
 pub enum Attribute {
-    #[default]
     Unspecified,
     Set,
     Unset,
     Value(Vec<u8>),
 }
 
-impl Attribute {
-    pub fn value(&self) -> Option<&[u8]> {
-        if let Self::Value(value) = self { Some(value) } else { None }
-    }
-
-    /// Whether it is set, with or without a value.
-    pub fn is_given(&self) -> bool {
-        matches!(self, Self::Set | Self::Value(_))
-    }
+/// Those of one path.
+pub struct Attributes {
+    pub diff: Attribute,
+    /// The name of its filter, if one of that name is configured.
+    pub filter: Option<Vec<u8>>,
+    /// Whether a filter, `ident` or an encoding applies.
+    pub is_rewritten: bool,
+    pub line_ends: LineEnds,
 }
 
-pub struct AttributeReader<'a> {
-    backends: &'a Backends<'a>,
-    /// With the text of the rules.
-    libgit2: Option<(Repository, Vec<u8>)>,
+/// What becomes of a carriage return before a line feed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum LineEnds {
+    Kept,
+    /// Dropped, unless the file looks binary or the index's has such line ends too.
+    Guessed,
+    Converted,
 }
 
-impl<'a> AttributeReader<'a> {
-    /// For these paths and no others.
-    pub fn new(paths: &[&[u8]], index: &Index, backends: &'a Backends<'a>) -> Self {
-        let open = || {
-            let repository = backends.open()?;
-            let rules = rules_for(paths, index, &repository, backends.settings)?;
-            set_index(&repository, index, &[])?;
-            anyhow::Ok((repository, rules))
+impl Attributes {
+    /// Whether git takes these bytes as they are.
+    pub fn leave_alone(&self, bytes: &[u8]) -> bool {
+        !self.is_rewritten && (self.line_ends == LineEnds::Kept || !bytes.contains(&b'\r'))
+    }
+
+    /// From the attributes that `NAMES` has.
+    fn new(all: [Attribute; 7], settings: &GitSettings) -> Self {
+        let [diff, filter, ident, encoding, text, crlf, eol] = all;
+        let filter = match filter {
+            Attribute::Value(name) if settings.filters.contains_key(&name) => Some(name),
+            _ => None,
         };
-        Self { backends, libgit2: open().ok() }
-    }
-
-    pub fn by_git(backends: &'a Backends<'a>) -> Self {
-        Self { backends, libgit2: None }
-    }
-
-    /// One that reads them as git does.
-    pub fn repository(&self) -> Option<&Repository> {
-        self.libgit2.as_ref().map(|(repository, _)| repository)
-    }
-
-    /// For each path, those of these names.
-    pub fn read<const N: usize>(
-        &self,
-        paths: &[&[u8]],
-        names: [&str; N],
-    ) -> Result<Vec<[Attribute; N]>> {
-        let Some((repository, rules)) = &self.libgit2 else { return self.ask_git(paths, names) };
-        // Each look-up goes over the files again, so none is made for what no rule mentions.
-        let mentions = |word: &str| memmem::find(rules, word.as_bytes()).is_some();
-        let by_macro = |name| matches!(name, "diff" | "text") && mentions("binary");
-        let mut all = vec![std::array::from_fn(|_| Attribute::Unspecified); paths.len()];
-        for (place, name) in names.into_iter().enumerate() {
-            if !mentions(name) && !by_macro(name) {
-                continue;
-            }
-            for (path, own) in paths.iter().zip(&mut all) {
-                let value =
-                    repository.get_attr_bytes(path_of(path), name, AttrCheckFlags::default())?;
-                own[place] = match AttrValue::always_bytes(value) {
-                    AttrValue::True => Attribute::Set,
-                    AttrValue::False => Attribute::Unset,
-                    AttrValue::Bytes(value) => Attribute::Value(value.to_vec()),
-                    _ => Attribute::Unspecified,
-                };
-            }
-        }
-        Ok(all)
-    }
-
-    fn ask_git<const N: usize>(
-        &self,
-        paths: &[&[u8]],
-        names: [&str; N],
-    ) -> Result<Vec<[Attribute; N]>> {
-        let git = self.backends.git()?;
-        let input = paths.iter().flat_map(|&path| [path, b"\0"].concat()).collect();
-        let mut command = git.command();
-        let printed =
-            output(git.finish(command.args(["check-attr", "-z", "--stdin"]).args(names), input)?)?;
-        let fields: Vec<_> = printed.split(|&byte| byte == 0).collect();
-        let attribute = |[_, _, value]: &[&[u8]; 3]| match *value {
-            b"unspecified" => Attribute::Unspecified,
-            b"set" => Attribute::Set,
-            b"unset" => Attribute::Unset,
-            value => Attribute::Value(value.to_vec()),
+        let asked_for = |attribute| match attribute {
+            Attribute::Set => Some(LineEnds::Converted),
+            Attribute::Unset => Some(LineEnds::Kept),
+            Attribute::Value(word) if word == b"input" => Some(LineEnds::Converted),
+            Attribute::Value(word) if word == b"auto" => Some(LineEnds::Guessed),
+            _ => None,
         };
-        let all: Vec<_> = fields.as_chunks().0.iter().map(attribute).collect();
-        ensure!(all.len() == paths.len() * N, "git did not give every file's attributes");
-        Ok(all.as_chunks().0.to_vec())
+        let has_eol = matches!(&eol, Attribute::Value(word) if word == b"lf" || word == b"crlf");
+        let line_ends = asked_for(text).or(asked_for(crlf)).unwrap_or(match has_eol {
+            true => LineEnds::Converted,
+            false if settings.guesses_line_ends => LineEnds::Guessed,
+            false => LineEnds::Kept,
+        });
+        let is_encoded = matches!(encoding, Attribute::Set | Attribute::Value(_));
+        let is_rewritten = filter.is_some() || ident == Attribute::Set || is_encoded;
+        Self { diff, filter, is_rewritten, line_ends }
     }
 }
 
-/// Gives it an index in memory of only these files and the attributes files, since the real one
-/// takes nearly as long to load as a sweep.
-pub fn set_index(repository: &Repository, index: &Index, files: &[(&[u8], Blob)]) -> Result<()> {
-    let mut small = git2::Index::new_ext(repository.object_format())?;
-    for &(ref path, id) in &index.attribute_files {
-        add_entry(&mut small, path, Blob { id, mode: FILE_MODE })?;
-    }
-    files.iter().try_for_each(|&(path, blob)| add_entry(&mut small, path, blob))?;
-    Ok(repository.set_index(&mut small)?)
-}
-
-/// With no metadata, so that libgit2 reads the file.
-fn add_entry(index: &mut git2::Index, path: &[u8], Blob { id, mode }: Blob) -> Result<()> {
-    let never = IndexTime::new(0, 0);
-    let entry = IndexEntry {
-        path: path.to_vec(),
-        id: Oid::from_bytes(id.as_bytes())?,
-        mode,
-        ctime: never,
-        mtime: never,
-        dev: 0,
-        ino: 0,
-        uid: 0,
-        gid: 0,
-        file_size: 0,
-        flags: 0,
-        flags_extended: 0,
+/// One for each path.
+pub fn read(
+    paths: &[&[u8]],
+    indexed: &IndexedFiles,
+    backends: &Backends,
+) -> Result<Vec<Attributes>> {
+    let all = match backends.settings.is_understood {
+        true => from_files(paths, indexed, backends)?,
+        false => by_git(paths, backends)?,
     };
-    index.add(&entry).context("libgit2 refuses the path")
+    ensure!(all.len() == paths.len() * NAMES.len(), "some of the attributes are missing");
+    let of_path = |own: &[Attribute; 7]| Attributes::new(own.clone(), backends.settings);
+    Ok(all.as_chunks().0.iter().map(of_path).collect())
+}
+
+fn from_files(
+    paths: &[&[u8]],
+    indexed: &IndexedFiles,
+    backends: &Backends,
+) -> Result<Vec<Attribute>> {
+    let settings = backends.settings;
+    let text_of = |file: &Path| read_bytes(file, MAX_FILE_BYTES).ok();
+    let outside = |file: &Vec<u8>| Some((FILE.into(), text_of(path_of(file))?));
+    // The file that wins comes last.
+    let mut files = Vec::from_iter(settings.attribute_files[1..].iter().rev().filter_map(outside));
+    let folders: BTreeSet<_> =
+        paths.iter().flat_map(|path| path_of(path).ancestors().skip(1)).collect();
+    for name in folders.into_iter().map(|folder| folder.join(FILE)) {
+        let file = settings.root().join(&name);
+        let in_index = || indexed.iter().find(|(path, _)| path_of(path) == name);
+        let text = match text_of(&file).filter(|_| !file.is_symlink()) {
+            None => in_index().map(|&(_, id)| backends.blob(id, MAX_FILE_BYTES)).transpose()?,
+            found => found,
+        };
+        files.extend(text.map(|text| (name, text)));
+    }
+    files.extend(outside(&settings.attribute_files[0]));
+
+    let mut known = MetadataCollection::default();
+    let mut search = Search::new_globals([""; 0], &mut Vec::new(), &mut known)?;
+    for (name, text) in files {
+        let may_define_macros = name == Path::new(FILE);
+        search.add_patterns_buffer(
+            &text,
+            name,
+            Some("".as_ref()),
+            &mut known,
+            may_define_macros,
+        )?;
+    }
+    let case = if settings.ignores_case { Case::Fold } else { Case::Sensitive };
+    let (mut found, mut all) = (Outcome::default(), Vec::new());
+    found.initialize_with_selection(&known, NAMES);
+    for &path in paths {
+        found.reset();
+        search.pattern_matching_relative_path(path.into(), case, Some(false), &mut found);
+        all.extend(found.iter_selected().map(|it| match it.assignment.state {
+            StateRef::Unspecified => Attribute::Unspecified,
+            StateRef::Set => Attribute::Set,
+            StateRef::Unset => Attribute::Unset,
+            StateRef::Value(value) => Attribute::Value(value.as_bstr().to_vec()),
+        }));
+    }
+    Ok(all)
+}
+
+fn by_git(paths: &[&[u8]], backends: &Backends) -> Result<Vec<Attribute>> {
+    let git = backends.git()?;
+    let input = paths.iter().flat_map(|&path| [path, b"\0"].concat()).collect();
+    let mut command = git.command();
+    let printed =
+        output(git.finish(command.args(["check-attr", "-z", "--stdin"]).args(NAMES), input)?)?;
+    let fields: Vec<_> = printed.split(|&byte| byte == 0).collect();
+    let attribute = |[_, _, value]: &[&[u8]; 3]| match *value {
+        b"unspecified" => Attribute::Unspecified,
+        b"set" => Attribute::Set,
+        b"unset" => Attribute::Unset,
+        value => Attribute::Value(value.to_vec()),
+    };
+    Ok(fields.as_chunks().0.iter().map(attribute).collect())
 }

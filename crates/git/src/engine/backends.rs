@@ -1,19 +1,25 @@
 //! Libgit2 and git, each called on only when one refresh first needs it.
 
+use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 use std::path::Path;
 use std::{env, fs};
 
-use git2::Repository;
+use anyhow::ensure;
+use git2::{Oid, Repository};
 use plimsoll_api::Result;
 use tempfile::TempDir;
 
 use super::porcelain::Porcelain;
+use super::record::ObjectId;
 use super::refresh::RefreshPass;
 use super::settings::GitSettings;
 use crate::location::Location;
 use crate::program::Git;
 use crate::references::References;
+
+/// With more than this in its paths, a command may be too long for Windows.
+const MAX_PATH_BYTES: usize = 16 << 10;
 
 /// Never kept between refreshes: an open repository misses changes to its configuration.
 pub struct Backends<'a> {
@@ -23,7 +29,8 @@ pub struct Backends<'a> {
     repository: OnceCell<Repository>,
     report: OnceCell<Porcelain>,
     new_objects: OnceCell<TempDir>,
-    pub has_asked_for_diff: Cell<bool>,
+    /// Whether git has judged any file.
+    pub has_asked_git: Cell<bool>,
 }
 
 impl<'a> Backends<'a> {
@@ -32,25 +39,31 @@ impl<'a> Backends<'a> {
         settings: &'a GitSettings,
         refresh: &'a RefreshPass<'a>,
     ) -> Self {
-        let (repository, report, new_objects, has_asked_for_diff) = Default::default();
-        Self { location, settings, refresh, repository, report, new_objects, has_asked_for_diff }
+        let (repository, report, new_objects, has_asked_git) = Default::default();
+        Self { location, settings, refresh, repository, report, new_objects, has_asked_git }
     }
 
-    /// It is an error unless libgit2 is known to see the repository as git does.
+    /// For references and objects. It is an error unless all the settings are understood.
     pub fn repository(&self) -> Result<&Repository> {
-        once(&self.repository, || self.open())
+        self.refresh.check_is_full()?;
+        ensure!(self.settings.is_understood, "only git can read this repository");
+        once(&self.repository, || Ok(self.location.open_by_libgit2()?))
     }
 
-    /// The same, opened anew.
-    pub fn open(&self) -> Result<Repository> {
-        self.refresh.check_is_full()?;
-        anyhow::ensure!(self.settings.libgit2_agrees, "only git can read this repository");
-        let mut repository = self.location.open_by_libgit2()?;
-        if let Some(text) = &self.settings.libgit2_config {
-            repository.set_config(&git2::Config::create_from_str(text)?)?;
+    /// It is an error if it has more than so many bytes.
+    pub fn blob(&self, id: ObjectId, max_bytes: u64) -> Result<Vec<u8>> {
+        const TOO_LARGE: &str = "the file is too large to load";
+        let id = Oid::from_bytes(id.as_bytes())?;
+        if let Ok(objects) = self.repository().and_then(|it| Ok(it.odb()?))
+            && let Ok((size, _)) = objects.read_header(id)
+        {
+            ensure!(size as u64 <= max_bytes, TOO_LARGE);
+            return Ok(objects.read(id)?.data().to_vec());
         }
-        repository.set_workdir(self.settings.root(), false)?;
-        Ok(repository)
+        let (git, id) = (self.git()?, id.to_string());
+        let size = git.ask(&["cat-file", "-s", &id])?.unwrap_or_default();
+        ensure!(size.parse::<u64>()? <= max_bytes, TOO_LARGE);
+        git.run(&["cat-file", "blob", &id])
     }
 
     pub fn git(&self) -> Result<Git<'_>> {
@@ -83,16 +96,34 @@ impl<'a> Backends<'a> {
 
     /// What `git status` says.
     pub fn report(&self) -> Result<&Porcelain> {
-        once(&self.report, || Porcelain::ask(&self.git()?, self.refresh.scratch.as_deref()))
+        once(&self.report, || self.ask_for_status(&[]))
+    }
+
+    /// The same of these files, and perhaps of no others.
+    pub fn report_on(&self, paths: &[&[u8]]) -> Result<Cow<'_, Porcelain>> {
+        match self.pathspecs(paths) {
+            some @ [_, ..] if self.settings.is_understood && self.report.get().is_none() => {
+                self.ask_for_status(some).map(Cow::Owned)
+            }
+            _ => self.report().map(Cow::Borrowed),
+        }
+    }
+
+    fn ask_for_status(&self, paths: &[&[u8]]) -> Result<Porcelain> {
+        self.has_asked_git.set(true);
+        Porcelain::ask(&self.git()?, paths, self.refresh.scratch.as_deref())
+    }
+
+    /// The paths, if git can be limited to them, and else none.
+    pub fn pathspecs<'p>(&self, paths: &'p [&'p [u8]]) -> &'p [&'p [u8]] {
+        let bytes: usize = paths.iter().map(|path| path.len() + 3).sum();
+        // Git drops a path that lies in a folder which a sparse index leaves out.
+        if bytes <= MAX_PATH_BYTES && !self.settings.is_sparse { paths } else { &[] }
     }
 
     /// Drops a report that is older than metadata which has been read since.
     pub fn forget_report(&mut self) {
         self.report.take();
-    }
-
-    pub fn has_asked_git(&self) -> bool {
-        self.report.get().is_some() || self.has_asked_for_diff.get()
     }
 }
 

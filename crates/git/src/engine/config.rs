@@ -9,9 +9,6 @@ use super::environment::home;
 use crate::platform::path_of;
 use crate::program::Git;
 
-/// The sections that libgit2 goes by, in what it is asked here.
-const LIBGIT2_SECTIONS: &[&str] = &["core", "extensions", "branch", "remote"];
-
 /// Every setting, with the one that wins last.
 #[derive(Default)]
 pub struct Config {
@@ -83,26 +80,6 @@ impl Config {
         }
         config.origins.dedup();
         Ok(config)
-    }
-
-    /// All that libgit2 goes by, as the text of a configuration file.
-    pub fn text_for_libgit2(&self) -> Option<String> {
-        let quoted = |text: &str| {
-            format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"))
-        };
-        let mut text = String::new();
-        for setting in self.entries.iter().filter(|it| it.is_in(LIBGIT2_SECTIONS)) {
-            let (place, name) = str::from_utf8(&setting.key).ok()?.rsplit_once('.')?;
-            text += &match place.split_once('.') {
-                Some((section, subsection)) => format!("[{section} {}]\n", quoted(subsection)),
-                None => format!("[{place}]\n"),
-            };
-            text += &match &setting.value {
-                Some(value) => format!("{name} = {}\n", quoted(str::from_utf8(value).ok()?)),
-                None => format!("{name}\n"),
-            };
-        }
-        Some(text)
     }
 
     pub fn has_section(&self, start: &str) -> bool {

@@ -32,30 +32,27 @@ pub struct History {
 
 impl History {
     pub fn read(backends: &Backends) -> Result<Self> {
-        backends.by_either(|references| Self::read_by(references, backends.location))
+        backends.by_either(|references| Self::read_by(references, backends))
     }
 
     /// The files that bear on any reference, or on any commit's parents.
-    pub fn common_inputs(location: &Location) -> Inputs {
+    pub fn note_common_inputs(location: &Location, inputs: &mut Inputs) {
         let common_dir = location.common_dir();
-        let mut inputs = Inputs::default();
         inputs.add(location.git_dir.join("reftable/tables.list"));
         for name in REFERENCE_FILES.iter().chain(GRAFT_FILES) {
             inputs.add(common_dir.join(name));
         }
-        inputs
     }
 
-    fn read_by(references: References, location: &Location) -> Result<Self> {
-        let mut history = Self { inputs: Self::common_inputs(location), ..Self::default() };
+    fn read_by(references: References, backends: &Backends) -> Result<Self> {
+        let location = backends.location;
+        let mut history = Self::default();
+        Self::note_common_inputs(location, &mut history.inputs);
         history.is_replaced = references.has_replacements()?;
-        let mut resolve =
-            |name: &str| resolve_noting(references, name, location, &mut history.inputs);
-        let (branch, head) = resolve("HEAD")?;
-        let upstream = match references.upstream(&branch)? {
-            Some(name) => resolve(&name)?.1,
-            None => None,
-        };
+        let (branch, head) = resolve_noting(references, "HEAD", location, &mut history.inputs)?;
+        let names = backends.settings.upstreams.of(&branch);
+        let upstream = resolve_first(references, &names, location, &mut history.inputs)?;
+        let upstream = upstream.map(|(_, commit)| commit);
         if let Some((head, upstream)) = head.zip(upstream).filter(|(head, other)| head != other) {
             history.check_parents_are_known(references, location)?;
             history.ahead = references.count_only_in(head, upstream)?;
@@ -115,4 +112,19 @@ pub fn resolve_noting(
         inputs.add(location.git_dir.join(name));
         inputs.add(common_dir.join(name));
     })
+}
+
+/// The first of these references that has a commit, and that commit.
+pub fn resolve_first(
+    references: References,
+    names: &[impl AsRef<str>],
+    location: &Location,
+    inputs: &mut Inputs,
+) -> Result<Option<(String, Oid)>> {
+    for name in names {
+        if let (_, Some(commit)) = resolve_noting(references, name.as_ref(), location, inputs)? {
+            return Ok(Some((name.as_ref().to_owned(), commit)));
+        }
+    }
+    Ok(None)
 }

@@ -3,11 +3,12 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::Result;
 
+use super::attributes::IndexedFiles;
 use super::backends::Backends;
 use super::history::History;
 use super::index_file::{Entries, hash_kind};
 use super::inputs::Inputs;
-use super::record::{IndexedPath, ObjectId, PathState, SUBMODULE_MODE};
+use super::record::{IndexedPath, PathState, SUBMODULE_MODE};
 use super::staged::Differences;
 use super::tree::Folder;
 
@@ -22,8 +23,7 @@ pub struct Index {
     pub is_uncertain: bool,
     /// Whether git must count: it alone read the file, or may pair a path from `add -N` with any other.
     pub is_unusual: bool,
-    /// Git reads an attributes file from the index when the working tree lacks it.
-    pub attribute_files: Vec<(Vec<u8>, ObjectId)>,
+    pub attribute_files: IndexedFiles,
     /// Whether streaming the file has failed, and so is not tried again.
     needs_listing: bool,
 }

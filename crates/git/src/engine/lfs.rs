@@ -5,11 +5,8 @@ use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::Path;
 
-use git2::{ObjectType, Oid};
 use plimsoll_api::Result;
 use sha2::{Digest, Sha256};
-
-use super::record::ObjectId;
 
 /// The first line of a pointer: today's, and two from before the project had its name.
 const VERSIONS: [&str; 3] = [
@@ -20,13 +17,7 @@ const VERSIONS: [&str; 3] = [
 const MAX_POINTER_BYTES: usize = 1024;
 const BUFFER_BYTES: usize = 256 << 10;
 
-/// Whether the filter would turn this file into the blob with that id.
-pub fn matches(file: &Path, blob: ObjectId) -> Result<bool> {
-    let id = Oid::hash_object_ext(ObjectType::Blob, &cleaned(file)?, blob.format())?;
-    Ok(id.as_bytes() == blob.as_bytes())
-}
-
-/// What the filter would turn it into.
+/// What the filter would turn the file into.
 pub fn cleaned(file: &Path) -> Result<Vec<u8>> {
     let mut content = BufReader::with_capacity(BUFFER_BYTES, File::open(file)?);
     // The filter passes on an empty file, and a pointer whose content was never fetched.

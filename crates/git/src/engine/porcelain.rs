@@ -6,12 +6,14 @@ use std::path::Path;
 use plimsoll_api::Result;
 
 use super::filtered::FilteredRun;
+use crate::platform::path_of;
 use crate::program::Git;
 
-const STATUS: [&str; 4] = ["status", "--porcelain=v2", "-z", "--ignore-submodules=dirty"];
+const STATUS: [&str; 5] =
+    ["--literal-pathspecs", "status", "--porcelain=v2", "-z", "--ignore-submodules=dirty"];
 
 /// What `git status` said.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Porcelain {
     pub staged: usize,
     /// Without submodules, which git was not let into.
@@ -26,14 +28,17 @@ pub struct Porcelain {
 }
 
 impl Porcelain {
-    /// `scratch` is a folder that the user's filters may write in.
-    pub fn ask(git: &Git, scratch: Option<&Path>) -> Result<Self> {
-        let (run, lacks_renames) = match FilteredRun::of(git, &STATUS, scratch) {
+    /// Of these tracked files, or with none of the whole tree. `scratch` is a folder that the user's
+    /// filters may write in.
+    pub fn ask(git: &Git, paths: &[&[u8]], scratch: Option<&Path>) -> Result<Self> {
+        let run = |options: &[&str]| {
+            let words = STATUS.iter().chain(options).chain(&["--"]).map(Path::new);
+            let arguments: Vec<_> = words.chain(paths.iter().map(|it| path_of(it))).collect();
+            FilteredRun::of(git, &arguments, scratch)
+        };
+        let (run, lacks_renames) = match run(if paths.is_empty() { &[] } else { &["-uno"] }) {
             Ok(run) => (run, false),
-            Err(error) => {
-                let arguments = [&STATUS[..], &["--no-renames"]].concat();
-                (FilteredRun::of(git, &arguments, scratch).map_err(|_| error)?, true)
-            }
+            Err(error) => (run(&["--no-renames"]).map_err(|_| error)?, true),
         };
         let FilteredRun { printed, disabled_filters, was_filter_refused } = run;
         Ok(Self { disabled_filters, was_filter_refused, lacks_renames, ..Self::parse(&printed)? })

@@ -93,7 +93,7 @@ impl Snapshot {
         walk::walk(&mut self.tree, backends.settings, refresh)?;
         if self.tree.totals.has_doubts {
             refresh.check_is_full()?;
-            content::settle(&mut self.tree, &self.index, &backends)?;
+            content::settle(&mut self.tree, &self.index.attribute_files, &backends)?;
         }
         // Git can take a deleted file for the old name of a conflicted one, and then omits it.
         let may_pair = self.index.conflicted > 0 && self.tree.totals.has_deletions;
@@ -131,7 +131,7 @@ impl Snapshot {
         }
 
         // Git may have judged by another index than the one that its verdicts are filed under.
-        if backends.has_asked_git() && !self.index.inputs.are_current(dirty) {
+        if backends.has_asked_git.get() && !self.index.inputs.are_current(dirty) {
             self.settings.forget();
         }
         Ok(self)

@@ -5,10 +5,7 @@
 
 use std::path::Path;
 
-use plimsoll_core::read_text_if_present;
-
 use super::config::{Config, ConfigEntry};
-use crate::location::MAX_NOTE_BYTES;
 
 /// Keys that the engine reads, or whose effect is all in the files that it does read, or that have
 /// no bearing on a status. They are in lower case, as git compares them.
@@ -72,13 +69,6 @@ pub fn is_unrelated(file: &Path) -> bool {
     let read = || Config::by_libgit2(&git2::Config::open(file)?);
     !file.exists()
         || read().is_ok_and(|config| config.entries.iter().all(|it| it.is_in(UNRELATED_SECTIONS)))
-}
-
-/// Whether an attributes file does more than choose diff drivers, which is all that Apple's does.
-pub fn may_convert(file: &Path) -> bool {
-    let Ok(text) = read_text_if_present(file, MAX_NOTE_BYTES) else { return true };
-    let mut rules = text.iter().flat_map(|text| text.lines()).filter(|line| !line.starts_with('#'));
-    rules.any(|rule| rule.split_whitespace().skip(1).any(|word| !word.starts_with("diff=")))
 }
 
 fn is_known(setting: &ConfigEntry) -> bool {

@@ -6,7 +6,7 @@ use git2::Oid;
 use plimsoll_api::Result;
 
 use crate::engine::backends::Backends;
-use crate::engine::history::{History, resolve_noting};
+use crate::engine::history::{History, resolve_first};
 use crate::engine::{DirtyFlag, Inputs};
 use crate::references::References;
 use crate::{Against, NoStatus};
@@ -53,19 +53,11 @@ impl Base {
     }
 
     fn find(references: References, history: &History, backends: &Backends) -> Result<Self> {
-        let inputs = History::common_inputs(backends.location);
-        let mut base = Self { inputs, head: history.head.clone(), ..Self::default() };
+        let mut base = Self { head: history.head.clone(), ..Self::default() };
+        History::note_common_inputs(backends.location, &mut base.inputs);
         let Some(head) = &history.head else { return Ok(base) };
-        let mut first_of = |names: &[&str]| -> Result<Option<(String, Oid)>> {
-            for name in names {
-                let (name, tip) =
-                    resolve_noting(references, name, backends.location, &mut base.inputs)?;
-                if let Some(tip) = tip {
-                    return Ok(Some((name, tip)));
-                }
-            }
-            Ok(None)
-        };
+        let mut first_of =
+            |names| resolve_first(references, names, backends.location, &mut base.inputs);
         let mut branches = Vec::from_iter(first_of(ORIGINS)?);
         branches.extend(first_of(UPSTREAMS)?);
         if branches.is_empty() {

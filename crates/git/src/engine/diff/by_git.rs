@@ -9,28 +9,26 @@ use plimsoll_api::Result;
 
 use super::change::{Change, NewSide};
 use crate::DiffCounts;
-use crate::engine::attributes::AttributeReader;
+use crate::engine::attributes::{self, IndexedFiles};
 use crate::engine::backends::Backends;
 use crate::engine::filtered::FilteredRun;
-use crate::engine::index::Index;
 use crate::platform::path_of;
-
-/// With more than this in its paths, a command may be too long for Windows.
-const MAX_PATH_BYTES: usize = 16 << 10;
 
 /// The counts of each. Those of a rename go to its new name.
 pub fn count(
     commit: &[u8],
     changes: &[Change],
     pairs: bool,
-    index: &Index,
+    indexed: &IndexedFiles,
     backends: &Backends,
 ) -> Result<Vec<DiffCounts>> {
     if changes.is_empty() {
         return Ok(Vec::new());
     }
-    let arguments = arguments(commit, changes, pairs, backends.settings.is_sparse)?;
-    backends.has_asked_for_diff.set(true);
+    let paths: Vec<_> = changes.iter().map(|change| &change.path[..]).collect();
+    let mut arguments = arguments(commit, changes, pairs)?;
+    arguments.extend(backends.pathspecs(&paths).iter().map(|path| path_of(path).into()));
+    backends.has_asked_git.set(true);
     let run = FilteredRun::of(&backends.git()?, &arguments, backends.refresh.scratch.as_deref())?;
     let rows = parse(&run.printed).context("git's diff cannot be read")?;
     let counts = |change: &Change| match rows.get(&change.path[..]) {
@@ -45,24 +43,18 @@ pub fn count(
     let mut counts: Vec<_> = changes.iter().map(counts).collect();
 
     if reads_working_tree(changes) && (run.was_filter_refused || !run.disabled_filters.is_empty()) {
-        let paths: Vec<_> = changes.iter().map(|change| &change.path[..]).collect();
-        let filters = AttributeReader::new(&paths, index, backends).read(&paths, ["filter"])?;
-        for ((counts, change), [filter]) in counts.iter_mut().zip(changes).zip(filters) {
-            let was_left_out = |name: &[u8]| {
-                run.was_filter_refused || run.disabled_filters.iter().any(|it| it == name)
-            };
-            counts.is_uncertain = !change.is_deletion() && filter.value().is_some_and(was_left_out);
+        let attributes = attributes::read(&paths, indexed, backends)?;
+        for ((counts, change), attributes) in counts.iter_mut().zip(changes).zip(attributes) {
+            let was_left_out =
+                |name: Vec<u8>| run.was_filter_refused || run.disabled_filters.contains(&name);
+            counts.is_uncertain =
+                !change.is_deletion() && attributes.filter.is_some_and(was_left_out);
         }
     }
     Ok(counts)
 }
 
-fn arguments(
-    commit: &[u8],
-    changes: &[Change],
-    pairs: bool,
-    is_sparse: bool,
-) -> Result<Vec<OsString>> {
+fn arguments(commit: &[u8], changes: &[Change], pairs: bool) -> Result<Vec<OsString>> {
     // Refreshing the index would write it, whatever `--no-optional-locks` says.
     let mut words = vec!["-c", "diff.autoRefreshIndex=false", "--literal-pathspecs", "diff"];
     words.extend([
@@ -75,14 +67,7 @@ fn arguments(
     words.extend((!pairs).then_some("--no-renames"));
     words.extend((!reads_working_tree(changes)).then_some("--cached"));
     let commit = Oid::from_bytes(commit)?.to_string();
-    let mut arguments: Vec<OsString> =
-        words.into_iter().chain([&commit, "--"]).map(Into::into).collect();
-    let path_bytes: usize = changes.iter().map(|change| change.path.len() + 3).sum();
-    // Git drops a path that lies in a folder which a sparse index leaves out.
-    if path_bytes <= MAX_PATH_BYTES && !is_sparse {
-        arguments.extend(changes.iter().map(|change| path_of(&change.path).into()));
-    }
-    Ok(arguments)
+    Ok(words.into_iter().chain([&commit, "--"]).map(Into::into).collect())
 }
 
 /// Otherwise the index has all that is needed, and no filter comes into it.

@@ -1,27 +1,23 @@
-//! Counting one file's lines with libgit2, in the ordinary case.
+//! Counting the lines of a file that nothing converts.
 
 use std::fs;
 
 use anyhow::{bail, ensure};
-use git2::{DiffOptions, ObjectType, Oid, Patch};
+use git2::{DiffOptions, Oid, Patch};
 use plimsoll_api::Result;
 
 use super::change::{Change, NewSide};
-use super::settings::Algorithm;
-use crate::DiffCounts;
-use crate::engine::attributes::{Attribute, AttributeReader};
+use crate::counts::DiffCounts;
+use crate::engine::attributes::{self, Attribute, Attributes, IndexedFiles, LineEnds};
 use crate::engine::backends::Backends;
-use crate::engine::content::MAX_LOADED_BYTES;
+use crate::engine::diff_settings::Algorithm;
 use crate::engine::filters::Filter;
-use crate::engine::index::Index;
 use crate::engine::lfs;
-use crate::engine::record::{
-    Blob, FILE_MODE, IndexRecord, LINK_MODE, ObjectId, PathState, SUBMODULE_MODE,
-};
+use crate::engine::record::{Blob, FILE_MODE, IndexRecord, LINK_MODE, ObjectId, SUBMODULE_MODE};
 use crate::platform::{self, Kind, bytes_of, path_of};
 
-const ATTRIBUTES: [&str; 7] =
-    ["diff", "filter", "ident", "working-tree-encoding", "crlf", "text", "eol"];
+/// A larger file is left to git, since a diff takes many times its size in memory.
+const MAX_BYTES: u64 = 512 << 10;
 /// Git takes a file for binary by a zero among so many of its first bytes.
 const SNIFFED_BYTES: usize = 8000;
 const EXECUTABLE_MODE: u32 = 0o100_755;
@@ -30,21 +26,22 @@ const ONLY_GIT: &str = "only git can count this file";
 /// `None` for each that only git can count.
 pub fn count(
     changes: &[Change],
-    index: &Index,
+    indexed: &IndexedFiles,
     backends: &Backends,
 ) -> Result<Vec<Option<DiffCounts>>> {
     if changes.is_empty() {
         return Ok(Vec::new());
     }
+    backends.refresh.check_is_full()?;
     let paths: Vec<_> = changes.iter().map(|change| &change.path[..]).collect();
-    let attributes = AttributeReader::new(&paths, index, backends).read(&paths, ATTRIBUTES)?;
+    let attributes = attributes::read(&paths, indexed, backends)?;
     let count = |(change, attributes)| FileDiff { change, attributes, backends }.count().ok();
     Ok(changes.iter().zip(attributes).map(count).collect())
 }
 
 struct FileDiff<'a> {
     change: &'a Change,
-    attributes: [Attribute; 7],
+    attributes: Attributes,
     backends: &'a Backends<'a>,
 }
 
@@ -58,7 +55,7 @@ struct Content {
 
 impl FileDiff<'_> {
     fn count(&self) -> Result<DiffCounts> {
-        let (settings, driver) = (&self.backends.settings.diff, &self.attributes[0]);
+        let (settings, driver) = (&self.backends.settings.diff, &self.attributes.diff);
         let new = match self.change.new {
             NewSide::Unindexed | NewSide::Absent | NewSide::Folder => Content::default(),
             NewSide::Indexed { blob, file_size } => self.staged(blob, file_size)?,
@@ -96,27 +93,9 @@ impl FileDiff<'_> {
         Ok(DiffCounts { added, removed, ..one_file })
     }
 
-    fn filter(&self) -> Option<Filter> {
-        self.backends.settings.filters.get(self.attributes[1].value()?).copied()
-    }
-
     fn is_lfs(&self) -> bool {
-        self.filter() == Some(Filter::Lfs)
-    }
-
-    /// Other than by its line endings.
-    fn is_converted(&self) -> bool {
-        let [_, _, ident, encoding, crlf, ..] = &self.attributes;
-        self.filter().is_some()
-            || ident.is_given()
-            || encoding.is_given()
-            || *crlf != Attribute::Unspecified
-    }
-
-    fn converts_line_endings(&self) -> bool {
-        let [.., text, eol] = &self.attributes;
-        let by_default = eol.is_given() || self.backends.settings.diff.converts_line_endings;
-        text.is_given() || (*text == Attribute::Unspecified && by_default)
+        let filters = &self.backends.settings.filters;
+        self.attributes.filter.as_ref().is_some_and(|name| filters[name] == Filter::Lfs)
     }
 
     /// Where nothing is converted, git reads the file instead of the blob. The two differ if it was
@@ -124,7 +103,9 @@ impl FileDiff<'_> {
     fn staged(&self, blob: Blob, file_size: u32) -> Result<Content> {
         let content = self.stored(blob)?;
         let is_as_file = file_size == 0 || content.bytes.len() == file_size as usize;
-        ensure!(is_as_file || self.is_converted() || self.converts_line_endings(), ONLY_GIT);
+        let is_converted =
+            self.attributes.is_rewritten || self.attributes.line_ends != LineEnds::Kept;
+        ensure!(is_as_file || is_converted, ONLY_GIT);
         Ok(content)
     }
 
@@ -132,20 +113,8 @@ impl FileDiff<'_> {
         if mode == SUBMODULE_MODE {
             return of_submodule(id);
         }
-        let id = Oid::from_bytes(id.as_bytes())?;
-        let bytes = match self.backends.repository() {
-            Ok(repository) => {
-                let objects = repository.odb()?;
-                let (size, kind) = objects.read_header(id)?;
-                ensure!(kind == ObjectType::Blob && size as u64 <= MAX_LOADED_BYTES, ONLY_GIT);
-                objects.read(id)?.data().to_vec()
-            }
-            Err(_) if self.is_lfs() => {
-                self.backends.git()?.run(&["cat-file", "blob", &id.to_string()])?
-            }
-            Err(error) => return Err(error),
-        };
-        Ok(Content { bytes, mode })
+        ensure!(self.is_lfs() || self.backends.repository().is_ok(), ONLY_GIT);
+        Ok(Content { bytes: self.backends.blob(id, MAX_BYTES)?, mode })
     }
 
     fn working(&self, record: &IndexRecord) -> Result<Content> {
@@ -167,36 +136,10 @@ impl FileDiff<'_> {
         if self.is_lfs() {
             return Ok(Content { bytes: lfs::cleaned(&path)?, mode });
         }
-        ensure!(!self.is_converted() && stat.size <= MAX_LOADED_BYTES, ONLY_GIT);
-        Ok(Content { bytes: self.with_stored_line_endings(fs::read(&path)?, record)?, mode })
-    }
-
-    /// Fails where it would take git's guess at what is text.
-    fn with_stored_line_endings(
-        &self,
-        mut bytes: Vec<u8>,
-        record: &IndexRecord,
-    ) -> Result<Vec<u8>> {
-        let [.., text, eol] = &self.attributes;
-        if !self.converts_line_endings() || !bytes.contains(&b'\r') {
-            return Ok(bytes);
-        }
-        let is_text = |(index, byte): (usize, &u8)| match byte {
-            b'\r' => bytes.get(index + 1) == Some(&b'\n'),
-            _ => !byte.is_ascii_control() || matches!(byte, b'\t' | b'\n'),
-        };
-        ensure!(
-            bytes.iter().enumerate().all(is_text) && record.state == PathState::Plain,
-            ONLY_GIT
-        );
-        ensure!(text.value().is_none_or(|it| it == b"auto"), ONLY_GIT);
-        ensure!(eol.value().is_none_or(|it| it == b"lf" || it == b"crlf"), ONLY_GIT);
-        ensure!(
-            *eol != Attribute::Set && !self.stored(record.blob())?.bytes.contains(&b'\r'),
-            ONLY_GIT
-        );
-        bytes.retain(|&byte| byte != b'\r');
-        Ok(bytes)
+        ensure!(stat.size <= MAX_BYTES, ONLY_GIT);
+        let bytes = fs::read(&path)?;
+        ensure!(self.attributes.leave_alone(&bytes), ONLY_GIT);
+        Ok(Content { bytes, mode })
     }
 }
 

@@ -7,7 +7,6 @@ mod base;
 mod by_git;
 mod change;
 mod lines;
-mod settings;
 
 use std::collections::BTreeMap;
 use std::mem;
@@ -18,9 +17,9 @@ use plimsoll_api::Result;
 use self::base::Base;
 pub use self::change::SubmoduleState;
 use self::change::{Change, Difference, NewSide};
-pub use self::settings::DiffSettings;
-use self::settings::Renames;
+use super::attributes::IndexedFiles;
 use super::backends::Backends;
+use super::diff_settings::Renames;
 use super::history::History;
 use super::index::Index;
 use super::tree::Folder;
@@ -79,6 +78,7 @@ impl Diff {
     fn count(&mut self, against: Against, sides: Sides, backends: &Backends) -> Result<DiffCounts> {
         let Sides { history, index, tree, submodules } = sides;
         self.submodules = submodules;
+        let indexed = &index.attribute_files;
         if self.base.update(against, history, backends)? {
             self.differences = None;
         }
@@ -95,21 +95,21 @@ impl Diff {
         let known = mem::take(&mut self.counted);
         let mut tally = Tally { known, counted: BTreeMap::new(), total: DiffCounts::default() };
         let new: Vec<_> = single.into_iter().filter(|it| !tally.add_known(it.key())).collect();
-        let (counts, mut for_git) = (lines::count(&new, index, backends)?, Vec::new());
+        let (counts, mut for_git) = (lines::count(&new, indexed, backends)?, Vec::new());
         for (change, counts) in new.into_iter().zip(counts) {
             match counts {
                 Some(counts) => tally.add(change.key(), counts),
                 None => for_git.push(change),
             }
         }
-        let by_git = by_git::count(commit, &for_git, false, index, backends)?;
+        let by_git = by_git::count(commit, &for_git, false, indexed, backends)?;
         for (change, counts) in for_git.iter().zip(by_git) {
             tally.add(change.key(), counts);
         }
         let key = change::key_of_all(&paired);
         if !tally.add_known(key) {
-            let paired = without_unchanged(paired, index, backends)?;
-            let by_git = by_git::count(commit, &paired, true, index, backends)?;
+            let paired = without_unchanged(paired, indexed, backends)?;
+            let by_git = by_git::count(commit, &paired, true, indexed, backends)?;
             tally.add(key, by_git.into_iter().sum());
         }
         self.counted = tally.counted;
@@ -132,12 +132,12 @@ fn by_pairing(changes: Vec<Change>, renames: Renames) -> (Vec<Change>, Vec<Chang
 /// refreshing the index, as it is here.
 fn without_unchanged(
     changes: Vec<Change>,
-    index: &Index,
+    indexed: &IndexedFiles,
     backends: &Backends,
 ) -> Result<Vec<Change>> {
     let is_edit = |it: &Change| it.old.is_some() && matches!(it.new, NewSide::Working { .. });
     let (edits, mut kept): (Vec<_>, Vec<_>) = changes.into_iter().partition(is_edit);
-    let counts = lines::count(&edits, index, backends)?;
+    let counts = lines::count(&edits, indexed, backends)?;
     for (edit, counts) in edits.into_iter().zip(counts) {
         if counts.is_none_or(|counts| counts.files > 0) {
             kept.push(edit);

@@ -2,16 +2,14 @@
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use crate::engine::config::Config;
+use super::config::Config;
 
-#[derive(Default, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Default, BorshSerialize, BorshDeserialize)]
 pub struct DiffSettings {
     pub algorithm: Algorithm,
     pub renames: Renames,
     /// The drivers that say what is binary, or choose an algorithm.
     pub own_minded_drivers: Vec<Vec<u8>>,
-    /// `core.autocrlf`.
-    pub converts_line_endings: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
@@ -54,8 +52,6 @@ impl DiffSettings {
                 _ => Renames::On,
             },
             own_minded_drivers: drivers.map(<[u8]>::to_vec).collect(),
-            converts_line_endings: word("core.autocrlf").is_some()
-                && config.flag("core.autocrlf") != Some(false),
         }
     }
 }
