@@ -90,30 +90,37 @@ pub fn run_commit() {
 
 fn large(title: &str, repository: &Repository, targets: Targets) {
     let sweep = Renderer::new(repository, &format!("{PATIENT}{SWEPT}"));
-    let watcher = Renderer::new(repository, "");
+    let unwatched = Renderer::new(repository, PATIENT);
+    let _all_watches = take_all_watches(&unwatched.place);
+    let server = Renderer::new(repository, "");
     let baseline = || repository.git_status(&sweep.place);
     let table = |state: &str, cases: Vec<Case>| compare(&format!("{title}, {state}"), cases);
     let from = |least: Targets, ratio: f64| (targets >= least).then_some(ratio);
 
-    watcher.warm_up();
-    let cat = watcher.place.cat(&watcher.place.payload_in(&repository.path));
+    server.warm_up();
+    let cat = server.place.cat(&server.place.payload_in(&repository.path));
     table(
-        "watcher at rest",
-        vec![cat, watcher.case("watcher", "!3").at_most(from(Targets::All, 2.3))],
+        "server at rest",
+        vec![cat, server.case("server", "!3").at_most(from(Targets::All, 2.3))],
     );
     table(
         "nothing changed",
-        vec![baseline(), sweep.case("sweep", "!3").at_most(from(Targets::Sweep, 0.5))],
+        vec![
+            baseline(),
+            sweep.case("sweep", "!3").at_most(from(Targets::Sweep, 0.5)),
+            unwatched.case("server with no source", "!3").at_most(from(Targets::All, 0.4)),
+        ],
     );
+    drop(unwatched);
 
-    // The same watcher goes on, but is waited for.
-    watcher.place.write(".config/plimsoll/theme.toml", PATIENT);
+    // The same server goes on, but is waited for.
+    server.place.write(".config/plimsoll/theme.toml", PATIENT);
     table(
         "after one edit",
         vec![
             baseline(),
             sweep.after_edit("sweep").at_most(from(Targets::Sweep, 0.8)),
-            watcher.after_edit("watcher").at_most(from(Targets::All, 0.05)),
+            server.after_edit("server").at_most(from(Targets::All, 0.05)),
         ],
     );
     let after = |command: &str,
@@ -121,7 +128,7 @@ fn large(title: &str, repository: &Repository, targets: Targets) {
                  [undo, change]: [fn(&Repository); 2],
                  most: [Option<f64>; 2]| {
         let cases =
-            [("sweep", &sweep, most[0]), ("watcher", &watcher, most[1])].map(|(name, it, most)| {
+            [("sweep", &sweep, most[0]), ("server", &server, most[1])].map(|(name, it, most)| {
                 it.after(name, expected, undo, change)
                     .at_most(most.and_then(|it| from(Targets::All, it)))
             });
@@ -151,41 +158,66 @@ fn large(title: &str, repository: &Repository, targets: Targets) {
     repository.edit();
     after("a reset", "!5", [Repository::add, Repository::reset], [None, Some(0.15)]);
     repository.undo_edit();
-    watcher.print_memory();
-    diff(title, &watcher, from(Targets::All, 0.05));
-    drop(watcher);
+    server.print_memory();
+    diff(title, &server, from(Targets::All, 0.05));
+    converted_diff(title, &server, from(Targets::All, 0.25));
+    monitored(title, &server, from(Targets::All, 0.15));
+    drop(server);
 
     let cold = Renderer::new(repository, "");
-    let first_counts = cold.cold("?1").until_expected().at_most(from(Targets::All, 1.0));
+    let first_counts = cold.cold("?1").until_expected().at_most(from(Targets::All, 0.8));
     table("from no cache to the first true counts", vec![baseline(), first_counts]);
 }
 
-fn diff(title: &str, watcher: &Renderer, target: Option<f64>) {
-    let Renderer { place, repository } = watcher;
-    let with_row = |name: &str, row: &str, expected: &str| {
-        let theme = place.write(&format!("{name}.toml"), format!("{PATIENT}rows = [{row}]"));
-        let mut case = watcher.case(name, expected);
-        case.command.env("PLIMSOLL_THEME", theme);
-        case
-    };
-    let both = || with_row("with `git_diff`", "'git_status', 'git_diff'", "m-");
+fn diff(title: &str, server: &Renderer, target: Option<f64>) {
+    let Renderer { place, repository } = server;
     let cat = place.cat(&place.payload_in(&repository.path));
     compare(
         &format!("{title}, `git_diff` at rest"),
-        [cat, with_row("`git_status` alone", "'git_status'", "?1"), both()],
+        [cat, server.with_row("`git_status` alone", "'git_status'", "?1"), server.with_diff()],
     );
+    diff_after_edit(&format!("{title}, `git_diff` after one edit"), server, target);
+}
 
-    let mut catch_up = both();
-    let edited = both().before_each(move || {
+fn converted_diff(title: &str, server: &Renderer, target: Option<f64>) {
+    server.repository.convert_edited_file(true);
+    diff_after_edit(&format!("{title}, the same for a file that git must judge"), server, target);
+    server.repository.convert_edited_file(false);
+}
+
+fn diff_after_edit(title: &str, server: &Renderer, target: Option<f64>) {
+    let Renderer { place, repository } = server;
+    let mut catch_up = server.with_diff();
+    let edited = server.with_diff().before_each(move || {
         repository.undo_edit();
         catch_up.output();
         repository.edit();
     });
-    compare(
-        &format!("{title}, `git_diff` after one edit"),
-        [repository.git_diff(place), edited.at_most(target)],
-    );
+    compare(title, [repository.git_diff(place), edited.at_most(target)]);
     repository.undo_edit();
+}
+
+/// Beside a `git status` that has the monitor too.
+fn monitored(title: &str, server: &Renderer, target: Option<f64>) {
+    let Renderer { place, repository } = server;
+    if !repository.start_monitor() {
+        return println!("\nTo time git's monitor, put a git that has one on the `PATH`.");
+    }
+    server.warm_up();
+    let cases = [repository.git_status(place), server.after_edit("server").at_most(target)];
+    compare(&format!("{title}, with git's monitor, after one edit"), cases);
+    repository.undo_edit();
+    repository.stop_monitor();
+}
+
+/// While these are held, a server in this place gets no watches from Linux.
+fn take_all_watches(place: &ScratchHome) -> Vec<fs::File> {
+    let take = |share| {
+        let lock = place.write(&format!(".cache/plimsoll/common/git-watches-{share}.lock"), "");
+        let lock = fs::File::open(lock).unwrap();
+        lock.lock().map(|()| lock).unwrap()
+    };
+    (0..32).map(take).collect()
 }
 
 /// A home from which the repository is rendered.
@@ -211,7 +243,18 @@ impl<'a> Renderer<'a> {
         })
     }
 
-    /// Renders until the answer is current, and long enough after for a watcher to be ready.
+    fn with_row(&self, name: &str, row: &str, expected: &str) -> Case<'_> {
+        let theme = self.place.write(&format!("{name}.toml"), format!("{PATIENT}rows = [{row}]"));
+        let mut case = self.case(name, expected);
+        case.command.env("PLIMSOLL_THEME", theme);
+        case
+    }
+
+    fn with_diff(&self) -> Case<'_> {
+        self.with_row("with `git_diff`", "'git_status', 'git_diff'", "m-")
+    }
+
+    /// Renders until the answer is current, and long enough after for a server to be ready.
     fn warm_up(&self) {
         for _ in 0..2 {
             self.catch_up();
@@ -268,7 +311,7 @@ impl<'a> Renderer<'a> {
                     line.trim_end_matches("kB").trim().parse::<f64>().unwrap() * 1024.0 / 1e6
                 });
                 println!(
-                    "\nThe watcher holds {now:.0} MB after all that, and {peak:.0} MB at its peak."
+                    "\nThe server holds {now:.0} MB after all that, and {peak:.0} MB at its peak."
                 );
             }
         }

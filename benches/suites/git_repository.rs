@@ -14,6 +14,7 @@ use super::measure::Case;
 
 const FILES_PER_FOLDER: usize = 12;
 const FOLDERS_PER_FOLDER: usize = 10;
+const MONITOR_KEYS: [&str; 2] = ["core.fsmonitor", "core.untrackedCache"];
 
 /// A working tree on `main` with five changes: one staged, three changed and one untracked.
 pub struct Repository {
@@ -96,6 +97,33 @@ impl Repository {
 
     pub fn undo_edit(&self) {
         fs::write(self.path.join(&self.spare.0), &self.spare.1).unwrap();
+    }
+
+    /// Gives the sixth file an attribute under which git rewrites it, or takes that away.
+    pub fn convert_edited_file(&self, is_converted: bool) {
+        let rule = if is_converted { format!("/{} ident\n", self.spare.0) } else { String::new() };
+        fs::write(self.path.join(".git/info/attributes"), rule).unwrap();
+    }
+
+    /// Sets the repository up as `scalar` does. It is false if git has no monitor.
+    pub fn start_monitor(&self) -> bool {
+        let has_one =
+            git(&self.path, &["version", "--build-options"]).contains("fsmonitor--daemon");
+        if has_one {
+            MONITOR_KEYS.iter().for_each(|key| drop(git(&self.path, &["config", key, "true"])));
+            // The second finds the monitor ready, and the third what the second has stored.
+            for _ in 0..3 {
+                git(&self.path, &["status"]);
+                thread::sleep(Duration::from_millis(1100));
+            }
+        }
+        has_one
+    }
+
+    pub fn stop_monitor(&self) {
+        MONITOR_KEYS.iter().for_each(|key| drop(git(&self.path, &["config", "--unset", key])));
+        git(&self.path, &["fsmonitor--daemon", "stop"]);
+        git(&self.path, &["update-index", "--no-fsmonitor", "--no-untracked-cache"]);
     }
 
     /// Stages the sixth file as it is.
@@ -203,7 +231,7 @@ fn git(dir: &Path, arguments: &[&str]) -> String {
     String::from_utf8_lossy(&output.stdout).into_owned()
 }
 
-/// Stops the watchers that renders in this place have started, and waits for every worker to end.
+/// Stops the servers that renders in this place have started, and waits for every worker to end.
 pub fn end_workers(place: &ScratchHome) {
     let folder = place.path(".cache/plimsoll/common");
     let started = Instant::now();
@@ -213,8 +241,15 @@ pub fn end_workers(place: &ScratchHome) {
         let mut is_any_running = false;
         for path in fs::read_dir(&folder).into_iter().flatten().flatten().map(|it| it.path()) {
             match path.extension().and_then(|it| it.to_str()) {
-                Some("socket") => drop(fs::remove_file(path)),
-                Some("lock") => is_any_running |= fs::File::open(path).unwrap().try_lock().is_err(),
+                Some("socket") => {
+                    // A connection wakes it, so that it notices.
+                    #[cfg(unix)]
+                    let _connection = std::os::unix::net::UnixStream::connect(&path);
+                    let _ = fs::remove_file(path);
+                }
+                Some("lock") if path.to_string_lossy().contains("job-") => {
+                    is_any_running |= fs::File::open(path).unwrap().try_lock().is_err()
+                }
                 _ => {}
             }
         }

@@ -56,7 +56,7 @@ pub fn run() {
     for files in [300, 10_000, 100_000] {
         let (repository, place) = (Repository::generated(files), set_up(true));
         let payload = place.payload_in(&repository.path);
-        // Long enough for a first scan to end and a watcher to be ready.
+        // Long enough for a first scan to end and a server to be ready.
         for _ in 0..3 {
             place.render("", &payload).output();
             thread::sleep(Duration::from_secs(1));

@@ -18,7 +18,7 @@ const COLD_CODE: &[&str] = &[
     "plimsoll_claude*install plimsoll_claude*doctor plimsoll_claude*previous 4edit jsonc_parser",
     "plimsoll_editor ratatui crossterm kasuari tui_input toml_edit",
     // Repositories, transcripts, the ledger's sums and workers.
-    "plimsoll_git*engine plimsoll_git*watcher 4git2 gix_ sha1dc sha2 rayon crossbeam mpmc",
+    "plimsoll_git*engine plimsoll_git*server interprocess 4git2 gix_ sha1dc sha2 rayon crossbeam mpmc",
     "plimsoll_claude*transcript borsh jiff plimsoll_ledger*tally ticket worker",
     // Long sorts, and what only a panic needs.
     "quicksort drift Debug gimli4read backtrace_rs",

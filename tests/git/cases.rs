@@ -60,7 +60,7 @@ cases! {
     #[cfg(unix)]
     a_tracked_file_that_becomes_a_link_to_its_neighbour: ["rm src/b; ln src/a src/b; echo x >>src/b"] => "!2";
     #[cfg(unix)]
-    more_changes_than_the_watcher_keeps_names_for: [
+    more_changes_than_the_server_keeps_names_for: [
         "echo '*.o' >.gitignore; git add .; git commit -qm rules",
         "(cd docs; seq 1100 | sed s/$/.o/ | xargs touch); echo x >>src/a",
     ] => "!1";

@@ -225,3 +225,23 @@ fn a_repository_in_a_tracked_files_place_is_a_line_from_its_first_commit_on() {
     ];
     assert_eq!(last_diff(&steps), "diff 1 +1 -1");
 }
+
+#[test]
+fn a_submodule_that_is_conflicted_or_reverted_is_a_file_if_git_says_so() {
+    let conflicted = [
+        "git clone -q . ../lib; git -C ../lib commit -qm next --allow-empty; git checkout -qb other
+         git submodule -q add ../lib lib; git commit -qm lib; git checkout -q main 2>/dev/null
+         git -C lib checkout -q HEAD~; git add lib 2>/dev/null; git commit -qm lib; ! git merge other",
+        "echo x >lib/top",
+    ];
+    assert_eq!(last_diff(&conflicted), "diff 2 +3 -0");
+    let reverted = [
+        "git clone -q . ../lib; git submodule -q add ../lib lib; git commit -qm lib
+         git -C lib commit -qm next --allow-empty; git commit -qam next; git revert -n HEAD",
+        "git config diff.algorithm histogram",
+        "git config diff.renames copies; cp top new; git add new",
+        "git config core.unheardOf true",
+        "echo x >lib/top",
+    ];
+    assert_eq!(last_diff(&reverted), "diff 1 +1 -0");
+}

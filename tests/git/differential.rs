@@ -27,7 +27,11 @@ const SETTINGS: &[&str] = &[
     "git config diff.algorithm histogram; git config diff.renames copies",
     "git clone -q . ../origin; git remote add origin \"file://$HOME/origin\"; git fetch -q
      git branch -qu origin/main",
+    "git sparse-checkout set --sparse-index src",
+    WITH_MONITOR,
 ];
+const WITH_MONITOR: &str =
+    "git clone -q . ../lib; git submodule -q add ../lib lib; git commit -qm monitored";
 
 const FOLDERS: &[&str] = &["src", "docs", "deep", "build", "u"];
 const FILES: &[&str] = &["a", "b", "c", "top", "k.log", "x.log", "'s p'", "u", "é"];
@@ -133,6 +137,12 @@ const STEPS: &[(u32, &str)] = &[
     (2, "git rebase --abort || git merge --abort"),
     (1, "git branch -qu BRANCH"),
     (1, "git pack-refs --all"),
+    (1, "git merge --squash BRANCH"),
+    (1, "git revert -n HEAD"),
+    (2, "git update-ref refs/remotes/upstream/main BRANCH"),
+    (1, "git config core.sparseCheckout && git sparse-checkout set DIR"),
+    // The monitor comes back with the next git command that needs it.
+    (1, "git config core.fsmonitor && git fsmonitor--daemon stop; echo N >FILE"),
     (3, "printf 'N\\r\\n' >TRACKED"),
     (3, "echo 'ATTRIBUTE' >>DIR/.gitattributes"),
     (1, "echo 'ATTRIBUTE' >.git/info/attributes"),
@@ -149,16 +159,21 @@ const STEPS: &[(u32, &str)] = &[
 ];
 
 #[test]
-fn the_sweep_and_the_watcher_agree_with_git_after_every_step() {
+fn the_sweep_and_the_server_agree_with_git_after_every_step() {
+    let (mut planned, mut compared, mut with_changes) = (0, 0, 0);
     for mut history in histories(600) {
         let pair = history.repository();
         pair.follow(&[]);
         let workers = pair.repo.workers();
+        planned += history.steps.clone().count();
         while let Some(step) = history.take_step(&pair) {
-            pair.check(&step);
+            with_changes += usize::from(!pair.check(&step).is_empty());
+            compared += 1;
         }
-        assert_eq!(pair.repo.workers(), workers, "one watcher should have given every answer");
+        assert_eq!(pair.repo.workers(), workers, "one server should have given every answer");
     }
+    println!("{compared} of {planned} steps were compared, {with_changes} of them with changes");
+    assert!(compared * 10 >= planned * 8 && with_changes * 2 >= compared);
 }
 
 /// The steps of one repository.
@@ -186,6 +201,9 @@ impl History {
             "git init -q; git symbolic-ref HEAD refs/heads/main; {BASE}; {setting}
              git branch -t one; git branch -t two"
         ));
+        if setting == WITH_MONITOR {
+            pair.repo.start_monitor();
+        }
         pair
     }
 
@@ -199,7 +217,8 @@ impl History {
         pair.repo.try_sh(&script);
         if pair.git_status().code != Some(0) {
             // A submodule has been moved so that git itself has no status, and none to compare.
-            return None;
+            pair.repo.try_sh("find . -mindepth 2 -name .git -type f -exec rm {} +");
+            pair.git_status().code.filter(|&code| code == 0)?;
         }
         Some(format!("step {number} with PLIMSOLL_GIT_SEED={}: {script}", self.seed))
     }

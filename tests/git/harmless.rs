@@ -13,14 +13,14 @@ fn with_trap() -> Pair {
     pair
 }
 
-/// Both when they start from nothing and when the watcher answers.
+/// Both when they start from nothing and when the server answers.
 #[track_caller]
 fn assert_harmless(pair: &Pair, expected: &str) {
     let project = pair.repo.sandbox.path("project");
     let before = contents(&project);
     assert_eq!(pair.lines(), [expected; 2]);
     if cfg!(target_os = "linux") {
-        pair.repo.watcher();
+        pair.repo.server();
     }
     assert_eq!(pair.lines(), [expected; 2]);
     assert!(!pair.repo.sandbox.path("sprung").exists(), "the repository's script ran");

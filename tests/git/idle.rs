@@ -1,4 +1,4 @@
-//! What a large tree costs where there is no watcher.
+//! What a tree costs whose every look is slow.
 
 use std::fs;
 
@@ -9,10 +9,11 @@ use super::repo::Repo;
 use crate::support::{BINARY, DEADLINE, wait_until};
 
 /// Git is asked at every sweep, for a setting that is not known, and waits while there is a `~/gate`.
-fn slow_tree() -> Repo {
-    let repo = Repo::bare_project("'git_status'", "segments.git_status.watch = 'never'");
+fn slow_tree(watch: &str) -> Repo {
+    let repo =
+        Repo::bare_project("'git_status'", &format!("segments.git_status.watch = '{watch}'"));
     repo.sh(&format!("git init -q; {BASE}; git config core.unheardOf true; rm top"));
-    (0..1500).for_each(|number| drop(repo.sandbox.write(&format!("project/many/{number}"), "")));
+    (0..3000).for_each(|number| drop(repo.sandbox.write(&format!("project/many/{number}"), "")));
     repo.sh("git add many; git commit -qm many");
     let repo = repo.with_git(
         r#"case "$*" in *--porcelain*)
@@ -45,17 +46,19 @@ fn sweeps(repo: &Repo) -> usize {
 
 #[test]
 fn an_idle_session_skips_the_sweep_and_says_so_until_something_happens() {
-    let repo = slow_tree();
-    repo.sh("rm src/a");
-    assert_eq!((draw(&repo, "a", 1.0, 60_000).as_str(), sweeps(&repo)), ("~!1", 0));
-    assert_eq!(draw(&repo, "a", 2.0, 60_000), "!2");
-    repo.sh("rm src/b; echo '{}' >~/a");
-    assert_eq!((draw(&repo, "a", 2.0, 60_000).as_str(), sweeps(&repo)), ("!3", 2));
+    for watch in ["never", "auto"] {
+        let repo = slow_tree(watch);
+        repo.sh("rm src/a");
+        assert_eq!((draw(&repo, "a", 1.0, 60_000).as_str(), sweeps(&repo)), ("~!1", 0));
+        assert_eq!(draw(&repo, "a", 2.0, 60_000), "!2");
+        repo.sh("rm src/b; echo '{}' >~/a");
+        assert_eq!((draw(&repo, "a", 2.0, 60_000).as_str(), sweeps(&repo)), ("!3", 2));
+    }
 }
 
 #[test]
 fn a_late_sweep_is_not_started_again_and_sessions_share_the_next() {
-    let repo = slow_tree();
+    let repo = slow_tree("never");
     repo.sh("touch ~/gate");
     assert_eq!(draw(&repo, "a", 2.0, 1500), "~!1");
     wait_until("the sweep is under way", || sweeps(&repo) == 1);

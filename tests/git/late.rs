@@ -41,7 +41,7 @@ fn a_late_answer_is_pending_and_then_stale_and_is_finished_in_the_background() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_watcher_that_cannot_start_does_not_keep_the_first_scan_from_finishing() {
+fn a_server_that_cannot_start_does_not_keep_the_first_scan_from_finishing() {
     let repo = gated("always");
     // A folder in its socket's place stops it as surely as having no watches left.
     repo.sandbox.write("other/plimsoll/theme.toml", "rows = ['branch']");
@@ -55,6 +55,25 @@ fn a_watcher_that_cannot_start_does_not_keep_the_first_scan_from_finishing() {
     wait_for_staged(&repo, 1);
     repo.sh("touch ~/gate");
     assert_eq!(repo.line(), "main +1");
+}
+
+#[test]
+fn a_status_never_waits_for_a_diff() {
+    for watch in ["never", "always"] {
+        let options = format!("segments.git_status.watch = '{watch}'");
+        let repo = Repo::bare_project("'git_status', 'git_diff'", &options);
+        repo.sh(&format!("git init -q; {BASE}; git config diff.algorithm histogram; touch ~/gate"));
+        let repo = repo.with_git(
+            r#"case "$*" in *--numstat*) while [ -e ~/gate ]; do sleep 0.02; done;; esac; "$GIT" "$@""#,
+        );
+        for (change, line) in [("seq 2 >>top", "!1 │ diff …"), ("seq 3 >>docs/d", "!2 │ diff …")]
+        {
+            repo.sh(change);
+            assert_eq!(hurried_line(&repo), line);
+        }
+        repo.sh("rm ~/gate");
+        assert_eq!(repo.line(), "!2 │ +5 -0");
+    }
 }
 
 #[test]

@@ -1,9 +1,10 @@
 //! Random histories again, with each render sharing one core with eight busy processes.
 
+use std::path::PathBuf;
 use std::process::{Child, Command};
 
 use super::differential::histories;
-use super::pair::{MODES, Pair, contents};
+use super::pair::{MODES, Pair, stored};
 use crate::support::{BINARY, DEADLINE, wait_until};
 
 /// Processes that keep one core busy until this is dropped.
@@ -51,10 +52,10 @@ fn under_load_every_line_is_right_or_marked_and_nothing_is_left_behind() {
     for mut history in histories(45) {
         let pair = history.repository();
         let git_dir = pair.repo.sandbox.path("project/.git");
-        let mut watcher = None;
+        let mut server = None;
         while let Some(step) = history.take_step(&pair) {
             let (expected, printed) = pair.expected();
-            let before = contents(&git_dir);
+            let before = stored(&git_dir);
             for mode in MODES {
                 // Shorter deadlines end renders at every stage.
                 let deadline_ms =
@@ -74,18 +75,20 @@ fn under_load_every_line_is_right_or_marked_and_nothing_is_left_behind() {
                     marked += 1;
                 }
             }
-            assert!(contents(&git_dir) == before, ".git was changed after {step}");
-            let socket = pair.repo.sockets().pop();
+            assert!(stored(&git_dir) == before, ".git was changed after {step}");
+            let stays = |file: &PathBuf| !file.to_string_lossy().ends_with("once.socket");
+            let socket = pair.repo.sockets().into_iter().find(stays);
             let made = socket.map(|socket| socket.metadata().unwrap().modified().unwrap());
-            assert!(watcher.is_none() || made == watcher, "a healthy watcher was replaced: {step}");
-            watcher = made;
+            assert!(server.is_none() || made == server, "a healthy server was replaced: {step}");
+            server = made;
         }
-        let before = contents(&git_dir);
+        pair.repo.try_sh("git fsmonitor--daemon stop");
+        let before = stored(&git_dir);
         wait_until("no process of ours is left", || {
-            pair.repo.sh("find ~ -type s -delete");
+            pair.repo.stop_servers();
             pair.repo.processes().is_empty()
         });
-        assert!(contents(&git_dir) == before, ".git was changed by a worker");
+        assert!(stored(&git_dir) == before, ".git was changed by a worker");
     }
     println!("{exact} lines were exact, and {marked} marked");
     assert!(exact > 0);

@@ -11,9 +11,10 @@ mod idle;
 mod late;
 #[cfg(target_os = "linux")]
 mod load;
+mod monitor;
 mod pair;
 mod process;
 pub mod repo;
-mod unusual;
 #[cfg(target_os = "linux")]
-mod watcher;
+mod server;
+mod unusual;

@@ -1,4 +1,4 @@
-//! One repository seen by the sweep and by the watcher, each held to `git status`.
+//! One repository seen by the sweep and by the server, each held to `git status`.
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
@@ -61,7 +61,7 @@ impl Pair {
         Self { repo: self.repo.env(name, value), ..self }
     }
 
-    /// What the sweep and the watcher show.
+    /// What the sweep and the server show.
     pub fn lines(&self) -> [String; 2] {
         MODES.map(|mode| self.line(mode, &mut self.repo.sandbox.command(BINARY)))
     }
@@ -99,10 +99,18 @@ impl Pair {
     }
 
     fn merge_base(&self) -> Option<String> {
-        let names = ["origin/HEAD", "origin/main", "origin/master", "refs/heads/main"];
-        let default = names.into_iter().find(|name| self.exists(name))?;
-        let run = self.git(&["merge-base", default, "HEAD"]);
-        (run.code == Some(0)).then(|| run.stdout.trim().to_owned())
+        let origin =
+            ["origin/HEAD", "origin/main", "origin/master"].into_iter().find(|it| self.exists(it));
+        let upstream = Some("upstream/main").filter(|it| self.exists(it));
+        let mut defaults = Vec::from_iter(origin.into_iter().chain(upstream));
+        defaults.extend(defaults.is_empty().then_some("refs/heads/main"));
+        let runs = defaults.into_iter().map(|name| self.git(&["merge-base", name, "HEAD"]));
+        let bases = runs.filter(|run| run.code == Some(0)).map(|run| run.stdout.trim().to_owned());
+        bases.reduce(|first, second| {
+            let is_later =
+                self.git(&["merge-base", "--is-ancestor", &first, &second]).code == Some(0);
+            if is_later { second } else { first }
+        })
     }
 
     /// Whether a drawn diff is rightly marked: a new file under LFS may be a deleted one renamed,
@@ -146,10 +154,13 @@ impl Pair {
         self.git_harmlessly(&["status", "--porcelain=v2", "--branch"])
     }
 
-    /// So that Git LFS stores nothing in the repository.
+    /// So that Git LFS stores nothing in the repository, and git looks at every file itself.
     fn git_harmlessly(&self, arguments: &[&str]) -> Run {
         let storage = format!("lfs.storage={}", self.repo.sandbox.path("lfs").display());
-        self.git(&[&["-c", &storage, "--no-optional-locks"], arguments].concat())
+        self.git(
+            &[&["-c", &storage, "-c", "core.fsmonitor=", "--no-optional-locks"], arguments]
+                .concat(),
+        )
     }
 
     pub fn git(&self, arguments: &[&str]) -> Run {
@@ -206,7 +217,7 @@ impl Pair {
             }
         }
         let both = [(); 2].map(|()| (expected.clone(), diffs.clone()));
-        assert_eq!(drawn, both, "[sweep, watcher] after {after}\n{printed}");
+        assert_eq!(drawn, both, "[sweep, server] after {after}\n{printed}");
         expected
     }
 
@@ -216,20 +227,27 @@ impl Pair {
     pub fn follow(&self, scripts: &[&str]) -> Vec<String> {
         self.check("setting up");
         if cfg!(target_os = "linux") {
-            self.repo.watcher();
+            self.repo.server();
         }
         let git_dir = self.repo.sandbox.path("project/.git");
         let mut answers = Vec::new();
         for script in scripts {
             self.repo.sh(script);
-            let before = contents(&git_dir);
+            let before = stored(&git_dir);
             self.check(script);
             thread::sleep(SETTLING);
             answers.push(self.check(&format!("{script}, and a pause")));
-            assert!(contents(&git_dir) == before, ".git was changed after {script}");
+            assert!(stored(&git_dir) == before, ".git was changed after {script}");
         }
         answers
     }
+}
+
+/// The contents of a git folder, but for the files that git's monitor makes and removes for itself.
+pub fn stored(git_dir: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+    let mut files = contents(git_dir);
+    files.retain(|path, _| !path.to_string_lossy().contains("fsmonitor--daemon"));
+    files
 }
 
 /// Every name below a folder, with its bytes.

@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::Command;
 use std::time::{Duration, Instant};
-use std::{env, mem, thread};
+use std::{env, fs, mem, thread};
 
 use serde_json::json;
 
@@ -104,7 +104,7 @@ impl Repo {
         files.filter(|file| file.extension().is_some_and(|it| it == extension)).collect()
     }
 
-    /// The watchers' sockets.
+    /// The servers' sockets.
     pub fn sockets(&self) -> Vec<PathBuf> {
         self.cached("socket").into_iter().filter(|path| !path.is_dir()).collect()
     }
@@ -115,10 +115,10 @@ impl Repo {
         files.filter(|file| file.extension().is_some_and(|it| it == "lock")).collect()
     }
 
-    /// Waits until a watcher is listening, and returns its id.
-    pub fn watcher(&self) -> i32 {
+    /// Waits until a server is listening, and returns its id.
+    pub fn server(&self) -> i32 {
         let mut workers = Vec::new();
-        wait_until("one watcher listens", || {
+        wait_until("one server listens", || {
             workers = self.workers();
             workers.len() == 1 && self.sockets().len() == 1
         });
@@ -126,13 +126,44 @@ impl Repo {
     }
 }
 
+impl Repo {
+    /// Has every server exit, as `uninstall` does.
+    pub fn stop_servers(&self) {
+        for file in self.sockets() {
+            // Without a connection to wake it, it takes seconds to notice.
+            #[cfg(unix)]
+            let _connection = std::os::unix::net::UnixStream::connect(&file);
+            #[cfg(windows)]
+            let _connection = fs::read_to_string(&file)
+                .and_then(|pipe| fs::File::options().read(true).write(true).open(pipe));
+            let _ = fs::remove_file(&file);
+        }
+    }
+
+    /// Has git's monitor run. It is false, and says so, if this git has none.
+    pub fn start_monitor(&self) -> bool {
+        let has_one = self.sh("git version --build-options").contains("fsmonitor--daemon");
+        match has_one {
+            true => drop(self.sh("git config core.fsmonitor true; git fsmonitor--daemon start")),
+            false => eprintln!("not run with git's monitor: on Linux that takes git 2.55"),
+        }
+        has_one
+    }
+}
+
 impl Drop for Repo {
     fn drop(&mut self) {
+        if self.sandbox.path("project/.git/fsmonitor--daemon").exists() {
+            self.try_sh("git fsmonitor--daemon stop");
+        }
         let started = Instant::now();
+        self.stop_servers();
         while !self.workers().is_empty() && started.elapsed() < PATIENCE {
-            let mut remove = Command::new("find");
-            let _ = remove.arg(self.sandbox.path("")).args(["-type", "s", "-delete"]).output();
             thread::sleep(Duration::from_millis(5));
+            self.stop_servers();
+        }
+        if cfg!(not(target_os = "linux")) && !thread::panicking() {
+            self.sandbox.settle();
         }
     }
 }

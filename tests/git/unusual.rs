@@ -143,3 +143,15 @@ fn where_names_are_precomposed_an_ignored_one_with_accents_needs_no_git() {
     pair.repo.sandbox.write("project/e\u{301}cran.png", "");
     assert_eq!(pair.env("PATH", "/nowhere").lines(), ["!1"; 2]);
 }
+
+#[test]
+fn an_unchanged_tree_with_converted_line_ends_needs_no_git() {
+    for setting in
+        ["git config core.autocrlf true", "echo '* text=auto eol=crlf' >.git/info/attributes"]
+    {
+        let pair = Pair::with_base();
+        pair.repo.sh(&format!("{setting}; rm -r src top; git checkout -q .; touch src/*"));
+        assert!(pair.repo.sandbox.read("project/top").ends_with("\r\n"));
+        assert_eq!(pair.env("PATH", "/nowhere").lines(), [""; 2]);
+    }
+}

@@ -1,13 +1,16 @@
 //! Starting a worker.
 
 use std::env;
+use std::ffi::OsString;
 use std::io::Write;
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context as _, Result};
 
+use crate::stamp::ORIGINAL_VARIABLE;
 use crate::ticket::Order;
-use crate::{children, platform};
+use crate::{children, platform, worker_copy};
 
 /// The argument that makes the binary a worker, reading its ticket from standard input.
 pub const WORKER_ARGUMENT: &str = "--worker";
@@ -29,12 +32,21 @@ pub fn start(order: &Order) -> Result<()> {
     if cache.try_lock(&order.ticket.lock)?.is_none() {
         return Ok(());
     }
-    let kept = env::vars_os().filter(|(name, _)| {
+    let is_kept = |(name, _): &(OsString, _)| {
         name.to_str().is_some_and(|name| is_harmless(name) || (order.needs_variable)(name))
-    });
-    let mut worker = Command::new(env::current_exe()?);
-    worker.arg(WORKER_ARGUMENT).env_clear().envs(kept).current_dir(cache.dir()?);
-    let ticket = serde_json::to_vec(&order.ticket)?;
-    let hand_over = || platform::detach(&mut worker)?.write_all(&ticket);
-    children::start(hand_over).context("cannot start a worker")
+    };
+    let (binary, ticket) = (env::current_exe()?, serde_json::to_vec(&order.ticket)?);
+    let start = |program: &Path| -> Result<()> {
+        let mut worker = Command::new(program);
+        worker.arg(WORKER_ARGUMENT).current_dir(cache.dir()?);
+        worker.env_clear().envs(env::vars_os().filter(is_kept)).env(ORIGINAL_VARIABLE, &binary);
+        let hand_over = || platform::detach(&mut worker)?.write_all(&ticket);
+        children::start(hand_over).context("cannot start a worker")
+    };
+    // The cache may be full, or mounted so that nothing in it runs.
+    let stays = order.ticket.time_limit.is_none();
+    if stays && worker_copy::ensure_in(&cache).and_then(|copy| start(&copy)).is_ok() {
+        return Ok(());
+    }
+    start(&binary)
 }

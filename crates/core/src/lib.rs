@@ -30,6 +30,7 @@ mod system;
 mod ticket;
 mod user_file;
 pub mod worker;
+mod worker_copy;
 mod zone;
 
 pub use bar::{Bar, BarCharacters, with_bars_redrawn};

@@ -1,5 +1,6 @@
 //! Telling from a file's metadata that it has not changed.
 
+use std::env;
 use std::fs::Metadata;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
@@ -8,6 +9,10 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use serde::{Deserialize, Serialize};
 
 use crate::platform;
+
+/// Begins the name of a worker's copy of the binary, to which the variable gives the original's path.
+pub const COPY_PREFIX: &str = "plimsoll-worker-";
+pub const ORIGINAL_VARIABLE: &str = "PLIMSOLL_ORIGINAL";
 
 /// A digest of the metadata that any change to a file alters. The default is no file's.
 #[derive(
@@ -31,9 +36,12 @@ impl FileStamp {
         path.metadata().as_ref().map(Self::from).unwrap_or_default()
     }
 
-    /// Changes when the binary does.
+    /// Changes when the binary does. A worker's copy goes by the binary that it was made of.
     pub fn of_binary() -> Self {
-        std::env::current_exe().map(|binary| Self::of(&binary)).unwrap_or_default()
+        let Ok(binary) = env::current_exe() else { return Self::default() };
+        let is_copy =
+            binary.file_name().is_some_and(|it| it.to_string_lossy().starts_with(COPY_PREFIX));
+        Self::of(&env::var_os(ORIGINAL_VARIABLE).filter(|_| is_copy).map_or(binary, Into::into))
     }
 }
 

@@ -85,22 +85,25 @@ impl Against {
 /// Whether each diff is wanted.
 pub type WantedDiffs = [bool; 2];
 
-/// All that one look at a working tree gives.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Answer {
-    pub counts: Counts,
-    /// Those that were wanted.
-    pub diffs: [Option<Status<DiffCounts>>; 2],
+/// What one look at a working tree gives: first its counts, and then, if those are current and any
+/// diff is wanted, the diffs.
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    Counts(Status),
+    Diffs(Diffs),
 }
 
+/// One that was not wanted is late.
+pub type Diffs = [Status<DiffCounts>; 2];
+
 /// What can be said of a working tree by the deadline.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Status<T = Counts> {
     /// The answer as of this render.
     Current(T),
     /// It is still being worked out.
     Late,
-    /// Nothing has happened in the session, and another sweep so soon would cost too much.
+    /// Nothing has happened in the session, and another look so soon would cost too much.
     Resting,
     /// It cannot be worked out, for this reason.
     Unknown(String),
@@ -121,15 +124,6 @@ impl<T> Status<T> {
             Self::Unknown(reason) => Status::Unknown(reason),
             Self::NoStatus(reason) => Status::NoStatus(reason),
         }
-    }
-}
-
-impl Status<Answer> {
-    /// Whether asking for these diffs too would make no difference.
-    pub(crate) fn covers(&self, wanted: WantedDiffs) -> bool {
-        let lacks =
-            |it: &Answer| it.diffs.iter().zip(wanted).any(|(diff, is)| is && diff.is_none());
-        !self.current().is_some_and(lacks)
     }
 }
 

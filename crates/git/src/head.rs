@@ -6,10 +6,10 @@ use plimsoll_api::{Context, Result};
 
 use crate::engine::{DirtyFlag, Inputs, SystemFolders, config_files, has_redirecting_variables};
 use crate::location::Location;
+use crate::operation::{self, Operation};
 use crate::references::{ReferenceTarget, References};
-use crate::sweep::Sweep;
-use crate::tags::TagKind;
-use crate::{Operation, operation, tags};
+use crate::saved::SavedTree;
+use crate::tags::{self, TagKind};
 
 /// What is checked out, and what is under way.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,7 +48,7 @@ struct SavedHead {
 }
 
 impl Head {
-    pub(crate) fn read(tree: &Sweep, cx: &Context) -> Result<Self> {
+    pub(crate) fn read(tree: &SavedTree, cx: &Context) -> Result<Self> {
         let mut head = Self::read_untagged(tree, cx)?;
         if let Position::Commit { id, .. } = &head.position {
             match tags::find(TagKind::At, id, tree, cx)? {
@@ -61,9 +61,10 @@ impl Head {
 
     /// Opening the repository would cost more than the rest of the render, so a position with
     /// nothing under way is remembered, along with the files that could say otherwise.
-    pub(crate) fn read_untagged(Sweep { location, key }: &Sweep, cx: &Context) -> Result<Self> {
+    pub(crate) fn read_untagged(tree: &SavedTree, cx: &Context) -> Result<Self> {
+        let location = &tree.location;
         let (dirty, cache) = (DirtyFlag::default(), cx.common_cache());
-        let mut saved: SavedHead = key.load(&cache, "head");
+        let mut saved: SavedHead = tree.load(&cache, "head").unwrap_or_default();
         if !saved.inputs.are_current(&dirty) {
             let mut inputs = Inputs::default();
             let names = ["HEAD", "config", "reftable/tables.list"].iter().chain(Operation::SIGNS);
@@ -82,7 +83,7 @@ impl Head {
             saved = SavedHead { inputs, position: Some(head.position), worktree: head.worktree };
         }
         if dirty.is_set() {
-            let _ = key.save(&cache, "head", &saved);
+            tree.save(&cache, "head", &saved);
         }
         let position = saved.position.context("the repository has no HEAD")?;
         Ok(Self { position, operation: None, worktree: saved.worktree, may_have_tag: false })

@@ -1,13 +1,15 @@
 //! Repository state for Plimsoll: exact, fast and read-only.
 //!
-//! The `engine` keeps a snapshot of a working tree and judges only what has changed since. It
-//! learns where to look from a `sweep` of everything, or from the `watcher`. `status` chooses.
+//! The `engine` keeps a snapshot of a working tree and judges only what has changed since. A render
+//! does that itself in a `sweep`, or asks the tree's `server`. `look` chooses.
 
-mod activity;
+mod advice;
 mod counts;
+mod diffs;
 mod engine;
 mod head;
 mod location;
+mod look;
 mod needs;
 mod open;
 mod operation;
@@ -15,16 +17,13 @@ mod platform;
 mod program;
 mod references;
 mod saved;
+mod server;
 mod status;
 mod sweep;
-mod sweep_job;
-mod sweep_record;
 mod tags;
 mod tip;
-#[cfg_attr(target_os = "linux", path = "watcher/mod.rs")]
-#[cfg_attr(not(target_os = "linux"), path = "watcher/absent.rs")]
-mod watcher;
 
+pub use advice::monitor_advice;
 pub use counts::{Against, Counts, DiffCounts, Status};
 pub use head::{Head, Position};
 pub use location::NoStatus;
@@ -32,6 +31,6 @@ pub use needs::{Needs, Watch};
 pub use operation::Operation;
 #[doc(hidden)]
 pub use saved::is_snapshot;
+pub use server::stop_servers;
 pub use status::{Tree, branch, register};
 pub use tip::Tip;
-pub use watcher::stop_watchers;

@@ -6,15 +6,14 @@ use plimsoll_api::Context;
 use plimsoll_api::schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::Against;
-use crate::counts::WantedDiffs;
+use crate::counts::{Against, WantedDiffs};
 
-/// When to keep a watcher running, on Linux.
+/// When to keep a server running, which hears of changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[schemars(crate = "plimsoll_api::schemars")]
 #[serde(rename_all = "lowercase")]
 pub enum Watch {
-    /// Only in a large repository.
+    /// Only for a large or slow repository.
     #[default]
     Auto,
     /// In every repository.

@@ -3,28 +3,36 @@
 use std::env;
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::{Result, Store};
 use plimsoll_core::codec;
 use serde::{Deserialize, Serialize};
 
-use crate::counts::Answer;
-use crate::engine::{Snapshot, is_git_variable};
+use crate::counts::Counts;
+use crate::engine::{Changes, RefreshPass, Snapshot, is_git_variable};
 use crate::location::Location;
 
 pub const SNAPSHOT: &str = "snapshot";
+const LAST_COUNTS: &str = "last";
 
-/// Begins the name of each of a working tree's files in the cache.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Key(String);
+/// How long work in the background may take.
+pub const TIME_LIMIT: Duration = Duration::from_secs(300);
 
-impl Key {
+/// A working tree, and the name of its files in the cache.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SavedTree {
+    pub location: Location,
+    key: String,
+}
+
+impl SavedTree {
+    /// Begins the name of each such file.
     pub const PREFIX: &str = "git-";
 
     /// Nothing is shared between builds, nor between environments that git could tell apart.
-    pub fn new(location: &Location) -> Self {
+    pub fn new(location: Location) -> Self {
         let matters = |name: &str| {
             is_git_variable(name) || ["HOME", "USERPROFILE", "XDG_CONFIG_HOME"].contains(&name)
         };
@@ -32,47 +40,44 @@ impl Key {
             env::vars_os().filter(|(name, _)| name.to_str().is_some_and(matters)).collect();
         variables.sort();
         let mut hasher = DefaultHasher::new();
-        (*codec::BUILD, location, variables).hash(&mut hasher);
-        Self(format!("{}{:016x}", Self::PREFIX, hasher.finish()))
+        (*codec::BUILD, &location, variables).hash(&mut hasher);
+        Self { location, key: format!("{}{:016x}", Self::PREFIX, hasher.finish()) }
     }
 
     pub fn file(&self, kind: &str) -> String {
-        format!("{}.{kind}", self.0)
+        format!("{}.{kind}", self.key)
     }
 
-    /// A folder that need not exist, for temporary files.
-    pub fn scratch(&self, cache: &Store) -> Option<PathBuf> {
-        cache.path(&self.file("scratch")).ok()
+    /// A pass that does whatever it takes, with its temporary files in the cache.
+    pub fn pass<'a>(
+        &self,
+        changes: Changes<'a>,
+        deadline: Instant,
+        cache: &Store,
+    ) -> RefreshPass<'a> {
+        RefreshPass::new(changes, deadline, cache.path("git-scratch").ok())
     }
 
-    /// What is missing or damaged is the default, which knows nothing.
-    pub fn load<T: BorshDeserialize + Default>(&self, cache: &Store, kind: &str) -> T {
-        let load = || {
-            let file = File::open(cache.path(&self.file(kind)).ok()?).ok()?;
-            codec::decode(&file, file.metadata().ok()?.len())
-        };
-        load().unwrap_or_default()
+    /// `None` if it is missing or damaged.
+    pub fn load<T: BorshDeserialize>(&self, cache: &Store, kind: &str) -> Option<T> {
+        let file = File::open(cache.path(&self.file(kind)).ok()?).ok()?;
+        codec::decode(&file, file.metadata().ok()?.len())
     }
 
-    pub fn save(&self, cache: &Store, kind: &str, value: &impl BorshSerialize) -> Result<()> {
-        cache.write(&self.file(kind), &codec::encode(value)?)
+    /// An answer is right whether or not the disk takes it, so a failure is passed over.
+    pub fn save(&self, cache: &Store, kind: &str, value: &impl BorshSerialize) {
+        let write = || -> Result<()> { cache.write(&self.file(kind), &codec::encode(value)?) };
+        let _ = write();
     }
 
-    /// The last answer, for a render that cannot wait for a new one.
-    pub fn load_last(&self, cache: &Store) -> Option<Answer> {
-        cache.load(&self.file("last"))
+    /// For a render that cannot wait for new ones.
+    pub fn last_counts(&self, cache: &Store) -> Option<Counts> {
+        cache.load(&self.file(LAST_COUNTS))
     }
 
-    /// A diff that this answer lacks stays as it was, for the sessions that show it.
-    pub fn save_last(&self, cache: &Store, answer: &Answer) -> Result<()> {
-        let (before, mut answer) = (self.load_last(cache), answer.clone());
-        for (diff, earlier) in answer.diffs.iter_mut().zip(before.iter().flat_map(|it| &it.diffs)) {
-            *diff = diff.take().or_else(|| earlier.clone());
-        }
-        if before.as_ref() == Some(&answer) {
-            Ok(())
-        } else {
-            cache.save(&self.file("last"), &answer)
+    pub fn save_last_counts(&self, cache: &Store, counts: Counts) {
+        if self.last_counts(cache) != Some(counts) {
+            let _ = cache.save(&self.file(LAST_COUNTS), &counts);
         }
     }
 }

@@ -14,7 +14,7 @@ use crate::engine::{
 use crate::platform;
 use crate::program::Git;
 use crate::references::parse_id;
-use crate::sweep::{Sweep, TIME_LIMIT};
+use crate::saved::{SavedTree, TIME_LIMIT};
 
 /// With more tags than this, a worker goes through them.
 const MANY: u64 = 2000;
@@ -50,7 +50,7 @@ impl TagKind {
 #[derive(Serialize, Deserialize)]
 pub struct TagJob {
     kind: TagKind,
-    tree: Sweep,
+    tree: SavedTree,
     commit: String,
 }
 
@@ -58,7 +58,7 @@ pub struct TagJob {
 pub fn find(
     kind: TagKind,
     commit: &str,
-    tree: &Sweep,
+    tree: &SavedTree,
     cx: &Context,
 ) -> Result<Option<Option<String>>> {
     let (job, cache) =
@@ -88,12 +88,12 @@ pub fn find(
 impl TagJob {
     fn known(&self, cache: &Store) -> Option<Option<String>> {
         let (mut saved, dirty): (SavedTag, _) =
-            (self.tree.key.load(cache, self.kind.file_suffix()), DirtyFlag::default());
+            (self.tree.load(cache, self.kind.file_suffix())?, DirtyFlag::default());
         if saved.commit != self.commit || !saved.inputs.are_current(&dirty) {
             return None;
         }
         if dirty.is_set() {
-            let _ = self.tree.key.save(cache, self.kind.file_suffix(), &saved);
+            self.tree.save(cache, self.kind.file_suffix(), &saved);
         }
         Some(saved.tag)
     }
@@ -137,7 +137,7 @@ impl TagJob {
         };
         if let Some(inputs) = inputs {
             let saved = SavedTag { inputs, commit: self.commit.clone(), tag: tag.clone() };
-            let _ = self.tree.key.save(cache, self.kind.file_suffix(), &saved);
+            self.tree.save(cache, self.kind.file_suffix(), &saved);
         }
         Ok(tag)
     }
@@ -169,7 +169,7 @@ impl Job for TagJob {
     const COMMON: bool = true;
 
     fn key(&self) -> String {
-        self.tree.key.file(&format!("{}.{}", self.commit, self.kind.file_suffix()))
+        self.tree.file(&format!("{}.{}", self.commit, self.kind.file_suffix()))
     }
 
     fn time_limit(&self) -> Option<Duration> {

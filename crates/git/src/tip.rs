@@ -10,7 +10,7 @@ use crate::engine::{
 };
 use crate::location::Location;
 use crate::references::References;
-use crate::sweep::Sweep;
+use crate::saved::SavedTree;
 
 const SAVED: &str = "tip";
 
@@ -35,9 +35,10 @@ struct SavedTip {
 
 impl Tip {
     /// `None` on a branch with no commit yet.
-    pub(crate) fn read(Sweep { location, key }: &Sweep, cx: &Context) -> Result<Option<Self>> {
+    pub(crate) fn read(tree: &SavedTree, cx: &Context) -> Result<Option<Self>> {
+        let location = &tree.location;
         let (dirty, cache) = (DirtyFlag::default(), cx.common_cache());
-        let mut saved: SavedTip = key.load(&cache, SAVED);
+        let mut saved: SavedTip = tree.load(&cache, SAVED).unwrap_or_default();
         if !saved.inputs.are_current(&dirty) {
             let noted = NotedConfig::read(location, cx.deadline())?;
             let upstreams = Upstreams::read(&noted.config);
@@ -49,7 +50,7 @@ impl Tip {
             })?;
         }
         if dirty.is_set() && !has_redirecting_variables() {
-            let _ = key.save(&cache, SAVED, &saved);
+            tree.save(&cache, SAVED, &saved);
         }
         Ok(saved.tip)
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::time::Instant;
 
 use plimsoll_api::{Role, Span};
 use plimsoll_layout::{Depth, Painter, contrast};
@@ -43,6 +44,11 @@ pub fn faint_texts(app: &App, theme: Theme) -> Vec<String> {
     let advice =
         |(text, ratio)| format!("`{text}` may be hard to read; its contrast is {ratio:.1}:1.");
     found.into_iter().map(advice).collect()
+}
+
+/// What would make git's status quicker in the session's repository.
+pub fn slow_status(session: Session) -> Option<String> {
+    plimsoll_git::monitor_advice(&session.into_context(Instant::now(), Default::default()))
 }
 
 /// Names the segments that the user's files set up, and that no row has.

@@ -8,10 +8,12 @@ use plimsoll_claude::doctor::{
 use plimsoll_claude::managed_settings_dir;
 use plimsoll_claude::settings::Settings;
 use plimsoll_core::RegistryLookup;
+use serde_json::json;
 
-use super::{Call, current_project, path_argument, table, themed_project};
+use super::{Call, advice, current_project, path_argument, table, themed_project};
 use crate::App;
 use crate::render::last;
+use crate::render::session::Session;
 
 /// Find out why Claude Code does not show the line in this folder
 #[derive(clap::Args)]
@@ -47,6 +49,9 @@ impl DoctorArgs {
         }
         let Findings { text, problems } = findings;
         write!(call.out, "{text}")?;
+        if let Some(advice) = advice::slow_status(Session::replay(json!({"cwd": project.dir}))) {
+            writeln!(call.out, "\nAdvice: {advice}")?;
+        }
 
         writeln!(call.out, "\nA row with boxes or gaps needs a font that this terminal lacks:")?;
         writeln!(call.out, "{}", glyph_test(app))?;
@@ -81,7 +86,7 @@ fn glyph_test(app: &App) -> String {
     let icons = app.registry.kinds().iter().map(|kind| kind.icon).filter(|icon| !icon.is_empty());
     let icons = icons.take(4).collect::<Vec<_>>().join(" ");
     let rows = [
-        ["  symbols", "│ ━ ─ ↑ ↓ …", "else `plimsoll use ascii`"],
+        ["  symbols", "│ ━ ─ ↑ ↓ ↻ …", "else `plimsoll use ascii`"],
         ["  arrows", "\u{e0b0} \u{e0b2}", "for `powerline`"],
         ["  round ends", "\u{e0b6} \u{e0b4}", "for `capsule`"],
         ["  icons", &icons, "for `nerd`"],

@@ -52,7 +52,7 @@ impl ExplainArgs {
         let project = project_dir.as_deref().map(Project::at);
         let screen = terminal.screen(&theme, &Settings::read(&app.folders, project.as_ref()));
         let session_id = session.json["session_id"].as_str().map(str::to_owned);
-        let render = Render::new(theme, session);
+        let render = Render::new(theme, session.clone());
         let drawing = render.draw(&screen);
 
         match terminal.columns.zip(screen.width) {
@@ -76,6 +76,9 @@ impl ExplainArgs {
         });
         let heading = ["segment", "time", "at its widest", "on the line"].map(String::from);
         write!(call.out, "{}", table([heading].into_iter().chain(rows)))?;
+        if let Some(advice) = super::advice::slow_status(session) {
+            writeln!(call.out, "\nAdvice: {advice}")?;
+        }
         Ok(ExitCode::SUCCESS)
     }
 }

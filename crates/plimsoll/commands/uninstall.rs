@@ -21,7 +21,7 @@ impl UninstallArgs {
     pub fn run(self, call: &mut Call) -> Result<ExitCode> {
         let outcome = self.restore_all(call);
         // Only now, or a render in between could start another.
-        plimsoll_git::stop_watchers(&call.app.folders.common_cache());
+        plimsoll_git::stop_servers(&call.app.folders.common_cache());
         outcome
     }
 

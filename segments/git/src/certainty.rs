@@ -4,7 +4,8 @@ use plimsoll_api::Output;
 use plimsoll_git::Status;
 
 const LATE: &str = "the answer is still being worked out";
-const RESTING: &str = "the session is idle, and this tree is too large to sweep at every render";
+const RESTING: &str =
+    "the session is idle, and this tree is too costly to look at for every render";
 const UNCERTAIN: &str = "to be sure would take a filter that may not run, or the network";
 
 /// `show` gives the values of an answer, and whether it is uncertain.

@@ -10,7 +10,7 @@ pub struct GitDiffSegment {
     /// `head`, or `base` to count from the merge base with the default branch: the size of the
     /// coming pull request.
     pub against: Against,
-    /// As for `git_status`. The two share one watcher, and `never` in either holds for both.
+    /// As for `git_status`. The two share one server, and `never` in either holds for both.
     pub watch: Watch,
 }
 

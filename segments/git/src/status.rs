@@ -7,7 +7,7 @@ use crate::certainty;
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 pub struct GitStatusSegment {
-    /// When to keep a background process that hears of changes, on Linux: `auto` for large
+    /// When to keep a background process that hears of changes: `auto` for large
     /// repositories, `always` or `never`.
     pub watch: Watch,
 }

@@ -8,6 +8,6 @@ mod windows_detach;
 
 pub use system::identity;
 pub(crate) use system::{
-    ProcessGroup, Program, create_private_dir, detach, private_file, rename_over,
+    ProcessGroup, Program, create_private_dir, detach, is_own, private_file, rename_over,
     share_owner_of_folder, shell, status_changed,
 };

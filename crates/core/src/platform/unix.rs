@@ -28,6 +28,11 @@ pub fn share_owner_of_folder(made: &Path) {
     }
 }
 
+/// Whether it belongs to the user that this process runs as.
+pub fn is_own(folder: &Path) -> bool {
+    folder.metadata().is_ok_and(|it| it.uid() == geteuid().as_raw())
+}
+
 /// What a file or folder keeps when it is renamed, and a copy of it lacks.
 pub fn identity(metadata: &Metadata) -> (u64, Option<std::time::SystemTime>) {
     (metadata.ino(), metadata.created().ok())

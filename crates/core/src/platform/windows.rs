@@ -47,6 +47,11 @@ pub fn private_file() -> OpenOptions {
 /// What is made inherits its folder's access list.
 pub fn share_owner_of_folder(_made: &Path) {}
 
+/// What is under the user's profile is that user's.
+pub fn is_own(_: &Path) -> bool {
+    true
+}
+
 /// What a file or folder keeps when it is renamed, and a copy of it lacks.
 pub fn identity(metadata: &Metadata) -> (u64, Option<SystemTime>) {
     (0, metadata.created().ok())

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
-use std::path::Path;
 use std::{env, fs};
 
 use anyhow::ensure;
@@ -77,8 +76,7 @@ impl<'a> Backends<'a> {
     }
 
     fn folder_for_objects(&self) -> Result<TempDir> {
-        let cache = self.refresh.scratch.as_deref().and_then(Path::parent);
-        let folder = cache.and_then(|it| TempDir::new_in(it).ok()).map_or_else(TempDir::new, Ok)?;
+        let folder = self.refresh.temporary_folder()?;
         let objects = match env::var_os("GIT_OBJECT_DIRECTORY") {
             Some(named) => self.settings.root().join(named),
             None => self.location.common_dir().join("objects"),
@@ -111,7 +109,7 @@ impl<'a> Backends<'a> {
 
     fn ask_for_status(&self, paths: &[&[u8]]) -> Result<Porcelain> {
         self.has_asked_git.set(true);
-        Porcelain::ask(&self.git()?, paths, self.refresh.scratch.as_deref())
+        Porcelain::ask(&self.git()?, paths, self.refresh)
     }
 
     /// The paths, if git can be limited to them, and else none.

@@ -1,15 +1,16 @@
 //! Running git on the working tree's files, with no filter running that could write anywhere.
 
+use std::env;
 use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
 
 use anyhow::{Context as _, ensure};
 use plimsoll_api::Result;
 
 use super::config::Config;
 use super::filters::{self, Filter, Filters};
+use super::refresh::RefreshPass;
 use crate::platform::{self, path_of};
 use crate::program::{Git, output};
 
@@ -26,12 +27,12 @@ pub struct FilteredRun {
 }
 
 impl FilteredRun {
-    /// `scratch` is a folder that the user's filters may write in.
-    pub fn of(git: &Git, arguments: &[impl AsRef<OsStr>], scratch: Option<&Path>) -> Result<Self> {
+    pub fn of(git: &Git, arguments: &[impl AsRef<OsStr>], refresh: &RefreshPass) -> Result<Self> {
         // Git is asked which filters there are, lest libgit2 read the configuration differently.
         let filters = filters::configured(&Config::by_git(git)?);
-        if let Some(scratch) = scratch.filter(|_| filters.values().any(|&it| it == Filter::Users))
-            && let Ok(run) = Self::with_users_filters(git, arguments, &filters, scratch)
+        if filters.values().any(|&it| it == Filter::Users)
+            && let Ok(scratch) = refresh.temporary_folder()
+            && let Ok(run) = Self::with_users_filters(git, arguments, &filters, scratch.path())
         {
             return Ok(run);
         }
@@ -54,10 +55,8 @@ impl FilteredRun {
         let may_run = |filter| filter == Filter::Users;
         let mut command = command(git, filters, may_run)?;
         command.args(arguments).env("TMPDIR", scratch);
-        fs::create_dir_all(scratch)?;
-        let finished = platform::writing_only_in(scratch, || git.finish(&mut command, Vec::new()));
-        let _ = fs::remove_dir_all(scratch);
-        let finished = finished??;
+        let finished =
+            platform::writing_only_in(scratch, || git.finish(&mut command, Vec::new()))??;
 
         let was_filter_refused = finished.error_text().contains("Permission denied");
         let disabled = filters.iter().filter(|(_, filter)| !may_run(**filter));

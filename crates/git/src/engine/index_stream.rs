@@ -1,7 +1,7 @@
 //! Reading an ordinary index an entry at a time.
 //!
 //! Gitoxide holds the whole file and all its entries at once, which for 100,000 paths is most of
-//! the time after `git add`, and half of a watcher's memory.
+//! the time after `git add`, and half of a server's memory.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Take};

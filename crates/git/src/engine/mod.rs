@@ -37,14 +37,13 @@ mod upstreams;
 mod walk;
 
 pub use config_files::NotedConfig;
+pub use diff::{CountedLines, DiffPlan};
 pub use environment::{SystemFolders, config_files, has_redirecting_variables, is_git_variable};
 pub use history::{GRAFT_FILES, History, resolve_first, resolve_noting};
 pub use inputs::Inputs;
 pub use refresh::RefreshPass;
 pub use snapshot::Snapshot;
-#[cfg(target_os = "linux")]
-pub use source::Reach;
-pub use source::{ChangeSource, Suspects};
+pub use source::{Changes, Reach, Suspects};
 pub use stamp::{DirtyFlag, TICK};
 pub use upstreams::Upstreams;
 pub use walk::{STACK_BYTES, threads_for};

@@ -6,6 +6,7 @@ use std::path::Path;
 use plimsoll_api::Result;
 
 use super::filtered::FilteredRun;
+use super::refresh::RefreshPass;
 use crate::platform::path_of;
 use crate::program::Git;
 
@@ -28,13 +29,12 @@ pub struct Porcelain {
 }
 
 impl Porcelain {
-    /// Of these tracked files, or with none of the whole tree. `scratch` is a folder that the user's
-    /// filters may write in.
-    pub fn ask(git: &Git, paths: &[&[u8]], scratch: Option<&Path>) -> Result<Self> {
+    /// Of these tracked files, or with none of the whole tree.
+    pub fn ask(git: &Git, paths: &[&[u8]], refresh: &RefreshPass) -> Result<Self> {
         let run = |options: &[&str]| {
             let words = STATUS.iter().chain(options).chain(&["--"]).map(Path::new);
             let arguments: Vec<_> = words.chain(paths.iter().map(|it| path_of(it))).collect();
-            FilteredRun::of(git, &arguments, scratch)
+            FilteredRun::of(git, &arguments, refresh)
         };
         let (run, lacks_renames) = match run(if paths.is_empty() { &[] } else { &["-uno"] }) {
             Ok(run) => (run, false),

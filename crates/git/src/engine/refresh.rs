@@ -1,25 +1,28 @@
 //! The terms on which a snapshot is brought up to date.
 
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use plimsoll_api::Result;
+use tempfile::TempDir;
 
-use super::source::ChangeSource;
+use super::source::Changes;
 use super::stamp::DirtyFlag;
-use crate::counts::WantedDiffs;
+use crate::counts::Status;
 
 const MAX_QUICK_PATH_BYTES: usize = 500;
+/// A temporary folder of this age was left by a process that was killed.
+const ABANDONED_AGE: Duration = Duration::from_secs(600);
 
 /// One refresh of a working tree and its submodules.
 pub struct RefreshPass<'a> {
-    pub(super) source: &'a dyn ChangeSource,
+    pub(super) changes: Changes<'a>,
     /// When `git` is ended, if it has to be asked.
     pub(super) deadline: Instant,
-    /// A folder to make for the temporary files of the user's filters.
-    pub(super) scratch: Option<PathBuf>,
-    pub wanted_diffs: WantedDiffs,
+    /// Where to make temporary folders.
+    scratch: Option<PathBuf>,
     pub dirty: DirtyFlag,
     pub(super) attributes_changed: DirtyFlag,
     is_quick: bool,
@@ -27,19 +30,38 @@ pub struct RefreshPass<'a> {
 
 impl<'a> RefreshPass<'a> {
     /// One that does whatever it takes.
-    pub fn new(source: &'a dyn ChangeSource, deadline: Instant, scratch: Option<PathBuf>) -> Self {
-        let (wanted_diffs, dirty, attributes_changed) = Default::default();
-        Self { source, deadline, scratch, wanted_diffs, dirty, attributes_changed, is_quick: false }
+    pub fn new(changes: Changes<'a>, deadline: Instant, scratch: Option<PathBuf>) -> Self {
+        let (dirty, attributes_changed) = Default::default();
+        Self { changes, deadline, scratch, dirty, attributes_changed, is_quick: false }
     }
 
-    #[must_use]
-    pub fn with_diffs(self, wanted_diffs: WantedDiffs) -> Self {
-        Self { wanted_diffs, ..self }
+    /// A sweep that fails rather than pass the deadline or look at more than metadata.
+    pub fn quick(deadline: Instant) -> Self {
+        Self { is_quick: true, ..Self::new(Changes::anywhere(), deadline, None) }
     }
 
-    /// One that fails rather than pass the deadline or look at more than metadata.
-    pub fn quick(source: &'a dyn ChangeSource, deadline: Instant) -> Self {
-        Self { is_quick: true, ..Self::new(source, deadline, None) }
+    /// What a result comes to. Git is ended at the deadline, which is no failure.
+    pub fn status<T>(&self, result: Result<T>) -> Status<T> {
+        if result.is_err() && Instant::now() >= self.deadline {
+            Status::Late
+        } else {
+            result.into()
+        }
+    }
+
+    /// A new folder, for whatever git and the user's filters have to write.
+    pub(super) fn temporary_folder(&self) -> io::Result<TempDir> {
+        let Some(scratch) = self.scratch.as_ref().filter(|it| fs::create_dir_all(it).is_ok())
+        else {
+            return TempDir::new();
+        };
+        for entry in scratch.read_dir()?.flatten() {
+            let age = entry.metadata().and_then(|it| it.modified()).map(|made| made.elapsed());
+            if age.is_ok_and(|age| age.is_ok_and(|age| age > ABANDONED_AGE)) {
+                let _ = fs::remove_dir_all(entry.path());
+            }
+        }
+        TempDir::new_in(scratch)
     }
 
     pub(super) fn check_is_full(&self) -> Result<()> {
@@ -54,10 +76,7 @@ impl<'a> RefreshPass<'a> {
     }
 
     pub(super) fn check_time(&self) -> io::Result<()> {
-        if self.is_quick { self.check_deadline() } else { Ok(()) }
-    }
-
-    pub(super) fn check_deadline(&self) -> io::Result<()> {
-        if Instant::now() >= self.deadline { Err(ErrorKind::TimedOut.into()) } else { Ok(()) }
+        let is_late = self.is_quick && Instant::now() >= self.deadline;
+        if is_late { Err(ErrorKind::TimedOut.into()) } else { Ok(()) }
     }
 }

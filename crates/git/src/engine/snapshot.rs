@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::Result;
 
 use super::backends::Backends;
-use super::diff::{Diff, Sides, SubmoduleState};
+use super::diff::{Comparison, DiffPlan};
 use super::history::History;
 use super::index::Index;
 use super::refresh::RefreshPass;
@@ -15,9 +16,8 @@ use super::settings::GitSettings;
 use super::submodule::{self, Submodule};
 use super::tree::Folder;
 use super::{content, walk};
-use crate::counts::{Answer, WantedDiffs};
+use crate::counts::{Against, Counts};
 use crate::location::Location;
-use crate::{Against, Counts};
 
 #[derive(Default, BorshSerialize, BorshDeserialize)]
 pub struct Snapshot {
@@ -27,13 +27,15 @@ pub struct Snapshot {
     tree: Folder,
     submodules: Vec<(Submodule, Option<Snapshot>)>,
     /// Git's own counts, for a tree whose files cannot be judged one by one.
-    by_git: Option<TreeCounts>,
-    diffs: [Diff; 2],
+    by_git: Option<GitsCounts>,
+    comparisons: [Comparison; 2],
+    /// When the settings or attributes last changed, in nanoseconds since the Unix epoch.
+    rules: u128,
 }
 
-#[derive(Clone, Copy, BorshSerialize, BorshDeserialize)]
-struct TreeCounts {
-    changed: usize,
+#[derive(BorshSerialize, BorshDeserialize)]
+struct GitsCounts {
+    changed: Vec<Vec<u8>>,
     untracked: usize,
 }
 
@@ -73,7 +75,7 @@ impl Snapshot {
         if has_new_index || has_head_moved {
             refresh.check_is_full()?;
             dirty.set();
-            self.diffs.iter_mut().for_each(Diff::forget_differences);
+            self.comparisons.iter_mut().for_each(Comparison::forget_differences);
         }
         // A new commit may bring another `.gitmodules`.
         if has_new_index || (has_head_moved && !self.submodules.is_empty()) {
@@ -103,7 +105,8 @@ impl Snapshot {
             let report = backends.report()?;
             let mut changed = report.changed.clone();
             self.tree.correct_by_pointers(&mut changed, b"");
-            self.by_git = Some(TreeCounts { changed: changed.len(), untracked: report.untracked });
+            self.by_git =
+                Some(GitsCounts { changed: Vec::from_iter(changed), untracked: report.untracked });
         }
         for (submodule, inside) in &mut self.submodules {
             let known = inside.take().unwrap_or_default();
@@ -114,20 +117,8 @@ impl Snapshot {
             })?;
         }
 
-        let has_learned = dirty.is_set();
-        for (diff, (against, is_wanted)) in
-            self.diffs.iter_mut().zip(Against::ALL.into_iter().zip(refresh.wanted_diffs))
-        {
-            if refresh.attributes_changed.is_set() || !is_understood {
-                diff.forget_counts();
-            } else if has_learned {
-                diff.status = None;
-            }
-            if is_wanted && superproject.is_none() {
-                let submodules = submodule_states(&self.submodules);
-                let (history, index, tree) = (&self.history, &self.index, &mut self.tree);
-                diff.refresh(against, Sides { history, index, tree, submodules }, &backends)?;
-            }
+        if self.rules == 0 || refresh.attributes_changed.is_set() || !is_understood {
+            self.rules = UNIX_EPOCH.elapsed()?.as_nanos();
         }
 
         // Git may have judged by another index than the one that its verdicts are filed under.
@@ -137,14 +128,43 @@ impl Snapshot {
         Ok(self)
     }
 
-    /// With the diffs that the last refresh was asked for: the others may be out of date.
-    pub fn answer(&self, wanted: WantedDiffs) -> Answer {
-        let diffs = std::array::from_fn(|it| self.diffs[it].status.clone().filter(|_| wanted[it]));
-        Answer { counts: self.counts(), diffs }
+    /// What there is to count for a diff, as of the last refresh.
+    pub fn diff_plan(
+        &mut self,
+        against: Against,
+        location: &Location,
+        refresh: &RefreshPass,
+    ) -> Result<DiffPlan> {
+        let state = |(submodule, inside): &(Submodule, Option<Self>)| {
+            let is_dirty = |it: &Self| it.is_dirty(submodule.diff_counts_untracked);
+            submodule.state(inside.as_ref().is_some_and(is_dirty))
+        };
+        let submodules: Vec<_> = self.submodules.iter().map(state).collect();
+        let by_git = self.by_git.as_ref().filter(|_| !self.settings.is_understood);
+        let (commit, changes) = self.comparisons[against as usize].changes(
+            against,
+            (&self.history, &mut self.tree),
+            &submodules,
+            by_git.map_or(&[], |it| &it.changed),
+            &Backends::new(location, &self.settings, refresh),
+        )?;
+        Ok(DiffPlan {
+            commit,
+            changes,
+            settings: self.settings.clone(),
+            attribute_files: self.index.attribute_files.clone(),
+            index: self.index.inputs.clone(),
+            rules: self.rules,
+        })
     }
 
-    fn counts(&self) -> Counts {
-        let TreeCounts { changed, untracked } = self.tree_counts();
+    /// The top of the working tree.
+    pub fn root(&self) -> &Path {
+        self.settings.root()
+    }
+
+    pub fn counts(&self) -> Counts {
+        let (changed, untracked) = self.changed_and_untracked();
         Counts {
             staged: self.index.staged,
             changed: changed + self.changed_submodules(true),
@@ -162,13 +182,15 @@ impl Snapshot {
         self.tree.totals.paths + self.nested().map(Self::size).sum::<usize>()
     }
 
-    fn tree_counts(&self) -> TreeCounts {
-        let totals = &self.tree.totals;
-        self.by_git.unwrap_or(TreeCounts { changed: totals.changed, untracked: totals.untracked })
+    fn changed_and_untracked(&self) -> (usize, usize) {
+        match &self.by_git {
+            Some(by_git) => (by_git.changed.len(), by_git.untracked),
+            None => (self.tree.totals.changed, self.tree.totals.untracked),
+        }
     }
 
     fn is_dirty(&self, with_untracked: bool) -> bool {
-        let TreeCounts { changed, untracked } = self.tree_counts();
+        let (changed, untracked) = self.changed_and_untracked();
         self.index.staged + self.index.conflicted + changed > 0
             || (with_untracked && untracked > 0)
             || self.changed_submodules(with_untracked) > 0
@@ -179,7 +201,7 @@ impl Snapshot {
             let with_untracked = with_untracked && submodule.counts_untracked;
             submodule.has_moved() || inside.as_ref().is_some_and(|it| it.is_dirty(with_untracked))
         };
-        self.submodules.iter().filter(is_changed).count()
+        self.submodules.iter().filter(|(it, _)| !it.is_conflicted).filter(is_changed).count()
     }
 
     fn is_uncertain(&self) -> bool {
@@ -191,12 +213,4 @@ impl Snapshot {
     fn nested(&self) -> impl Iterator<Item = &Self> {
         self.submodules.iter().filter_map(|(_, inside)| inside.as_ref())
     }
-}
-
-fn submodule_states(submodules: &[(Submodule, Option<Snapshot>)]) -> Vec<SubmoduleState> {
-    let state = |(submodule, inside): &(Submodule, Option<Snapshot>)| {
-        submodule
-            .state(inside.as_ref().is_some_and(|it| it.is_dirty(submodule.diff_counts_untracked)))
-    };
-    submodules.iter().map(state).collect()
 }

@@ -4,12 +4,11 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::Result;
 use plimsoll_core::read_text;
 
-use super::RefreshPass;
 use super::backends::Backends;
 use super::config::Config;
-use super::diff::SubmoduleState;
 use super::history::resolve;
 use super::record::{IndexedPath, ObjectId, PathState, SUBMODULE_MODE};
+use super::refresh::RefreshPass;
 use super::settings::{GitSettings, Untracked};
 use crate::location::{Location, MAX_NOTE_BYTES};
 use crate::platform::{Dir, Found, path_of};
@@ -22,11 +21,22 @@ pub struct Submodule {
     /// `None` if it is missing.
     checked_out: Option<ObjectId>,
     may_be_absent: bool,
+    /// It then counts as that and no more in a status, though a diff looks at it.
+    pub is_conflicted: bool,
     /// Whether what is inside it counts, and whether untracked files do.
     looks_inside: bool,
     pub counts_untracked: bool,
     /// The same for a diff, where they do only if that was asked for.
     pub diff_counts_untracked: bool,
+}
+
+/// One that git does not ignore, as a diff needs it.
+pub struct SubmoduleState {
+    pub path: Vec<u8>,
+    pub indexed: ObjectId,
+    /// `None` if its folder is gone.
+    pub commit: Option<ObjectId>,
+    pub is_dirty: bool,
 }
 
 /// The submodules that git would look at.
@@ -35,7 +45,8 @@ pub fn list(entries: &[IndexedPath], backends: &Backends) -> Result<Vec<Submodul
     let is_examined = |entry: &&IndexedPath| {
         let state = entry.record.state;
         entry.record.mode == SUBMODULE_MODE
-            && (state == PathState::Plain || (state == PathState::Skipped && settings.is_sparse))
+            && (matches!(state, PathState::Plain | PathState::Conflicted)
+                || (state == PathState::Skipped && settings.is_sparse))
     };
     let examined: Vec<_> = entries.iter().filter(is_examined).collect();
     if examined.is_empty() {
@@ -51,6 +62,7 @@ pub fn list(entries: &[IndexedPath], backends: &Backends) -> Result<Vec<Submodul
             path: entry.path.clone(),
             commit: entry.record.id,
             may_be_absent: entry.record.state == PathState::Skipped,
+            is_conflicted: entry.record.state == PathState::Conflicted,
             looks_inside: level != b"dirty",
             counts_untracked: level != b"untracked" && !hides_untracked,
             diff_counts_untracked: ignore.or(general) == Some(b"none"),
@@ -111,7 +123,8 @@ impl Submodule {
 
     pub fn state(&self, is_dirty: bool) -> SubmoduleState {
         let (path, indexed, commit) = (self.path.clone(), self.commit, self.checked_out);
-        SubmoduleState { path, indexed, commit, is_dirty }
+        // A diff does not look inside one that is at another commit than the index has.
+        SubmoduleState { path, indexed, commit, is_dirty: is_dirty && !self.has_moved() }
     }
 
     /// If what is inside it counts, `refresh_inside` is to look there and return its `HEAD`.

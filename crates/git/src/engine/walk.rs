@@ -6,10 +6,10 @@ use std::{io, thread};
 
 use rayon::prelude::*;
 
-use super::RefreshPass;
 use super::ignore::Rules;
 use super::listing::relist;
 use super::record::{IndexRecord, LINK_MODE, PathState, SUBMODULE_MODE};
+use super::refresh::RefreshPass;
 use super::settings::GitSettings;
 use super::source::Reach;
 use super::stamp::StatDigest;
@@ -27,13 +27,13 @@ const ATTRIBUTES_FILE: &[u8] = b".gitattributes";
 /// Enough for the deepest tree that a path can name.
 pub const STACK_BYTES: usize = 32 << 20;
 
-/// Looks at every folder that the source suspects, leaving files that metadata cannot judge
+/// Looks at every folder that is suspected, leaving files that metadata cannot judge
 /// [`Verdict::Doubtful`].
 pub fn walk(tree: &mut Folder, settings: &GitSettings, refresh: &RefreshPass) -> io::Result<()> {
     let root = settings.root();
-    let look = refresh.source.suspects().is_none_or(|suspects| suspects.covers(root));
+    let look = refresh.changes.suspects.as_ref().is_none_or(|suspects| suspects.covers(root));
     let is_new = tree.attributes_file.stamp == StatDigest::default();
-    let has_many = refresh.source.suspects().is_some_and(|it| it.count() >= MANY_SUSPECTS);
+    let has_many = refresh.changes.suspects.as_ref().is_some_and(|it| it.count() >= MANY_SUSPECTS);
     let pool = if look || is_new || has_many { pool_for(tree.totals.paths) } else { None };
     let walk = Walk { settings, refresh, is_parallel: pool.is_some() };
     let pending = Pending { look, ..Pending::default() };
@@ -99,8 +99,8 @@ impl Walk<'_> {
         parent: Option<Parent>,
         mut pending: Pending,
     ) -> io::Result<()> {
-        let source = self.refresh.source;
-        let reach = source.suspects().and_then(|suspects| suspects.reach(path));
+        let changes = &self.refresh.changes;
+        let reach = changes.suspects.as_ref().and_then(|suspects| suspects.reach(path));
         pending.look |= reach == Some(Reach::Tree);
         if !pending.look && reach.is_none() && folder.totals.is_quiet {
             return Ok(());
@@ -110,7 +110,7 @@ impl Walk<'_> {
         let is_due = pending.look || reach == Some(Reach::Folder) || !folder.is_quiet;
         if is_due {
             let may_exist = parent.is_none_or(|parent| matches!(parent.dir, Found::Present(_)));
-            folder.is_quiet = !may_exist || source.follow(path);
+            folder.is_quiet = !may_exist || (changes.follow)(path);
             pending.look |= !folder.is_quiet;
         }
         let dir = match parent {
@@ -175,7 +175,8 @@ impl Walk<'_> {
         path: &Path,
         dir: &Found<Dir>,
     ) -> io::Result<bool> {
-        let named = self.refresh.source.suspects().and_then(|suspects| suspects.files_in(path));
+        let named =
+            self.refresh.changes.suspects.as_ref().and_then(|suspects| suspects.files_in(path));
         if named.is_none() && !folder.has_new_entries {
             return Ok(true);
         }

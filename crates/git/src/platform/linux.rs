@@ -8,7 +8,7 @@ use landlock::{
 };
 use plimsoll_api::Result;
 
-use super::NULL_DEVICE;
+use super::system::NULL_DEVICE;
 
 /// File systems on which every write goes through this kernel: ext2 to 4, XFS, Btrfs, tmpfs,
 /// F2FS, ZFS, bcachefs and overlayfs.

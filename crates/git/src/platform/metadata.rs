@@ -1,5 +1,6 @@
 //! What is asked of files and folders, in terms that every system has.
 
+use std::fs::DirEntry;
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
@@ -68,10 +69,13 @@ pub fn bytes_of(path: &Path) -> Vec<u8> {
 /// The names in a folder, with what each is.
 pub type FolderNames = Vec<(Vec<u8>, Kind)>;
 
-pub fn list(folder: &Path) -> io::Result<Found<FolderNames>> {
-    let read = |entry: io::Result<std::fs::DirEntry>| {
+pub fn list_by(
+    folder: &Path,
+    kind_of: fn(&DirEntry) -> io::Result<Kind>,
+) -> io::Result<Found<FolderNames>> {
+    let read = |entry: io::Result<DirEntry>| {
         let entry = entry?;
-        Ok((entry.file_name().into_encoded_bytes(), kind_of(entry.file_type()?)))
+        Ok((entry.file_name().into_encoded_bytes(), kind_of(&entry)?))
     };
     Found::from_result(folder.read_dir().and_then(|entries| entries.map(read).collect()))
 }

@@ -10,8 +10,6 @@ mod linux;
 
 mod metadata;
 
-#[cfg(target_os = "linux")]
-pub use linux::is_local;
-pub use linux::{keeps_folder_times, writing_only_in};
-pub use metadata::{Found, Kind, Stat, Time, bytes_of, list};
-pub use system::{Dir, NULL_DEVICE, on_one_device, path_of, stat};
+pub use linux::{is_local, keeps_folder_times, writing_only_in};
+pub use metadata::{Found, Kind, Stat, Time, bytes_of};
+pub use system::{Dir, NULL_DEVICE, list, on_one_device, path_of, stat};

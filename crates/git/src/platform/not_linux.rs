@@ -2,10 +2,15 @@ use std::path::Path;
 
 use plimsoll_api::Result;
 
-use super::stat;
+use super::system::stat;
 
 /// FAT, exFAT and old network shares count in steps of at least this many nanoseconds.
 const COARSE_STEP: u32 = 10_000_000;
+
+/// No way to tell is known here.
+pub fn is_local(_: &Path) -> bool {
+    true
+}
 
 /// Whether a folder's timestamp is known to change with the names in it. The file systems on which
 /// it does not are told by their coarse clocks.

@@ -8,7 +8,7 @@ use std::path::Path;
 use rustix::fs::{self, AtFlags, FileType, Mode, OFlags};
 use rustix::io::Errno;
 
-use super::{Found, Kind, Stat};
+use super::metadata::{FolderNames, Found, Kind, Stat, kind_of, list_by};
 
 pub const NULL_DEVICE: &str = "/dev/null";
 
@@ -39,6 +39,10 @@ impl Dir {
     pub fn stat_self(&self) -> io::Result<Found<Stat>> {
         found(fs::fstat(&self.0).map(convert))
     }
+}
+
+pub fn list(folder: &Path) -> io::Result<Found<FolderNames>> {
+    list_by(folder, |entry| entry.file_type().map(kind_of))
 }
 
 /// Follows links.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::time::SystemTime;
 
-use super::metadata::{Found, Kind, Stat, Time, kind_of};
+use super::metadata::{FolderNames, Found, Kind, Stat, Time, kind_of, list_by};
 
 pub const NULL_DEVICE: &str = "NUL";
 
@@ -37,13 +37,13 @@ impl Dir {
     }
 
     pub fn stat(&self, name: &[u8]) -> io::Result<Found<Stat>> {
-        match self.listed.get_or_init(|| self.list()).get(name) {
-            Some(stat) => Ok(Found::Present(*stat)),
+        let path = || self.path.join(path_of(name));
+        let found = match self.listed.get_or_init(|| self.list()).get(name) {
+            Some(stat) => Found::Present(*stat),
             // It may be there in another case.
-            None => {
-                Found::from_result(self.path.join(path_of(name)).symlink_metadata().map(convert))
-            }
-        }
+            None => Found::from_result(path().symlink_metadata().map(convert))?,
+        };
+        found.then(|&stat| Ok(Found::Present(Stat { kind: as_for_git(stat.kind, path), ..stat })))
     }
 
     fn list(&self) -> HashMap<Vec<u8>, Stat> {
@@ -55,6 +55,19 @@ impl Dir {
 
     pub fn stat_self(&self) -> io::Result<Found<Stat>> {
         stat(&self.path)
+    }
+}
+
+pub fn list(folder: &Path) -> io::Result<Found<FolderNames>> {
+    list_by(folder, |entry| Ok(as_for_git(kind_of(entry.file_type()?), || entry.path())))
+}
+
+/// A junction is a link to `std`, and a folder to git.
+fn as_for_git(kind: Kind, path: impl FnOnce() -> PathBuf) -> Kind {
+    if kind == Kind::Link && junction::exists(path()).unwrap_or(false) {
+        Kind::Folder
+    } else {
+        kind
     }
 }
 
@@ -87,4 +100,24 @@ pub fn path_of(bytes: &[u8]) -> &Path {
 
 pub fn on_one_device(_: &Path, _: &Path) -> bool {
     true
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_junction_is_a_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        let [target, link] = ["target", "link"].map(|name| folder.path().join(name));
+        std::fs::create_dir(&target).unwrap();
+        // Wine makes none.
+        if let Err(error) = junction::create(&target, &link) {
+            return eprintln!("not run, since this system makes no junction: {error}");
+        }
+        let names = list(folder.path()).unwrap().present().unwrap();
+        assert!(names.contains(&(b"link".to_vec(), Kind::Folder)));
+        let top = Dir::open(folder.path()).unwrap().present().unwrap();
+        assert!(top.child(b"link").unwrap().present().is_some());
+    }
 }

@@ -5,11 +5,12 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use git2::Oid;
 use plimsoll_api::Result;
 
+use crate::counts::Against;
 use crate::engine::backends::Backends;
 use crate::engine::history::{History, resolve_first};
-use crate::engine::{DirtyFlag, Inputs};
+use crate::engine::inputs::Inputs;
+use crate::location::NoStatus;
 use crate::references::References;
-use crate::{Against, NoStatus};
 
 /// Of each list, the first that exists is a remote's default branch. A fork has both remotes, and
 /// either may lag behind the other.
@@ -30,10 +31,6 @@ pub struct Base {
 }
 
 impl Base {
-    pub fn is_current(&mut self, history: &History, dirty: &DirtyFlag) -> bool {
-        self.head == history.head && self.inputs.are_current(dirty)
-    }
-
     /// Says whether it is another commit than before.
     pub fn update(
         &mut self,
@@ -42,9 +39,11 @@ impl Base {
         backends: &Backends,
     ) -> Result<bool> {
         let head = history.head.clone();
+        let mut is_current =
+            || self.head == head && self.inputs.are_current(&backends.refresh.dirty);
         let new = match against {
             Against::Head => Self { commit: head.clone(), head, ..Self::default() },
-            Against::Base if self.is_current(history, &backends.refresh.dirty) => return Ok(false),
+            Against::Base if is_current() => return Ok(false),
             Against::Base => {
                 backends.by_either(|references| Self::find(references, history, backends))?
             }

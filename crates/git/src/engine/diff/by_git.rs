@@ -8,7 +8,7 @@ use git2::{ObjectType, Oid};
 use plimsoll_api::Result;
 
 use super::change::{Change, NewSide};
-use crate::DiffCounts;
+use crate::counts::DiffCounts;
 use crate::engine::attributes::{self, IndexedFiles};
 use crate::engine::backends::Backends;
 use crate::engine::filtered::FilteredRun;
@@ -29,7 +29,7 @@ pub fn count(
     let mut arguments = arguments(commit, changes, pairs)?;
     arguments.extend(backends.pathspecs(&paths).iter().map(|path| path_of(path).into()));
     backends.has_asked_git.set(true);
-    let run = FilteredRun::of(&backends.git()?, &arguments, backends.refresh.scratch.as_deref())?;
+    let run = FilteredRun::of(&backends.git()?, &arguments, backends.refresh)?;
     let rows = parse(&run.printed).context("git's diff cannot be read")?;
     let counts = |change: &Change| match rows.get(&change.path[..]) {
         Some(&Some((added, removed))) => {

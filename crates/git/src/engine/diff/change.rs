@@ -12,9 +12,10 @@ use crate::engine::backends::Backends;
 use crate::engine::history::History;
 use crate::engine::index_file::parse_blob;
 use crate::engine::record::{Blob, IndexRecord, ObjectId, PathState, SUBMODULE_MODE};
+use crate::engine::staged;
 use crate::engine::stamp::StatDigest;
+use crate::engine::submodule::{self, SubmoduleState};
 use crate::engine::tree::{File, Folder, Verdict};
-use crate::engine::{staged, submodule};
 use crate::location::Location;
 use crate::platform::{Found, path_of};
 
@@ -30,16 +31,6 @@ pub struct Difference {
     may_be_open: bool,
 }
 
-/// One that git does not ignore.
-#[derive(PartialEq, Eq, BorshSerialize, BorshDeserialize)]
-pub struct SubmoduleState {
-    pub path: Vec<u8>,
-    pub indexed: ObjectId,
-    /// `None` if its folder is gone.
-    pub commit: Option<ObjectId>,
-    pub is_dirty: bool,
-}
-
 #[derive(BorshSerialize)]
 pub struct Change {
     pub path: Vec<u8>,
@@ -52,8 +43,6 @@ pub enum NewSide {
     Unindexed,
     /// It is in the index, and gone from the working tree.
     Absent,
-    /// The same, with a folder in its place, which may become a repository unnoticed.
-    Folder,
     /// The same, with a repository at this commit in its place.
     Repository(ObjectId),
     Indexed {
@@ -73,7 +62,7 @@ pub enum NewSide {
 
 impl Change {
     pub fn is_deletion(&self) -> bool {
-        matches!(self.new, NewSide::Unindexed | NewSide::Absent | NewSide::Folder)
+        matches!(self.new, NewSide::Unindexed | NewSide::Absent)
     }
 
     pub fn is_submodule(&self) -> bool {
@@ -136,21 +125,20 @@ fn differences_by_git(commit: &[u8], backends: &Backends) -> Result<Vec<Differen
 /// Git takes a repository that has a commit for a submodule, and any other folder for nothing.
 fn in_place_of_file(path: &[u8], backends: &Backends) -> Result<NewSide> {
     let folder = backends.settings.root().join(path_of(path));
-    if !folder.is_dir() {
-        return Ok(NewSide::Absent);
-    }
     let head = Location::of_submodule(&folder).map(|it| submodule::head(&it, backends.refresh));
     Ok(match head.transpose()?.flatten() {
         Some(commit) => NewSide::Repository(ObjectId::from_bytes(&commit)),
-        None => NewSide::Folder,
+        None => NewSide::Absent,
     })
 }
 
-/// In the order of their paths. The two sides of some may yet turn out to be the same.
+/// `changed_for_git` has any more files that git has found changed. The changes are in the order
+/// of their paths. The two sides of some may yet turn out to be the same.
 pub fn changes(
     differences: &[Difference],
     tree: &Folder,
     submodules: &[SubmoduleState],
+    changed_for_git: &[Vec<u8>],
     backends: &Backends,
 ) -> Result<Vec<Change>> {
     let mut sides: BTreeMap<Vec<u8>, (Option<Blob>, NewSide)> = BTreeMap::new();
@@ -164,9 +152,7 @@ pub fn changes(
         );
     }
     tree.gather_changed(b"", &mut files);
-    if !backends.settings.is_understood {
-        files.extend(backends.report()?.changed.iter().filter_map(|path| whole(path)));
-    }
+    files.extend(changed_for_git.iter().filter_map(|path| whole(path)));
 
     let is_file = |path: &[u8]| {
         let path = backends.settings.root().join(path_of(path));
@@ -203,7 +189,7 @@ pub fn changes(
 
     let ignores_submodules = backends.settings.submodules_ignore.as_deref() == Some(b"all");
     let is_counted = |change: &Change| match (change.old, &change.new) {
-        (None, NewSide::Unindexed | NewSide::Absent | NewSide::Folder) => false,
+        (None, NewSide::Unindexed | NewSide::Absent) => false,
         (Some(old), NewSide::Unindexed) => old.mode != SUBMODULE_MODE || !ignores_submodules,
         // It would have been replaced above, were it not ignored.
         (_, NewSide::Indexed { blob, .. }) => blob.mode != SUBMODULE_MODE,

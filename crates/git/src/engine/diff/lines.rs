@@ -57,7 +57,7 @@ impl FileDiff<'_> {
     fn count(&self) -> Result<DiffCounts> {
         let (settings, driver) = (&self.backends.settings.diff, &self.attributes.diff);
         let new = match self.change.new {
-            NewSide::Unindexed | NewSide::Absent | NewSide::Folder => Content::default(),
+            NewSide::Unindexed | NewSide::Absent => Content::default(),
             NewSide::Indexed { blob, file_size } => self.staged(blob, file_size)?,
             NewSide::Working { record, .. } => self.working(&record)?,
             NewSide::Submodule { commit, .. } | NewSide::Repository(commit) => {

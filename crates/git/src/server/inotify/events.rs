@@ -35,22 +35,19 @@ pub enum FolderChange {
 }
 
 impl Events {
-    /// Reads until the queue is empty, so that every earlier change is in. Says whether there
-    /// was any.
-    pub fn drain(&mut self, inotify: &OwnedFd) -> bool {
+    /// Reads until the queue is empty, so that every earlier change is in.
+    pub fn drain(&mut self, inotify: &OwnedFd) {
         let mut buffer = [MaybeUninit::uninit(); 16 << 10];
         let mut reader = Reader::new(inotify, &mut buffer);
-        let mut has_any = false;
         loop {
             let event = match reader.next() {
                 Ok(event) => event,
                 Err(Errno::INTR) => continue,
                 Err(error) => {
                     self.is_incomplete |= error != Errno::AGAIN;
-                    return has_any;
+                    return;
                 }
             };
-            has_any = true;
             let flags = event.events();
             let change = match event.file_name() {
                 _ if flags.contains(ReadFlags::IGNORED) => FolderChange::Unwatched,
@@ -69,10 +66,5 @@ impl Events {
                 self.changes.insert((event.wd(), change));
             }
         }
-    }
-
-    pub fn merge(&mut self, later: Self) {
-        self.is_incomplete |= later.is_incomplete;
-        self.changes.extend(later.changes);
     }
 }

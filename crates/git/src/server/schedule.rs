@@ -1,6 +1,6 @@
-//! When the watcher sweeps, after an answer.
+//! When the server sweeps although it has a source of changes.
 //!
-//! The kernel reports no write through a memory map, nor through a hard link made since the last
+//! A source reports no write through a memory map, nor through a hard link made since the last
 //! look. Such writes come with other activity, so an idle tree is swept less often.
 
 use std::time::{Duration, Instant};

@@ -5,6 +5,7 @@ use std::fs;
 use std::os::fd::OwnedFd;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use plimsoll_api::{Lock, Store};
 use rustix::fs::inotify::{self, WatchFlags};
@@ -14,13 +15,15 @@ use super::events::{Events, FolderChange};
 use crate::engine::{Reach, Suspects};
 use crate::platform::{is_local, path_of};
 
-/// All of a user's watchers together take at most a quarter of the watches. That is split into
-/// shares, each held by a lock, so that those of a watcher that dies come back.
+/// All of a user's servers together take at most a quarter of the watches. That is split into
+/// shares, each held by a lock, so that those of a server that dies come back.
 const SHARES: usize = 32;
 const PART_OF_ALL_WATCHES: usize = 4;
+/// After this long, another server may have given watches back.
+const RETRY_INTERVAL: Duration = Duration::from_secs(120);
 
 /// Closing is among them because a write through a memory map shows no sooner.
-pub const FOLDER_EVENTS: WatchFlags = WatchFlags::MODIFY
+const FOLDER_EVENTS: WatchFlags = WatchFlags::MODIFY
     .union(WatchFlags::CLOSE_WRITE)
     .union(WatchFlags::ATTRIB)
     .union(WatchFlags::CREATE)
@@ -34,14 +37,20 @@ pub const FOLDER_EVENTS: WatchFlags = WatchFlags::MODIFY
 
 pub struct Watches {
     inotify: Arc<OwnedFd>,
-    /// The watch on the top folder, which also tells the server when to exit.
-    top: i32,
     folders: HashMap<i32, Watched>,
     cache: Store,
     shares: Vec<Lock>,
     share_size: usize,
-    /// Whether the tree needs more than it can have, so that it is swept instead.
-    is_exhausted: bool,
+    shortage: Option<Shortage>,
+}
+
+/// The tree needs more watches than it can have, and is swept instead.
+struct Shortage {
+    since: Instant,
+    /// How many it could have.
+    available: usize,
+    /// How many folders the last whole sweep has come to since.
+    needed: Option<usize>,
 }
 
 struct Watched {
@@ -51,15 +60,15 @@ struct Watched {
 }
 
 impl Watches {
-    pub fn new(inotify: Arc<OwnedFd>, top: i32, cache: Store) -> Self {
+    pub fn new(inotify: Arc<OwnedFd>, cache: Store) -> Self {
         let allowed = fs::read_to_string("/proc/sys/fs/inotify/max_user_watches");
         let allowed = allowed.ok().and_then(|text| text.trim().parse().ok()).unwrap_or(8192);
         let share_size = allowed / PART_OF_ALL_WATCHES / SHARES;
         let (folders, shares) = Default::default();
-        Self { inotify, top, folders, cache, shares, share_size, is_exhausted: false }
+        Self { inotify, folders, cache, shares, share_size, shortage: None }
     }
 
-    /// Where these events happened, or `None` if anything may have changed.
+    /// Where these events happened, or `None` if anything may have changed and a sweep begins.
     pub fn suspects(&mut self, events: Events) -> Option<Suspects> {
         let mut suspects = Suspects::default();
         for (watch, change) in &events.changes {
@@ -79,12 +88,25 @@ impl Watches {
         {
             self.folders.remove(watch);
         }
-        (!events.is_incomplete && !self.is_exhausted).then_some(suspects)
+        if !events.is_incomplete && !self.is_exhausted() {
+            return Some(suspects);
+        }
+        self.folders.values_mut().for_each(|folder| folder.is_needed = false);
+        self.shortage.take_if(|it| {
+            let needed = it.needed.replace(0);
+            needed.is_some_and(|needed| needed < it.available)
+                || it.since.elapsed() > RETRY_INTERVAL
+        });
+        None
     }
 
     /// Watches a folder, and says whether that will report every change in it.
     pub fn add(&mut self, folder: &Path) -> bool {
-        if self.is_exhausted || !self.make_room() {
+        if let Some(shortage) = &mut self.shortage {
+            shortage.needed = shortage.needed.map(|count| count + 1);
+            return false;
+        }
+        if !self.make_room() {
             return self.give_up();
         }
         match inotify::add_watch(&*self.inotify, folder, FOLDER_EVENTS) {
@@ -109,23 +131,26 @@ impl Watches {
     }
 
     fn give_up(&mut self) -> bool {
-        self.is_exhausted = true;
-        self.begin_sweep();
-        self.end_sweep();
-        self.shares.clear();
+        let (since, available) = (Instant::now(), self.folders.len());
+        self.drop_all();
+        self.shortage = Some(Shortage { since, available, needed: None });
         false
     }
 
-    pub fn begin_sweep(&mut self) {
-        self.folders.values_mut().for_each(|folder| folder.is_needed = false);
+    pub fn is_exhausted(&self) -> bool {
+        self.shortage.is_some()
     }
 
-    /// Drops the watches on folders that have since been moved away or ignored.
-    pub fn end_sweep(&mut self) {
+    pub fn drop_all(&mut self) {
+        self.folders.values_mut().for_each(|folder| folder.is_needed = false);
+        self.drop_unneeded();
+        self.shares.clear();
+    }
+
+    /// After a sweep, those on folders that have been moved away or ignored.
+    pub fn drop_unneeded(&mut self) {
         for (watch, _) in self.folders.extract_if(|_, folder| !folder.is_needed) {
-            if watch != self.top {
-                let _ = inotify::remove_watch(&*self.inotify, watch);
-            }
+            let _ = inotify::remove_watch(&*self.inotify, watch);
         }
     }
 }
@@ -137,12 +162,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn watchers_share_one_budget_and_one_that_passes_it_sweeps_and_gives_all_back() {
+    fn servers_share_one_budget_and_one_that_passes_it_sweeps_until_its_tree_shrinks() {
         let harness = Harness::new();
         let watches = || {
             let inotify = inotify::init(inotify::CreateFlags::CLOEXEC).unwrap();
             let cache = harness.context().common_cache();
-            Watches { share_size: 1, ..Watches::new(inotify.into(), -1, cache) }
+            Watches { share_size: 1, ..Watches::new(inotify.into(), cache) }
         };
         let take = |watches: &mut Watches, count| {
             for n in 0..count {
@@ -155,14 +180,17 @@ mod tests {
         let (mut first, mut second, mut third) = (watches(), watches(), watches());
         assert_eq!(take(&mut first, SHARES - 2), (SHARES - 2, true));
         assert_eq!(take(&mut second, 3), (0, false));
-        assert_eq!(take(&mut third, 2), (2, true));
+        assert_eq!(take(&mut second, 3), (0, false));
+        assert_eq!(take(&mut second, 1), (0, false));
+        assert_eq!(take(&mut second, 1), (1, true));
+        assert_eq!(take(&mut third, 1), (1, true));
     }
 
     #[test]
     fn a_file_system_that_is_not_known_to_be_local_is_not_trusted() {
         let inotify = inotify::init(inotify::CreateFlags::CLOEXEC).unwrap();
         let harness = Harness::new();
-        let mut watches = Watches::new(inotify.into(), -1, harness.context().common_cache());
+        let mut watches = Watches::new(inotify.into(), harness.context().common_cache());
         assert!(!watches.add(Path::new("/proc/sys")));
     }
 }
