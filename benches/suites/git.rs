@@ -12,6 +12,8 @@ const PATIENT: &str = "layout.deadline_ms = 30000\n";
 
 const SWEPT: &str = "segments.git_status.watch = 'never'\n";
 
+const WITH_DIFF: &str = "'git_status', 'git_diff'";
+
 /// Which targets hold at a repository's size.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Targets {
@@ -157,7 +159,9 @@ fn large(title: &str, repository: &Repository, targets: Targets) {
     repository.unstash();
     repository.edit();
     after("a reset", "!5", [Repository::add, Repository::reset], [None, Some(0.15)]);
+    // A reset leaves the index without the file's size.
     repository.undo_edit();
+    repository.add();
     server.print_memory();
     diff(title, &server, from(Targets::All, 0.05));
     converted_diff(title, &server, from(Targets::All, 0.25));
@@ -187,13 +191,17 @@ fn converted_diff(title: &str, server: &Renderer, target: Option<f64>) {
 
 fn diff_after_edit(title: &str, server: &Renderer, target: Option<f64>) {
     let Renderer { place, repository } = server;
-    let mut catch_up = server.with_diff();
-    let edited = server.with_diff().before_each(move || {
-        repository.undo_edit();
-        catch_up.output();
-        repository.edit();
-    });
-    compare(title, [repository.git_diff(place), edited.at_most(target)]);
+    let after = |name: &str, edit: fn(&Repository)| {
+        let mut catch_up = server.with_diff();
+        server.with_row(name, WITH_DIFF, "m-").at_most(target).before_each(move || {
+            repository.undo_edit();
+            catch_up.output();
+            edit(repository);
+        })
+    };
+    let edits =
+        [after("of the same size", Repository::edit), after("longer", Repository::lengthen)];
+    compare(title, [repository.git_diff(place)].into_iter().chain(edits));
     repository.undo_edit();
 }
 
@@ -204,7 +212,8 @@ fn monitored(title: &str, server: &Renderer, target: Option<f64>) {
         return println!("\nTo time git's monitor, put a git that has one on the `PATH`.");
     }
     server.warm_up();
-    let cases = [repository.git_status(place), server.after_edit("server").at_most(target)];
+    let edited = server.after("server", "!5", Repository::undo_edit, Repository::edit);
+    let cases = [repository.git_status(place), edited.at_most(target)];
     compare(&format!("{title}, with git's monitor, after one edit"), cases);
     repository.undo_edit();
     repository.stop_monitor();
@@ -251,7 +260,7 @@ impl<'a> Renderer<'a> {
     }
 
     fn with_diff(&self) -> Case<'_> {
-        self.with_row("with `git_diff`", "'git_status', 'git_diff'", "m-")
+        self.with_row("with `git_diff`", WITH_DIFF, "m-")
     }
 
     /// Renders until the answer is current, and long enough after for a server to be ready.

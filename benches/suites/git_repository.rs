@@ -95,6 +95,12 @@ impl Repository {
         fs::write(self.path.join(&self.spare.0), bytes).unwrap();
     }
 
+    /// Adds a line to it instead.
+    pub fn lengthen(&self) {
+        fs::write(self.path.join(&self.spare.0), [&self.spare.1[..], b"// more\n"].concat())
+            .unwrap();
+    }
+
     pub fn undo_edit(&self) {
         fs::write(self.path.join(&self.spare.0), &self.spare.1).unwrap();
     }

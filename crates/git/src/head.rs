@@ -4,12 +4,14 @@ use anyhow::Context as _;
 use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::{Context, Result};
 
-use crate::engine::{DirtyFlag, Inputs, SystemFolders, config_files, has_redirecting_variables};
+use crate::engine::{Inputs, SystemFolders, config_files};
 use crate::location::Location;
 use crate::operation::{self, Operation};
 use crate::references::{ReferenceTarget, References};
 use crate::saved::SavedTree;
 use crate::tags::{self, TagKind};
+
+const SAVED: &str = "head";
 
 /// What is checked out, and what is under way.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,13 +42,6 @@ pub enum Position {
     },
 }
 
-#[derive(Default, BorshSerialize, BorshDeserialize)]
-struct SavedHead {
-    inputs: Inputs,
-    position: Option<Position>,
-    worktree: Option<String>,
-}
-
 impl Head {
     pub(crate) fn read(tree: &SavedTree, cx: &Context) -> Result<Self> {
         let mut head = Self::read_untagged(tree, cx)?;
@@ -62,31 +57,22 @@ impl Head {
     /// Opening the repository would cost more than the rest of the render, so a position with
     /// nothing under way is remembered, along with the files that could say otherwise.
     pub(crate) fn read_untagged(tree: &SavedTree, cx: &Context) -> Result<Self> {
-        let location = &tree.location;
-        let (dirty, cache) = (DirtyFlag::default(), cx.common_cache());
-        let mut saved: SavedHead = tree.load(&cache, "head").unwrap_or_default();
-        if !saved.inputs.are_current(&dirty) {
-            let mut inputs = Inputs::default();
-            let names = ["HEAD", "config", "reftable/tables.list"].iter().chain(Operation::SIGNS);
-            let own_files = names.map(|name| location.git_dir.join(name));
-            for file in own_files.chain(config_files(&SystemFolders::find())) {
-                inputs.add(file);
-            }
-            let (head, is_by_git) = location.read_references(cx.deadline(), |references| {
-                let is_by_git = matches!(references, References::Git(_));
-                Ok((Self::from_references(location, references)?, is_by_git))
-            })?;
-            // What git went by is not known.
-            if is_by_git || has_redirecting_variables() || head.operation.is_some() {
-                return Ok(head);
-            }
-            saved = SavedHead { inputs, position: Some(head.position), worktree: head.worktree };
+        let (location, cache) = (&tree.location, cx.common_cache());
+        if let Some((position, worktree)) = tree.recall(&cache, SAVED) {
+            return Ok(Self { position, operation: None, worktree, may_have_tag: false });
         }
-        if dirty.is_set() {
-            tree.save(&cache, "head", &saved);
-        }
-        let position = saved.position.context("the repository has no HEAD")?;
-        Ok(Self { position, operation: None, worktree: saved.worktree, may_have_tag: false })
+        let mut inputs = Inputs::default();
+        let names = ["HEAD", "config", "reftable/tables.list"].iter().chain(Operation::SIGNS);
+        let own_files = names.map(|name| location.git_dir.join(name));
+        own_files.chain(config_files(&SystemFolders::find())).for_each(|file| inputs.add(file));
+        location.read_references(cx.deadline(), |references| {
+            let head = Self::from_references(location, references)?;
+            // Which files git itself goes by is not known.
+            if matches!(references, References::Libgit2(_)) && head.operation.is_none() {
+                tree.remember(&cache, SAVED, &inputs, (&head.position, &head.worktree));
+            }
+            Ok(head)
+        })
     }
 
     fn from_references(location: &Location, references: References) -> Result<Self> {

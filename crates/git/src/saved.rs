@@ -11,7 +11,9 @@ use plimsoll_core::codec;
 use serde::{Deserialize, Serialize};
 
 use crate::counts::Counts;
-use crate::engine::{Changes, RefreshPass, Snapshot, is_git_variable};
+use crate::engine::{
+    Changes, DirtyFlag, Inputs, RefreshPass, Snapshot, has_redirecting_variables, is_git_variable,
+};
 use crate::location::Location;
 
 pub const SNAPSHOT: &str = "snapshot";
@@ -70,7 +72,31 @@ impl SavedTree {
         let _ = write();
     }
 
-    /// For a render that cannot wait for new ones.
+    /// Keeps a value that was worked out from git's own files, unless git may read others.
+    pub fn remember(&self, cache: &Store, kind: &str, inputs: &Inputs, value: impl BorshSerialize) {
+        if !has_redirecting_variables() {
+            self.save(cache, kind, &(inputs, value));
+        }
+    }
+
+    /// The value that was remembered, if none of the files that it came from has changed.
+    pub fn recall<T: BorshSerialize + BorshDeserialize>(
+        &self,
+        cache: &Store,
+        kind: &str,
+    ) -> Option<T> {
+        let (mut inputs, value): (Inputs, T) = self.load(cache, kind)?;
+        let has_settled = DirtyFlag::default();
+        if !inputs.are_current(&has_settled) {
+            return None;
+        }
+        if has_settled.is_set() {
+            self.remember(cache, kind, &inputs, &value);
+        }
+        Some(value)
+    }
+
+    /// The counts for a render that cannot wait for new ones.
     pub fn last_counts(&self, cache: &Store) -> Option<Counts> {
         cache.load(&self.file(LAST_COUNTS))
     }

@@ -72,7 +72,7 @@ impl Tree {
         self.saved.last_counts(&cx.common_cache())
     }
 
-    /// The same for a diff.
+    /// The last line counts that any render got.
     pub fn last_diff(&self, cx: &Context, against: Against) -> Option<DiffCounts> {
         diffs::last(&self.saved, against, &cx.common_cache())
     }

@@ -4,13 +4,10 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::{Context, Job, Result, Store};
 use serde::{Deserialize, Serialize};
 
-use crate::engine::{
-    DirtyFlag, GRAFT_FILES, Inputs, TICK, has_redirecting_variables, is_git_variable,
-};
+use crate::engine::{GRAFT_FILES, Inputs, TICK, has_redirecting_variables, is_git_variable};
 use crate::platform;
 use crate::program::Git;
 use crate::references::parse_id;
@@ -20,13 +17,6 @@ use crate::saved::{SavedTree, TIME_LIMIT};
 const MANY: u64 = 2000;
 const BYTES_PER_STORED_TAG: u64 = 50;
 const POLL_INTERVAL: Duration = Duration::from_millis(2);
-
-#[derive(Default, BorshSerialize, BorshDeserialize)]
-struct SavedTag {
-    inputs: Inputs,
-    commit: String,
-    tag: Option<String>,
-}
 
 /// Which tag is wanted.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -67,11 +57,8 @@ pub fn find(
         return Ok(Some(known));
     }
     let (inputs, count) = job.inputs();
-    let is_quick = match kind {
-        TagKind::At => count <= MANY,
-        // However few the tags, the search may go through the whole history.
-        TagKind::Nearest => false,
-    };
+    // However few the tags, the search for the nearest may go through the whole history.
+    let is_quick = kind == TagKind::At && count <= MANY;
     if is_quick || inputs.is_none() || cx.start(&job).is_err() {
         return job.search(inputs, cx.deadline(), &cache).map(Some);
     }
@@ -87,15 +74,8 @@ pub fn find(
 
 impl TagJob {
     fn known(&self, cache: &Store) -> Option<Option<String>> {
-        let (mut saved, dirty): (SavedTag, _) =
-            (self.tree.load(cache, self.kind.file_suffix())?, DirtyFlag::default());
-        if saved.commit != self.commit || !saved.inputs.are_current(&dirty) {
-            return None;
-        }
-        if dirty.is_set() {
-            self.tree.save(cache, self.kind.file_suffix(), &saved);
-        }
-        Some(saved.tag)
+        let (commit, tag): (String, _) = self.tree.recall(cache, self.kind.file_suffix())?;
+        (commit == self.commit).then_some(tag)
     }
 
     /// What would show a change to any tag, if that is known, and about how many there are.
@@ -136,8 +116,7 @@ impl TagJob {
             TagKind::Nearest => self.nearest_tag(deadline)?,
         };
         if let Some(inputs) = inputs {
-            let saved = SavedTag { inputs, commit: self.commit.clone(), tag: tag.clone() };
-            self.tree.save(cache, self.kind.file_suffix(), &saved);
+            self.tree.remember(cache, self.kind.file_suffix(), &inputs, (&self.commit, &tag));
         }
         Ok(tag)
     }

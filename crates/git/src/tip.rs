@@ -4,10 +4,7 @@
 use borsh::{BorshDeserialize, BorshSerialize};
 use plimsoll_api::{Context, Result};
 
-use crate::engine::{
-    DirtyFlag, History, Inputs, NotedConfig, Upstreams, has_redirecting_variables, resolve_first,
-    resolve_noting,
-};
+use crate::engine::{History, Inputs, NotedConfig, Upstreams, resolve_first, resolve_noting};
 use crate::location::Location;
 use crate::references::References;
 use crate::saved::SavedTree;
@@ -27,32 +24,22 @@ pub struct Tip {
     pub upstream: Option<String>,
 }
 
-#[derive(Default, BorshSerialize, BorshDeserialize)]
-struct SavedTip {
-    inputs: Inputs,
-    tip: Option<Tip>,
-}
-
 impl Tip {
     /// `None` on a branch with no commit yet.
     pub(crate) fn read(tree: &SavedTree, cx: &Context) -> Result<Option<Self>> {
-        let location = &tree.location;
-        let (dirty, cache) = (DirtyFlag::default(), cx.common_cache());
-        let mut saved: SavedTip = tree.load(&cache, SAVED).unwrap_or_default();
-        if !saved.inputs.are_current(&dirty) {
-            let noted = NotedConfig::read(location, cx.deadline())?;
-            let upstreams = Upstreams::read(&noted.config);
-            saved = location.read_references(cx.deadline(), |references| {
-                let mut inputs = noted.inputs.clone();
-                History::note_common_inputs(location, &mut inputs);
-                let tip = Self::from_references(references, &upstreams, location, &mut inputs)?;
-                Ok(SavedTip { inputs, tip })
-            })?;
+        let (location, cache) = (&tree.location, cx.common_cache());
+        if let Some(known) = tree.recall(&cache, SAVED) {
+            return Ok(known);
         }
-        if dirty.is_set() && !has_redirecting_variables() {
-            tree.save(&cache, SAVED, &saved);
-        }
-        Ok(saved.tip)
+        let noted = NotedConfig::read(location, cx.deadline())?;
+        let upstreams = Upstreams::read(&noted.config);
+        location.read_references(cx.deadline(), |references| {
+            let mut inputs = noted.inputs.clone();
+            History::note_common_inputs(location, &mut inputs);
+            let tip = Self::from_references(references, &upstreams, location, &mut inputs)?;
+            tree.remember(&cache, SAVED, &inputs, &tip);
+            Ok(tip)
+        })
     }
 
     fn from_references(

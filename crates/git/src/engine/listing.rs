@@ -69,7 +69,8 @@ pub fn relist(
     let needs_git = |(name, kind): &(Vec<u8>, Kind)| {
         let ignores = |name: &[u8]| rules.ignores(name, *kind == Kind::Folder);
         let composed = || String::from_utf8_lossy(name).nfc().collect::<String>();
-        !name.is_ascii() && !(ignores(name) && ignores(composed().as_bytes()))
+        let is_ignored_either_way = || ignores(name) && ignores(composed().as_bytes());
+        !name.is_ascii() && !is_ignored_either_way()
     };
     is_unusual |= settings.precomposes_unicode && names.iter().any(needs_git);
     if settings.ignores_case {
