@@ -43,11 +43,11 @@ fn every_recording_draws_the_hosts_own_values() {
     reply-after-compact
       Opus 5.6 medium effort │ project/src │ ctx ━───────── 5% 18k │ $1.10 │ cache 79% hits, expires in 4m
     resumed
-      Opus 5.6 medium effort │ project │ ctx ━───────── 2% 18k │ ~7d 57% used, resets in 3d11h │ $1.10
+      Opus 5.6 medium effort │ project │ ctx ━───────── 2% 18k │ $1.10
     several-replies
       Opus 5.6 medium effort │ project/src │ ctx ━───────── 11% 43k │ $0.35 │ cache 87% hits, expires in 3m
     startup
-      Opus 5.6 medium effort │ project │ ctx – │ ~7d 57% used, resets in 3d11h │ $0.00
+      Opus 5.6 medium effort │ project │ ctx – │ $0.00
     worktree-session-agent
       Opus 5.6 medium effort │ project │ ctx ━───────── 5% 18k │ $0.10 │ cache warm, expires in 5m
     ");

@@ -41,17 +41,17 @@ fn recorded_tasks_line_up_and_give_way_together() {
     general-purpose │ Review the tests                            Sonnet 5.6 low │          │ 1m ▸|
     ");
     assert_snapshot!([94, 70, 50, 30].map(|columns| text(&sandbox, at_width(columns))).join("\n"), @"
-    ▸ Explore         │ Survey the code                                 Opus 5.6 │ 18k/1M ▁▁▁ │ 1m|
-    ✓ general-purpose │ Review the tests                          Sonnet 5.6 low │ 18k/1M ▁▁█ │  –|
+    Explore         │ Survey the code                                 Opus 5.6 │ 18k/1M ▁▁▁ │ 1m ▸|
+    general-purpose │ Review the tests                          Sonnet 5.6 low │ 18k/1M ▁▁█ │  – ✓|
 
-    ▸ Explore         │ Survey the code         Opus 5.6 │ 18k/1M ▁▁▁ │ 1m|
-    ✓ general-purpose │ Review the tests  Sonnet 5.6 low │ 18k/1M ▁▁█ │  –|
+    Explore         │ Survey the code         Opus 5.6 │ 18k/1M ▁▁▁ │ 1m ▸|
+    general-purpose │ Review the tests  Sonnet 5.6 low │ 18k/1M ▁▁█ │  – ✓|
 
-    ▸ Explore      │ Survey the co…    Opus │ 18k │ 1m|
-    ✓ general-pur… │ Review the te…  Sonnet │ 18k │  –|
+    Explore      │ Survey the co…    Opus │ 18k │ 1m ▸|
+    general-pur… │ Review the te…  Sonnet │ 18k │  – ✓|
 
-    ▸ │ Survey the …  18k ▁▁▁ │ 1m|
-    ✓ │ Review the …  18k ▁▁█ │  –|
+    Survey the co…  18k ▁▁▁ │ 1m ▸|
+    Review the te…  18k ▁▁█ │  – ✓|
     ");
 }
 

@@ -38,7 +38,8 @@ fn ccstatuslines_widgets_are_drawn_to_the_digit() {
     ] {
         let (told, drawn) = told_and_drawn(line_of(json!([widget])));
         assert_eq!(drawn, expected);
-        assert!(!told.contains("\n# "), "{told}");
+        let changes_meaning = widget["metadata"] == of_session;
+        assert_eq!(told.contains("\n# "), changes_meaning, "{told}");
     }
 }
 

@@ -50,12 +50,13 @@ fn a_failing_fetch_is_tried_less_and_less_often_until_it_works() {
         harness.finish_jobs() == 1
     };
     let tries: Vec<_> = (0..1000).filter(|&second| fetches_at(&failing, second)).collect();
-    assert_eq!(tries, [0, 1, 6, 16, 36, 76, 156, 316, 616, 916]);
+    // Each wait begins when the run has ended, a moment into its second.
+    assert_eq!(tries, [0, 1, 12, 33, 74, 155, 316, 617, 918]);
 
     let harness = failing.now(NOW + 1000).command("probe", "found");
     assert_eq!(harness.forms(&Probe {}), ["probe –"]);
-    assert!(fetches_at(&harness, 1216) && fetches_at(&harness, 1217));
-    assert_eq!(harness.now(NOW + 1218).forms(&Probe {}), ["found"]);
+    assert!(fetches_at(&harness, 1219) && fetches_at(&harness, 1220));
+    assert_eq!(harness.now(NOW + 1221).forms(&Probe {}), ["found"]);
 }
 
 #[test]

@@ -44,8 +44,7 @@ impl Look {
 
 /// `None` if the tree is small and has no server, or if none can be reached.
 fn by_server(cx: &Context, tree: &SavedTree, needs: Needs) -> Option<(Status, Replies)> {
-    let running = (needs.watch != Watch::Never).then(|| server::ask_if_running(cx, tree, needs));
-    let (counts, mut connection) = running.flatten().or_else(|| {
+    let (counts, mut connection) = server::ask_if_running(cx, tree, needs).or_else(|| {
         let is_large = is_large(tree, &cx.common_cache());
         (is_large || needs.watch == Watch::Always).then(|| Server::new(cx, tree, needs).ask(cx))?
     })?;

@@ -34,19 +34,25 @@ pub struct Server {
 
 pub struct Connection(BufReader<Stream>);
 
-/// The counts from the server that stays, if one is running.
+/// The counts from a server that is running and may answer this render, if there is one.
 pub fn ask_if_running(
     cx: &Context,
     tree: &SavedTree,
     needs: Needs,
 ) -> Option<(Status, Connection)> {
-    ask(cx, tree, true, needs.diffs).ok()
+    let ask_one_that = |stays| ask(cx, tree, stays, needs.diffs).ok();
+    let lasting = (needs.watch != Watch::Never).then(|| ask_one_that(true)).flatten();
+    // One that does not stay is finishing a slow sweep, which this render would only repeat.
+    lasting.or_else(|| (!may_stay(cx, needs)).then(|| ask_one_that(false))?)
+}
+
+fn may_stay(cx: &Context, needs: Needs) -> bool {
+    needs.watch != Watch::Never && cx.is_live() && !environment_may_hold_secrets()
 }
 
 impl Server {
     pub fn new(cx: &Context, tree: &SavedTree, needs: Needs) -> Self {
-        let stays = needs.watch != Watch::Never && cx.is_live() && !environment_may_hold_secrets();
-        Self { tree: tree.clone(), stays, diffs: needs.diffs }
+        Self { tree: tree.clone(), stays: may_stay(cx, needs), diffs: needs.diffs }
     }
 
     /// Starts it, and waits for its counts. `None` if it is not to be reached in half the time left.
