@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use crate::file::put_in_place;
 use crate::promised::Store;
 use crate::stamp::{COPY_PREFIX, FileStamp};
-use crate::{codec, executable, platform};
+use crate::{codec, platform};
 
 /// Makes it, if this build has none yet.
 pub fn ensure_in(cache: &Store) -> Result<PathBuf> {
@@ -19,7 +19,7 @@ pub fn ensure_in(cache: &Store) -> Result<PathBuf> {
     let binary = env::current_exe()?;
     let size = binary.metadata()?.len();
     if !copy.metadata().is_ok_and(|it| it.len() == size) {
-        let staged = executable::file_beside(&copy)?.into_temp_path();
+        let staged = cache.incoming_file()?.into_temp_path();
         fs::copy(&binary, &staged)?;
         ensure!(FileStamp::of_binary() == build, "the binary has been replaced");
         put_in_place(staged, &copy)?;

@@ -85,8 +85,7 @@ impl Store {
     /// Replaces the file atomically: a reader sees the old bytes or the new, whoever is killed.
     pub fn write(&self, name: &str, bytes: &[u8]) -> Result<()> {
         let path = self.path(name)?;
-        let incoming = self.dir()?.join(INCOMING);
-        let mut file = in_folder(&incoming, || tempfile::NamedTempFile::new_in(&incoming))?;
+        let mut file = self.incoming_file()?;
         file.write_all(bytes)?;
         if !self.is_cache {
             file.as_file().sync_data()?;
@@ -95,6 +94,7 @@ impl Store {
         platform::share_owner_of_folder(file.path());
         put_in_place(file.into_temp_path(), &path)?;
 
+        let incoming = self.dir()?.join(INCOMING);
         for orphan in files_in(&incoming).filter(|file| file.age > MAX_INCOMING_AGE) {
             let _ = fs::remove_file(orphan.path);
         }
@@ -102,6 +102,12 @@ impl Store {
             self.prune();
         }
         Ok(())
+    }
+
+    /// A new file to fill and then move into place. If its writer is killed, a later write removes it.
+    pub(crate) fn incoming_file(&self) -> Result<tempfile::NamedTempFile> {
+        let incoming = self.dir()?.join(INCOMING);
+        in_folder(&incoming, || tempfile::NamedTempFile::new_in(&incoming))
     }
 
     /// A value that [`save`](Self::save) wrote. A missing or damaged one is `None`.
