@@ -95,6 +95,19 @@ mod stand_in {
     }
 
     #[test]
+    fn a_copy_of_a_worktree_does_not_go_by_the_monitor_of_the_original() {
+        let it = Monitored::new();
+        it.repo.sh("git worktree add -q ../original; cp -R ../original ../copy
+                    ln -s ../../fsmonitor--daemon.ipc .git/worktrees/original/");
+        let lines = || ["original", "copy"].map(|dir| it.repo.line_in(dir));
+        assert_eq!(lines(), ["", ""]);
+        it.after("sleep 0.2", "builtin:a:1\0");
+        // The monitor reports neither.
+        it.repo.sh("rm ../original/src/deep/c ../copy/src/deep/c");
+        assert_eq!(lines(), ["", "!1"]);
+    }
+
+    #[test]
     fn one_that_hangs_is_done_without_and_asked_no_more() {
         let it = Monitored::new();
         *it.script.lock().unwrap() = Script::default();

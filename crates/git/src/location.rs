@@ -122,6 +122,13 @@ impl Location {
         self.git_dir.join("commondir").is_file()
     }
 
+    /// Whether the git folder is meant for this working tree. That of a copied worktree is not.
+    pub fn is_at_home(&self) -> bool {
+        let home = read_text(&self.git_dir.join("gitdir"), MAX_NOTE_BYTES).ok();
+        let home = home.map(|link| dunce::canonicalize(self.git_dir.join(link.trim_end())).ok());
+        !self.is_root_named && home.is_none_or(|home| home == Some(self.root.join(".git")))
+    }
+
     /// The git folder that all its worktrees share.
     pub fn common_dir(&self) -> PathBuf {
         let Ok(link) = read_text(&self.git_dir.join("commondir"), MAX_NOTE_BYTES) else {

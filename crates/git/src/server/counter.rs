@@ -49,8 +49,6 @@ pub struct Counter {
     schedule: SweepSchedule,
     orders: Sender<Order>,
     open_orders: usize,
-    /// What the cache says of whether the sweeps are slow, once this server has said it.
-    is_noted_slow: Option<bool>,
 }
 
 /// How long a sweep takes, if the tree's server has no source of changes and its sweeps are slow.
@@ -81,7 +79,6 @@ impl Counter {
             schedule: SweepSchedule::new(Instant::now()),
             orders,
             open_orders: 0,
-            is_noted_slow: None,
         })
     }
 
@@ -183,15 +180,12 @@ impl Counter {
         }
     }
 
-    fn note_if_slow(&mut self, took: Duration) {
-        let is_slow = !self.sources.has_any() && took >= SLOW_SWEEP;
-        if self.is_noted_slow.replace(is_slow) != Some(is_slow) {
-            let file = self.tree.file(SLOW_SWEEP_FILE);
-            let _ = match is_slow {
-                true => self.cache.save(&file, &took),
-                false => self.cache.path(&file).map(|path| drop(fs::remove_file(path))),
-            };
-        }
+    fn note_if_slow(&self, took: Duration) {
+        let file = self.tree.file(SLOW_SWEEP_FILE);
+        let _ = match !self.sources.has_any() && took >= SLOW_SWEEP {
+            true => self.cache.save(&file, &took),
+            false => self.cache.path(&file).map(|path| drop(fs::remove_file(path))),
+        };
     }
 }
 

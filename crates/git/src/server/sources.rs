@@ -26,8 +26,9 @@ enum Source {
 
 impl Sources {
     pub fn of(location: &Location, cache: &Store) -> Self {
-        let (monitor, inotify) = (Monitor::of(location), Inotify::new(&location.root, cache));
-        Self { monitor: Some(monitor), inotify, trusted: None }
+        // A git folder's monitor watches only the tree that the folder is meant for.
+        let monitor = location.is_at_home().then(|| Monitor::of(location));
+        Self { monitor, inotify: Inotify::new(&location.root, cache), trusted: None }
     }
 
     /// All that has happened in the tree with that top folder, up to now.
