@@ -36,7 +36,17 @@ fn so_is_one_that_was_committed_before_lfs_took_it_where_git_has_to_count() {
 }
 
 #[test]
-fn that_takes_neither_the_filter_nor_git() {
+fn a_rename_that_only_the_lfs_filter_could_rule_out_marks_the_counts() {
+    if !has_lfs() {
+        return;
+    }
+    let pair = Pair::with_base();
+    pair.repo.sh(&format!("{LFS}; mv src/b b.log; git add -N b.log"));
+    assert_eq!((pair.lines(), pair.expected().0), (["~!1", "~!1"].map(String::from), "!2".into()));
+}
+
+#[test]
+fn judging_by_pointers_takes_neither_the_filter_nor_git() {
     if !has_lfs() {
         return;
     }

@@ -128,6 +128,14 @@ impl Pair {
         has("--diff-filter=A", ":(attr:filter=lfs)") && has("--diff-filter=D", ":/")
     }
 
+    /// Whether a conflicted file under LFS, or one from `add -N`, may be a deleted one renamed.
+    fn may_pair_by_a_pointer(&self, printed_status: &str) -> bool {
+        let under_lfs = self.git(&["ls-files", ":(attr:filter=lfs)"]).stdout;
+        let is_open = |line: &&str| ["u ", "1 .A", "2 .R"].iter().any(|it| line.starts_with(it));
+        let mut open = printed_status.lines().filter(is_open);
+        open.any(|line| under_lfs.lines().any(|path| line.contains(&format!(" {path}"))))
+    }
+
     fn shortstat(&self, commit: &str, label: &str) -> Option<String> {
         // While there is a lock, git does not refresh the index.
         let lock =
@@ -209,7 +217,10 @@ impl Pair {
         let mut drawn =
             MODES.map(|it| self.status_and_diffs(it, &mut self.repo.sandbox.command(BINARY)));
         let ((expected, printed), diffs) = (self.expected(), self.expected_diffs());
-        for (_, drawn_diffs) in &mut drawn {
+        for (status, drawn_diffs) in &mut drawn {
+            if status.starts_with('~') && self.may_pair_by_a_pointer(&printed) {
+                status.clone_from(&expected);
+            }
             for (drawn, exact) in drawn_diffs.iter_mut().zip(&diffs) {
                 if self.is_rightly_in_doubt(drawn) {
                     drawn.clone_from(exact);

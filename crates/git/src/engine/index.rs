@@ -19,6 +19,8 @@ pub struct Index {
     pub inputs: Inputs,
     pub staged: usize,
     pub conflicted: usize,
+    /// Those that are conflicted or only meant to be added.
+    pub open_paths: Vec<Vec<u8>>,
     /// Whether the staged count may lack renames.
     pub is_uncertain: bool,
     /// Whether git must count: it alone read the file, or may pair a path from `add -N` with any other.
@@ -69,6 +71,8 @@ impl Index {
         let notable = std::mem::take(&mut entries.notable);
         let count = |state| notable.iter().filter(|entry| entry.record.state == state).count();
         self.conflicted = count(PathState::Conflicted);
+        let open = notable.iter().filter(|entry| entry.record.state.is_open());
+        self.open_paths = open.map(|entry| entry.path.clone()).collect();
         self.is_unusual = entries.is_partial || count(PathState::IntendedToAdd) > 0;
         tree.note_trees(&entries.finish()?, hash_kind(backends).len_in_bytes());
         Ok(notable)

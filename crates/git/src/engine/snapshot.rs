@@ -15,7 +15,7 @@ use super::refresh::RefreshPass;
 use super::settings::GitSettings;
 use super::submodule::{self, Submodule};
 use super::tree::Folder;
-use super::{content, walk};
+use super::{attributes, content, walk};
 use crate::counts::{Against, Counts};
 use crate::location::Location;
 
@@ -37,6 +37,23 @@ pub struct Snapshot {
 struct GitsCounts {
     changed: Vec<Vec<u8>>,
     untracked: usize,
+    is_uncertain: bool,
+}
+
+impl GitsCounts {
+    fn ask(tree: &Folder, index: &Index, backends: &Backends) -> Result<Self> {
+        let report = backends.report()?;
+        let mut changed = report.changed.clone();
+        tree.correct_by_pointers(&mut changed, b"");
+        // Whether git takes an open path for a deleted file renamed depends on that path's filter.
+        let open = index.open_paths.iter().filter(|_| tree.totals.has_deletions);
+        let open: Vec<_> = open.map(Vec::as_slice).collect();
+        let is_uncertain = !open.is_empty()
+            && attributes::read(&open, &index.attribute_files, backends)?
+                .into_iter()
+                .any(|it| it.filter.is_some_and(|name| report.disabled_filters.contains(&name)));
+        Ok(Self { changed: Vec::from_iter(changed), untracked: report.untracked, is_uncertain })
+    }
 }
 
 impl Snapshot {
@@ -102,11 +119,7 @@ impl Snapshot {
         if is_understood && !self.index.is_unusual && !self.tree.totals.is_unusual && !may_pair {
             self.by_git = None;
         } else if !is_understood || dirty.is_set() {
-            let report = backends.report()?;
-            let mut changed = report.changed.clone();
-            self.tree.correct_by_pointers(&mut changed, b"");
-            self.by_git =
-                Some(GitsCounts { changed: Vec::from_iter(changed), untracked: report.untracked });
+            self.by_git = Some(GitsCounts::ask(&self.tree, &self.index, &backends)?);
         }
         for (submodule, inside) in &mut self.submodules {
             let known = inside.take().unwrap_or_default();
@@ -207,6 +220,7 @@ impl Snapshot {
     fn is_uncertain(&self) -> bool {
         self.index.is_uncertain
             || self.tree.totals.is_uncertain
+            || self.by_git.as_ref().is_some_and(|it| it.is_uncertain)
             || self.nested().any(Self::is_uncertain)
     }
 
