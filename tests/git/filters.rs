@@ -46,6 +46,20 @@ fn a_rename_that_only_the_lfs_filter_could_rule_out_marks_the_counts() {
 }
 
 #[test]
+fn a_conflicted_attributes_file_that_is_missing_counts_by_our_side() {
+    if !has_lfs() {
+        return;
+    }
+    let pair = Pair::with_base();
+    pair.repo.sh(&format!(
+        "{LFS}; git checkout -qb theirs; git rm -q .gitattributes; git commit -qm none
+         git checkout -q -; echo 'top filter=lfs' >.gitattributes; git commit -qm top .gitattributes"
+    ));
+    let conflict = "git merge -q theirs || rm .gitattributes; touch -t 202101010000 top";
+    assert!(pair.follow(&[conflict])[0].ends_with("=1"));
+}
+
+#[test]
 fn judging_by_pointers_takes_neither_the_filter_nor_git() {
     if !has_lfs() {
         return;

@@ -11,7 +11,7 @@ use plimsoll_api::Result;
 use plimsoll_core::read_bytes;
 
 use super::backends::Backends;
-use super::record::ObjectId;
+use super::record::{ObjectId, PathState};
 use super::settings::GitSettings;
 use crate::platform::path_of;
 use crate::program::output;
@@ -23,7 +23,7 @@ const NAMES: [&str; 7] =
     ["diff", "filter", "ident", "working-tree-encoding", "text", "crlf", "eol"];
 
 /// The attributes files in the index, which git reads where the working tree lacks them.
-pub type IndexedFiles = Vec<(Vec<u8>, ObjectId)>;
+pub type IndexedFiles = Vec<(Vec<u8>, ObjectId, PathState)>;
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Attribute {
@@ -90,7 +90,9 @@ pub fn read(
     indexed: &IndexedFiles,
     backends: &Backends,
 ) -> Result<Vec<Attributes>> {
-    let all = match backends.settings.is_understood {
+    // Of a conflicted one git reads our side, and only the first side is known here.
+    let has_conflict = indexed.iter().any(|(.., state)| *state == PathState::Conflicted);
+    let all = match backends.settings.is_understood && !has_conflict {
         true => from_files(paths, indexed, backends)?,
         false => by_git(paths, backends)?,
     };
@@ -113,9 +115,9 @@ fn from_files(
         paths.iter().flat_map(|path| path_of(path).ancestors().skip(1)).collect();
     for name in folders.into_iter().map(|folder| folder.join(FILE)) {
         let file = settings.root().join(&name);
-        let in_index = || indexed.iter().find(|(path, _)| path_of(path) == name);
+        let in_index = || indexed.iter().find(|(path, ..)| path_of(path) == name);
         let text = match text_of(&file).filter(|_| !file.is_symlink()) {
-            None => in_index().map(|&(_, id)| backends.blob(id, MAX_FILE_BYTES)).transpose()?,
+            None => in_index().map(|&(_, id, _)| backends.blob(id, MAX_FILE_BYTES)).transpose()?,
             found => found,
         };
         files.extend(text.map(|text| (name, text)));

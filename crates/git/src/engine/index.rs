@@ -100,7 +100,7 @@ impl Index {
     /// Says whether they have changed.
     fn note_attribute_files(&mut self, entries: &[IndexedPath]) -> bool {
         let files = entries.iter().filter(|it| is_attributes_file(&it.path));
-        let files = files.map(|it| (it.path.clone(), it.record.id)).collect();
+        let files = files.map(|it| (it.path.clone(), it.record.id, it.record.state)).collect();
         std::mem::replace(&mut self.attribute_files, files) != self.attribute_files
     }
 }
