@@ -245,3 +245,13 @@ fn a_submodule_that_is_conflicted_or_reverted_is_a_file_if_git_says_so() {
     ];
     assert_eq!(last_diff(&reverted), "diff 1 +1 -0");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_folder_in_place_of_an_attributes_file_hides_the_one_in_the_index() {
+    let pair = Pair::with_base();
+    pair.repo.sh("echo 'top -diff' >.gitattributes; git add .; git commit -qm binary");
+    let steps =
+        ["echo more >>top; rm .gitattributes", "mkdir .gitattributes", "rmdir .gitattributes"];
+    assert_eq!(pair.follow(&steps), ["!2"; 3]);
+}

@@ -117,6 +117,8 @@ fn from_files(
         let file = settings.root().join(&name);
         let in_index = || indexed.iter().find(|(path, ..)| path_of(path) == name);
         let text = match text_of(&file).filter(|_| !file.is_symlink()) {
+            // Git can open a folder of that name, and takes it for an empty file.
+            None if cfg!(unix) && file.is_dir() && !file.is_symlink() => None,
             None => in_index().map(|&(_, id, _)| backends.blob(id, MAX_FILE_BYTES)).transpose()?,
             found => found,
         };

@@ -208,8 +208,9 @@ impl Walk<'_> {
             return Ok(false);
         }
         let found = dir.then(|dir| dir.stat(name))?;
-        // Git does not follow a link here.
-        file.is_present = found.present().is_some_and(|stat| stat.kind == Kind::File);
+        // Git does not follow a link here, and takes a folder for an empty file.
+        let counts = |stat: Stat| matches!(stat.kind, Kind::File | Kind::Folder);
+        file.is_present = found.present().is_some_and(counts);
         Ok(file.stamp.update(&found, &self.refresh.dirty))
     }
 
