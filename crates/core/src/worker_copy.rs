@@ -11,7 +11,7 @@ use crate::promised::Store;
 use crate::stamp::{COPY_PREFIX, FileStamp};
 use crate::{codec, platform};
 
-/// Makes it, if this build has none yet.
+/// The path of the copy, which is made if this build has none yet.
 pub fn ensure_in(cache: &Store) -> Result<PathBuf> {
     ensure!(platform::is_own(cache.dir()?), "root must not run what another user can write");
     let build = *codec::BUILD;

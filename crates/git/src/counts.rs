@@ -93,7 +93,7 @@ pub enum Reply {
     Diffs(Diffs),
 }
 
-/// One that was not wanted is late.
+/// The diff against `HEAD`, and that against the base. A diff that was not wanted is late.
 pub type Diffs = [Status<DiffCounts>; 2];
 
 /// What can be said of a working tree by the deadline.

@@ -20,7 +20,7 @@ pub struct Location {
     pub root: PathBuf,
     #[serde(with = "any_path")]
     pub git_dir: PathBuf,
-    /// The same, by way of any link through which the session entered the top folder. Git's
+    /// The git folder, by way of any link through which the session entered the top folder. Git's
     /// conditional includes go by both spellings.
     #[serde(with = "any_path")]
     pub git_dir_as_spelled: PathBuf,

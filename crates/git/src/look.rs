@@ -74,7 +74,7 @@ fn in_render(cx: &Context, tree: &SavedTree, needs: Needs) -> (Status, Replies) 
 }
 
 /// If the sweep is slow after all, a server is started to finish what the render may not. On a busy
-/// machine there would be no time for that at the end. One that stays is started sooner, since it also
+/// machine there would be no time for that at the end. A server that stays is started sooner, since it also
 /// spares later renders.
 fn on_a_thread(cx: &Context, tree: &SavedTree, needs: Needs) -> Replies {
     let time_left = |cx: &Context| cx.deadline().saturating_duration_since(Instant::now());

@@ -13,7 +13,8 @@ use super::{Call, themed_project};
 /// Add segments to the line, or move them
 ///
 /// With no place given, a segment goes where the layout has it, or else at the end. One that is
-/// there already moves to the place given, with any that are attached to it. The `task_*` segments go in the row of a subagent.
+/// there already moves to the place given, with any that are attached to it. The `task_*`
+/// segments go in the row of a subagent.
 #[derive(clap::Args)]
 pub struct ShowArgs {
     /// Segments, as `plimsoll segments` lists them, or `fill`. With none, the rows are listed

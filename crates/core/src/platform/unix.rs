@@ -28,7 +28,7 @@ pub fn share_owner_of_folder(made: &Path) {
     }
 }
 
-/// Whether it belongs to the user that this process runs as.
+/// Whether the folder belongs to the user that this process runs as.
 pub fn is_own(folder: &Path) -> bool {
     folder.metadata().is_ok_and(|it| it.uid() == geteuid().as_raw())
 }

@@ -33,7 +33,7 @@ pub enum Attribute {
     Value(Vec<u8>),
 }
 
-/// Those of one path.
+/// The attributes of one path.
 pub struct Attributes {
     pub diff: Attribute,
     /// The name of its filter, if one of that name is configured.
@@ -90,7 +90,7 @@ pub fn read(
     indexed: &IndexedFiles,
     backends: &Backends,
 ) -> Result<Vec<Attributes>> {
-    // Of a conflicted one git reads our side, and only the first side is known here.
+    // Git reads our side of a conflicted attributes file, and only the first side is known here.
     let has_conflict = indexed.iter().any(|(.., state)| *state == PathState::Conflicted);
     let all = match backends.settings.is_understood && !has_conflict {
         true => from_files(paths, indexed, backends)?,

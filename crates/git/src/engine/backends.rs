@@ -97,7 +97,7 @@ impl<'a> Backends<'a> {
         once(&self.report, || self.ask_for_status(&[]))
     }
 
-    /// The same of these files, and perhaps of no others.
+    /// What `git status` says of these files, and perhaps of no others.
     pub fn report_on(&self, paths: &[&[u8]]) -> Result<Cow<'_, Porcelain>> {
         match self.pathspecs(paths) {
             some @ [_, ..] if self.settings.is_understood && self.report.get().is_none() => {

@@ -19,7 +19,7 @@ pub struct Index {
     pub inputs: Inputs,
     pub staged: usize,
     pub conflicted: usize,
-    /// Those that are conflicted or only meant to be added.
+    /// The paths that are conflicted or only meant to be added.
     pub open_paths: Vec<Vec<u8>>,
     /// Whether the staged count may lack renames.
     pub is_uncertain: bool,

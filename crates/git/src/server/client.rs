@@ -42,7 +42,7 @@ pub fn ask_if_running(
 ) -> Option<(Status, Connection)> {
     let ask_one_that = |stays| ask(cx, tree, stays, needs.diffs).ok();
     let lasting = (needs.watch != Watch::Never).then(|| ask_one_that(true)).flatten();
-    // One that does not stay is finishing a slow sweep, which this render would only repeat.
+    // A server that does not stay is finishing a slow sweep, which this render would only repeat.
     lasting.or_else(|| (!may_stay(cx, needs)).then(|| ask_one_that(false))?)
 }
 
@@ -60,7 +60,7 @@ impl Server {
         let (started, patience) = (Instant::now(), LONGEST_START.min(time_left(cx) / 2));
         let mut next_start = Duration::ZERO;
         while cx.common_cache().read(&self.tree.file(CANNOT_LISTEN)).is_none() {
-            // One that was just ending has kept another from starting.
+            // A server that was just ending has kept another from starting.
             if started.elapsed() >= next_start {
                 cx.start(self).ok()?;
                 next_start = started.elapsed() * 2 + 20 * FIRST_PAUSE;

@@ -32,7 +32,7 @@ pub struct Monitor {
     /// token, and the user's next `git status` would then scan everything. So it moves on only when
     /// git has written its own into the index.
     asked_since: Vec<u8>,
-    /// That of the last answer.
+    /// The token of the monitor's last answer.
     heard_until: Vec<u8>,
     last_question: Option<JoinHandle<()>>,
 }

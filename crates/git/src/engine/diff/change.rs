@@ -43,7 +43,7 @@ pub enum NewSide {
     Unindexed,
     /// It is in the index, and gone from the working tree.
     Absent,
-    /// The same, with a repository at this commit in its place.
+    /// The file is in the index, and a repository at this commit has taken its place.
     Repository(ObjectId),
     Indexed {
         blob: Blob,

@@ -89,7 +89,7 @@ impl CountedLines {
     }
 }
 
-/// Those that git may take for renames or copies, and the others.
+/// The changes that git may take for renames or copies, and the others.
 fn by_pairing(changes: Vec<Change>, renames: Renames) -> (Vec<Change>, Vec<Change>) {
     let is_source = |change: &Change| match renames {
         Renames::Off => false,
